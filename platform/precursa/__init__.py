@@ -1,0 +1,1 @@
+"""Precursor planning for solid-state synthesis."""

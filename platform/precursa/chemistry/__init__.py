@@ -1,0 +1,1 @@
+"""Formulas, reagents, feasibility, balancing and weighing."""

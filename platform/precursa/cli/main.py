@@ -1,0 +1,26 @@
+"""The `precursa` command."""
+
+import sys
+
+import typer
+
+from precursa.cli import corpus, evaluate, predict, screen, serve, train, tune
+from precursa.errors import InputError
+
+app = typer.Typer(
+    help="Which precursors to weigh out for a solid-state synthesis.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (predict, screen, serve, corpus, train, tune, evaluate):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Recipes: their sources, readers, curation and splits."""

@@ -1,0 +1,27 @@
+"""Where precursa keeps its state, and how it writes there."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def home() -> Path:
+    """`PRECURSA_HOME`, or the user's data folder. It may not exist yet."""
+    return Path(os.environ.get("PRECURSA_HOME") or user_data_path("precursa")).expanduser().absolute()
+
+
+@contextmanager
+def staged(destination: Path) -> Iterator[Path]:
+    """Yield a path to write a file or a folder at, and rename it to `destination` once it is whole."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=destination.parent))
+    try:
+        yield scratch / destination.name
+        (scratch / destination.name).replace(destination)
+    finally:
+        shutil.rmtree(scratch)

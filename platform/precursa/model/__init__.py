@@ -1,0 +1,1 @@
+"""The Transformer, its training and search, the conditions model, and the bundle that holds them."""

@@ -1,0 +1,1 @@
+"""Ray Data, Train and Tune; MLflow tracking and registry."""
