@@ -1,0 +1,109 @@
+"""A composition, with what was assumed in reading it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from precursa.chemistry.elements import INDEX
+from precursa.errors import InputError
+
+# What stands in for an amount that was not given, per atom of the rest of the formula.
+TRACE_PER_ATOM = 0.01
+OXYGEN_PER_ATOM = 1.5
+# What stands in for the x of xH2O.
+NOMINAL_WATER = 1.0
+# Sums of decimals leave dust of about 1e-16; no real amount is this small.
+NEGLIGIBLE = 1e-11
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    text: str  # as typed
+    amounts: dict[str, float] = field(hash=False)  # as written, hydrate water included; all positive
+    unknown: frozenset[str] = frozenset()  # elements whose amount is only nominal, so that no mass follows
+    water: float | None = 0.0  # moles of hydrate water; None for xH2O, which also makes H unknown
+    notes: tuple[str, ...] = ()  # assumptions and warnings for the user
+
+    @classmethod
+    def of(cls, amounts: Mapping[str, float], unknown: frozenset[str] = frozenset()) -> "Formula":
+        """Build a formula from numbers. An unknown element keeps its amount if it has one, else gets a nominal one."""
+        for element in (*amounts, *sorted(unknown)):
+            if element not in INDEX:
+                raise InputError(f"{element!r} is not an element")
+            if not -NEGLIGIBLE < amounts.get(element, 0.0) < float("inf"):
+                raise InputError(f"the amount of {element} would be {amounts[element]:g}")
+        filled = with_nominal(amounts, unknown)
+        return cls(_spell(filled, unknown), filled, frozenset(unknown))
+
+    @property
+    def reading(self) -> str:
+        """How the text was read, as a formula that parses back to the same amounts and unknowns."""
+        dry = self.anhydrous()
+        if dry is self:
+            return _spell(self.amounts, self.unknown)
+        count = "x" if self.water is None else "" if self.water == 1 else _number(self.water)
+        return _spell(dry.amounts, dry.unknown, f"·{count}H2O")
+
+    @property
+    def key(self) -> str:
+        """Element fractions to four significant digits, so the same in any order and at any scale."""
+        total = sum(self.amounts.values())
+        return " ".join(
+            # The first rounding keeps a tie such as 0.015625 from falling either way on the last bit.
+            f"{element}{'~' * (element in self.unknown)}{round(amount / total, 13):.4g}"
+            for element, amount in sorted(self.amounts.items())
+        )
+
+    def anhydrous(self) -> "Formula":
+        if self.water == 0:
+            return self
+        water = NOMINAL_WATER if self.water is None else self.water
+        lost = {"H": 2 * water, "O": water}
+        left = {element: round(amount - lost.get(element, 0), 12) for element, amount in self.amounts.items()}
+        left = {element: amount for element, amount in left.items() if amount > NEGLIGIBLE}
+        unknown = self.unknown - {"H"} if self.water is None else self.unknown
+        return Formula(_spell(left, unknown), left, unknown)
+
+
+def with_nominal(amounts: Mapping[str, float], unknown: frozenset[str]) -> dict[str, float]:
+    """The positive amounts, and a nominal one for each unknown element that has none: a trace, or an oxide's oxygen."""
+    filled = {element: float(amount) for element, amount in amounts.items() if amount > NEGLIGIBLE}
+    if not filled:
+        raise InputError("all amounts are zero")
+    if "O" in unknown and "O" not in filled:
+        filled["O"] = round(OXYGEN_PER_ATOM * sum(filled.values()), 12)
+    trace = round(TRACE_PER_ATOM * sum(filled.values()), 12)
+    return filled | {element: trace for element in sorted(unknown) if element not in filled}
+
+
+def _spell(amounts: Mapping[str, float], unknown: frozenset[str], hydrate: str = "") -> str:
+    """`Y2O3:Eu` for a trace of unknown amount, `Fe~1O` for any other nominal amount."""
+    host = dict(amounts)
+    dopants = []
+    if unknown:
+        least = min(amounts[element] for element in unknown)
+        traces = [element for element in amounts if element in unknown and amounts[element] == least]
+        rest = sum(amount for element, amount in amounts.items() if element not in traces)
+        if abs(least - TRACE_PER_ATOM * rest) < NEGLIGIBLE:
+            dopants = traces
+            host = {element: amount for element, amount in amounts.items() if element not in traces}
+    # Without their ones, Y1B1C1O1 would read as an acronym and Ca1.5H2O1 as a hydrate.
+    ones = (len(host) > 2 and all(len(element) == 1 and amount == 1 for element, amount in host.items())) or (
+        len(host) > 2 and list(host.items())[-2:] == [("H", 2), ("O", 1)]
+    )
+    body = "".join(
+        f"{element}~{_number(amount)}"
+        if element in unknown
+        else element + (_number(amount) if amount != 1 or ones else "")
+        for element, amount in host.items()
+    )
+    return body + hydrate + (":" + ",".join(dopants) if dopants else "")
+
+
+def _number(amount: float) -> str:
+    decimal = f"{amount:.12f}".rstrip("0").rstrip(".")
+    if len(decimal.partition(".")[2]) <= 7:
+        return decimal
+    for denominator in range(3, 25):
+        if amount > 0.01 and abs(amount * denominator - round(amount * denominator)) < 1e-9:
+            return f"{round(amount * denominator)}/{denominator}"
+    return decimal if amount < 1e-3 else f"{amount:.7f}".rstrip("0").rstrip(".")
