@@ -1,0 +1,36 @@
+"""The rows that a system is scored on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.reagent import Reagent
+from precursa.corpus.recipe import Recipe
+
+ReagentSet = frozenset[Reagent]
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A target and the sets that count as right for it."""
+
+    target: Formula
+    reported: tuple[ReagentSet, ...]
+    doi: str | None = None
+    mp_id: str | None = None
+
+    def rank_in(self, predicted: Sequence[ReagentSet]) -> int | None:
+        """The place, from 1, of the first predicted set that is exactly a reported one."""
+        return next((place for place, found in enumerate(predicted, 1) if found in self.reported), None)
+
+
+def cases_of(recipes: Sequence[Recipe], *, any_set: bool = False) -> list[Case]:
+    """One case a recipe or, with `any_set`, one case a target, right if any of its sets is found."""
+    groups: defaultdict[str | int, list[Recipe]] = defaultdict(list)
+    for row, recipe in enumerate(recipes):
+        groups[recipe.target.text if any_set else row].append(recipe)
+    return [
+        Case(group[0].target, tuple(frozenset(recipe.precursors) for recipe in group), group[0].doi, group[0].mp_id)
+        for group in groups.values()
+    ]
