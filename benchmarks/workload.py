@@ -1,0 +1,80 @@
+"""The targets that every benchmark times, and the yardstick that it times them against."""
+
+import random
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+ALKALI = "Li Na K"
+ALKALINE = "Ca Sr Ba"
+RARE_EARTH = "La Ce Pr Nd Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Y"
+DIVALENT = "Mg Mn Fe Co Ni Cu Zn"
+TRIVALENT = "Al Ga In Sc Cr Mn Fe Co"
+TETRAVALENT = "Ti Zr Hf Sn Ge Mn Ru"
+PENTAVALENT = "V Nb Ta Sb"
+
+# Share of the targets, then each site as (elements, what may substitute there, atoms), then the rest of the formula.
+FAMILIES = (
+    (22, [(ALKALINE + " Pb", RARE_EARTH, 1), (TETRAVALENT, f"{TRIVALENT} {PENTAVALENT}", 1)], "O3"),
+    (15, [(RARE_EARTH + " Bi", ALKALINE, 1), (TRIVALENT, f"{DIVALENT} {TETRAVALENT}", 1)], "O3"),
+    (9, [(DIVALENT, DIVALENT, 1), (TRIVALENT, f"{TRIVALENT} {RARE_EARTH}", 2)], "O4"),
+    (7, [(ALKALI, ALKALI, 1), ("Co Ni Mn Fe Cr", f"{DIVALENT} Al Ti", 1)], "O2"),
+    (7, [(RARE_EARTH, RARE_EARTH, 3), ("Al Ga Fe", TRIVALENT, 5)], "O12"),
+    (7, [(RARE_EARTH + " Bi", ALKALINE, 2), (TETRAVALENT, PENTAVALENT, 2)], "O7"),
+    (6, [(ALKALINE, RARE_EARTH, 2), (DIVALENT, DIVALENT, 1), ("Mo W Te", PENTAVALENT, 1)], "O6"),
+    (4, [(ALKALI, ALKALINE, 1), (PENTAVALENT, TETRAVALENT, 1)], "O3"),
+    (3, [(ALKALINE, RARE_EARTH, 2), ("Mg Zn", DIVALENT, 1)], "Si2O7"),
+    (5, [(ALKALI, ALKALI, 1), (f"{DIVALENT} {ALKALINE}", f"{DIVALENT} {RARE_EARTH}", 1)], "PO4"),
+    (3, [(ALKALI, ALKALI, 3), ("V Ti Fe Cr Sc", TRIVALENT, 2)], "(PO4)3"),
+    (3, [("Cu Ag", "Cu Ag Zn Li", 1), ("In Ga Cr Fe Sb Bi", TRIVALENT, 1)], "S2"),
+    (2, [("Bi Sb In", f"Bi Sb Cu Sn {RARE_EARTH}", 2)], "Se3"),
+    (1, [("Pb Sn Ge Cd", f"{DIVALENT} Bi Sb Ag Na", 1)], "Te"),
+    (2, [(ALKALI, ALKALI, 1), (RARE_EARTH, RARE_EARTH, 1)], "F4"),
+    (1, [("Cs Rb K", "Cs Rb K Na", 1), ("Pb Ca Sr Mn", DIVALENT, 1)], "Cl3"),
+    (3, [("Ti Zr Hf", "Ti Zr Nb Sc", 1), ("Ni Co Fe", "Ni Co Cu Pd", 1)], "Sn"),
+)
+
+
+def stream_targets(seed: int = 0) -> Iterator[str]:
+    """Endless distinct formulas. Every dopant level has four decimals, as next to no published recipe does."""
+    generator = random.Random(seed)
+    shares = [share for share, _, _ in FAMILIES]
+    seen: set[int] = set()
+    while True:
+        [(_, sites, rest)] = generator.choices(FAMILIES, shares)
+        doped = generator.randrange(len(sites))
+        formula = "".join(
+            _site(generator, *site, doped=index == doped or generator.random() < 0.3)
+            for index, site in enumerate(sites)
+        )
+        formula += rest
+        if hash(formula) not in seen:
+            seen.add(hash(formula))
+            yield formula
+
+
+def make_targets(count: int, seed: int = 0) -> list[str]:
+    return list(islice(stream_targets(seed), count))
+
+
+def matminer_rate(formulas: Sequence[str]) -> float:
+    """Formulas a second through matminer's Magpie preset, one at a time from strings, on one core."""
+    from matminer.featurizers.composition import ElementProperty
+    from pymatgen.core import Composition
+
+    featurizer = ElementProperty.from_preset("magpie")
+    featurizer.set_n_jobs(1)
+    featurizer.featurize(Composition("BaTiO3"))
+    start = time.perf_counter()
+    for formula in formulas:
+        featurizer.featurize(Composition(formula))
+    return len(formulas) / (time.perf_counter() - start)
+
+
+def _site(generator: random.Random, hosts: str, dopants: str, atoms: int, *, doped: bool) -> str:
+    host = generator.choice(hosts.split())
+    if not doped:
+        return f"{host}{atoms if atoms > 1 else ''}"
+    dopant = generator.choice([element for element in dopants.split() if element != host])
+    level = (generator.randrange(5, 400) * 10 + generator.randrange(1, 10)) / 10_000
+    return f"{host}{atoms - level:.4f}{dopant}{level:.4f}"
