@@ -1,0 +1,71 @@
+"""Where MLflow keeps its records, and runs that write to them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import mlflow
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+
+from precursa.errors import InputError
+from precursa.home import home
+
+EXPERIMENT = "precursa"
+
+
+def tracking_uri() -> str:
+    """`MLFLOW_TRACKING_URI`, or a SQLite file in the home folder."""
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{_database()}"
+
+
+def store_exists() -> bool:
+    """False if connecting would create the default store."""
+    return bool(os.environ.get("MLFLOW_TRACKING_URI")) or _database().exists()
+
+
+def store_lock() -> FileLock:
+    """Held by whoever creates the store or moves an alias. The system releases it if the holder is killed."""
+    home().mkdir(parents=True, exist_ok=True)
+    return FileLock(home() / "mlflow.lock")
+
+
+@contextmanager
+def connected() -> Iterator[MlflowClient]:
+    """Point MLflow at the store for the length of the block, creating the store if it is new."""
+    uri, chosen = tracking_uri(), os.environ.get("MLFLOW_TRACKING_URI")
+    mlflow.set_tracking_uri(uri)
+    if not chosen:
+        # MLflow exports the URI. Left there, the default would outlive a change of PRECURSA_HOME.
+        os.environ.pop("MLFLOW_TRACKING_URI", None)
+    try:
+        with store_lock():  # processes that create the tables at the same time break each other
+            client = MlflowClient(uri, uri)
+        yield client
+    except MlflowException as error:
+        place = urlsplit(uri).hostname or uri  # a server's URI may hold a password
+        raise InputError(f"MLflow at {place}: {error.message.replace(uri, place).splitlines()[0]}") from error
+
+
+@contextmanager
+def tracked_run(name: str, nested: bool = False) -> Iterator[str]:
+    """Start a run that `mlflow.log_*` writes to, and yield its id. An error marks the run as failed."""
+    with connected() as client:
+        with store_lock():
+            experiment = client.get_experiment_by_name(EXPERIMENT)
+            experiment_id = experiment.experiment_id if experiment else _create_experiment(client)
+        with mlflow.start_run(experiment_id=experiment_id, run_name=name, nested=nested) as run:
+            yield run.info.run_id
+
+
+def _create_experiment(client: MlflowClient) -> str:
+    # A server stores artifacts itself. A database would put them in whichever folder the first run started in.
+    server = tracking_uri().startswith(("http", "databricks"))
+    return str(client.create_experiment(EXPERIMENT, None if server else (home() / "artifacts").as_uri()))
+
+
+def _database() -> Path:
+    return home() / "mlflow.db"
