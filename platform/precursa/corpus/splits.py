@@ -1,0 +1,173 @@
+"""Training, validation and test parts that share no paper and no recipe."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path
+
+from precursa.corpus.curation import Corpus
+from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
+from precursa.errors import InputError
+
+_HELD_OUT_SHARE = 0.1  # of a group's own rows, for validation and again for test
+_MIN_TRAINING_SHARE = 0.6
+_MIN_PAPERS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    train: list[Recipe]
+    validation: list[Recipe]
+    test: list[Recipe]
+    undated: list[Recipe] = field(default_factory=list)  # public rows with no year, for a final fit only
+    checksums: dict[str, str] = field(default_factory=dict)  # by source
+    rule: str = ""  # how the parts were chosen, in words
+    unreadable: int = 0  # test rows of a benchmark that could not be read; they score as misses
+    any_set: bool = False  # test recipes with the same `target.text` are one row, and any of their sets is a hit
+
+
+def load_split(sources: Sequence[str], validation: Path | None = None) -> Split:
+    """Curate and split the sources. With a validation file, they are all for training and there is no test part."""
+    from precursa.corpus.load import load_corpus  # load.py reads benchmarks, which are made of `Split`s
+
+    corpus = load_corpus(sources)
+    if validation is None:
+        return split_corpus(corpus)
+    given = load_corpus([str(validation)])
+    keys, papers = {recipe.key for recipe in corpus.recipes}, {recipe.doi for recipe in corpus.recipes} - {None}
+    unseen = [recipe for recipe in given.recipes if recipe.key not in keys and recipe.doi not in papers]
+    if not unseen:
+        raise InputError(f"every recipe in {validation}, or its paper, is also in the training recipes")
+    rule = f"validation from {validation.name}"
+    if seen := len(given.recipes) - len(unseen):
+        rule += f", less {seen} rows whose recipe or paper is in training"
+    checksums = corpus.checksums | {f"validation {name}": digest for name, digest in given.checksums.items()}
+    return Split(corpus.recipes, unseen, [], checksums=checksums, rule=rule)
+
+
+def split_corpus(corpus: Corpus) -> Split:
+    """By year where the years allow it, else by paper, else by chemical system."""
+    split = _public_by_year(corpus) or _own_by_year(corpus) or _by_paper(corpus) or _by_system(corpus)
+    assert_no_leakage(split)
+    return split
+
+
+def assert_no_leakage(split: Split) -> None:
+    parts = {"train": split.train, "validation": split.validation, "test": split.test, "undated": split.undated}
+    marks = {
+        name: {recipe.key for recipe in part} | {recipe.doi for recipe in part if recipe.doi}
+        for name, part in parts.items()
+    }
+    for first, second in combinations(marks, 2):
+        if shared := marks[first] & marks[second]:
+            raise AssertionError(f"{first} and {second} share {len(shared)} papers or recipes, such as {shared.pop()}")
+
+
+def hold_out_systems(recipes: Sequence[Recipe], share: float, seed: int) -> tuple[list[Recipe], list[Recipe]]:
+    """(kept, held): whole chemical systems, about `share` of the rows, are held."""
+    return _hold_out(recipes, lambda recipe: recipe.system, share * len(recipes), seed)
+
+
+def _public_by_year(corpus: Corpus) -> Split | None:
+    """A group adds its recipes to the public ones to have them learnt, so they train whatever their year."""
+    own = [recipe for recipe in corpus.recipes if recipe.source not in PUBLIC_SOURCES]
+    if len(own) == len(corpus.recipes):
+        return None
+    own_papers = {recipe.doi for recipe in own if recipe.doi}
+    last_training, last_validation = (2019, 2020) if any(r.source == "lee" for r in corpus.recipes) else (2014, 2016)
+
+    def year(recipe: Recipe) -> int | None:
+        return 0 if recipe.source not in PUBLIC_SOURCES or recipe.doi in own_papers else recipe.year
+
+    note = f"; all {len(own)} of your own recipes train" if own else ""
+    split = _by_year(corpus, year, last_training, last_validation, note)
+    return split if split.train and split.validation and split.test else None
+
+
+def _own_by_year(corpus: Corpus) -> Split | None:
+    """The latest years test and those before them validate. Undated rows train."""
+    rows_in = Counter(recipe.year for recipe in corpus.recipes if recipe.year)
+    total = len(corpus.recipes)
+    if rows_in.total() < total / 2:
+        return None
+    before_test = _years_before(rows_in, _HELD_OUT_SHARE * total)
+    before_validation = _years_before(before_test, _HELD_OUT_SHARE * total)
+    if not before_validation:
+        return None
+    split = _by_year(corpus, lambda recipe: recipe.year or 0, max(before_validation), max(before_test))
+    return split if len(split.train) >= _MIN_TRAINING_SHARE * total else None
+
+
+def _years_before(rows_in: Mapping[int, int], rows: float) -> dict[int, int]:
+    """What is left once the latest years have given at least `rows` rows."""
+    left = dict(sorted(rows_in.items()))
+    while left and rows > 0:
+        rows -= left.popitem()[1]
+    return left
+
+
+def _by_year(
+    corpus: Corpus, year: Callable[[Recipe], int | None], last_training: int, last_validation: int, note: str = ""
+) -> Split:
+    parts: list[list[Recipe]] = [[], [], [], []]
+    for recipe in corpus.recipes:
+        its = year(recipe)
+        parts[3 if its is None else (its > last_training) + (its > last_validation)].append(recipe)
+    rule = f"by year: train to {last_training}, validate to {last_validation}, test from {last_validation + 1}{note}"
+    return Split(parts[0], parts[1], parts[2], parts[3], corpus.checksums, rule)
+
+
+def _by_paper(corpus: Corpus) -> Split | None:
+    papers = [recipe.doi for recipe in corpus.recipes if recipe.doi]
+    if len(papers) < len(corpus.recipes) / 2 or len(set(papers)) < _MIN_PAPERS:
+        return None
+    return _by_group(corpus, lambda recipe: recipe.doi or recipe.system, "by paper")
+
+
+def _by_system(corpus: Corpus) -> Split:
+    # Systems that one paper spans go together, so that no paper is in two parts here either.
+    leader: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        while (above := leader.get(name, name)) != name:
+            leader[name] = name = leader.get(above, above)
+        return name
+
+    for recipe in corpus.recipes:
+        if recipe.doi:
+            leader[root(recipe.doi)] = root(recipe.system)
+    return _by_group(corpus, lambda recipe: root(recipe.system), "by chemical system")
+
+
+def _by_group(corpus: Corpus, group: Callable[[Recipe], str], rule: str) -> Split:
+    rows = _HELD_OUT_SHARE * len(corpus.recipes)
+    rest, test = _hold_out(corpus.recipes, group, rows, seed=0)
+    train, validation = _hold_out(rest, group, rows, seed=0)
+    if not validation:
+        raise InputError(
+            f"{len(corpus.recipes)} recipes are too few, or too alike, to hold some out {rule}: "
+            "add `--recipes kononova` or `--recipes starter`, or give a --validation file"
+        )
+    return Split(train, validation, test, checksums=corpus.checksums, rule=rule)
+
+
+def _hold_out(
+    recipes: Sequence[Recipe], group: Callable[[Recipe], str], rows: float, seed: int
+) -> tuple[list[Recipe], list[Recipe]]:
+    """Hold whole groups, about `rows` rows. A hash orders them, so the order of a file's rows does not matter."""
+    names = [group(recipe) for recipe in recipes]
+    sizes = Counter(names)
+    held: set[str] = set()
+    count = 0
+    for name in sorted(sizes, key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest()):
+        if count >= rows:
+            break
+        if count + sizes[name] <= max(2 * rows, 1) and count + sizes[name] < len(recipes):
+            held.add(name)
+            count += sizes[name]
+    parts: defaultdict[bool, list[Recipe]] = defaultdict(list)
+    for name, recipe in zip(names, recipes, strict=True):
+        parts[name in held].append(recipe)
+    return parts[False], parts[True]
