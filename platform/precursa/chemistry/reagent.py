@@ -1,0 +1,41 @@
+"""A reagent: an anhydrous composition under its usual name."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from precursa.chemistry.elements import bits
+from precursa.chemistry.parser import parse_formula, parse_target
+from precursa.chemistry.spelling import usual_spelling
+from precursa.chemistry.volatiles import demands
+from precursa.errors import InputError
+
+_PLAIN = re.compile(r"[A-Z(\[][A-Za-z0-9.()\[\]]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Reagent:
+    name: str = field(compare=False)  # the usual spelling
+    key: str = field(repr=False)  # the same for every spelling and hydrate
+    amounts: dict[str, float] = field(compare=False, repr=False)  # of `name`
+    # Sets of elements as bits, so that most sets of reagents are judged without arithmetic.
+    holds: int = field(compare=False, repr=False)
+    demands_all: int = field(compare=False, repr=False)  # a target must hold all of these
+    demands_one: int = field(compare=False, repr=False)  # and at least one of these
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@lru_cache(maxsize=8192)
+def reagent(text: str) -> Reagent:
+    """The reagent that `text` spells, whatever the order, scale or hydrate water."""
+    written = parse_target(text)
+    formula = written.anhydrous()
+    if formula.unknown:
+        raise InputError(f"the reagent {text!r} does not give the amount of {', '.join(sorted(formula.unknown))}")
+    if name := usual_spelling(formula):
+        formula = parse_formula(name)
+    else:
+        name = text if formula is written and _PLAIN.fullmatch(text) else formula.reading
+    return Reagent(name, formula.key, formula.amounts, bits(formula.amounts), *demands(formula.amounts))
