@@ -1,0 +1,112 @@
+"""A group's own recipes, in any table format."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from precursa.chemistry.parser import expand_series, parse_target
+from precursa.chemistry.reagent import Reagent, reagent
+from precursa.corpus.curation import MALFORMED, UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
+from precursa.corpus.lists import TARGET_COLUMN
+from precursa.corpus.recipe import Recipe, ordered
+from precursa.corpus.tables import open_table
+from precursa.corpus.years import plausible_year
+from precursa.errors import InputError
+
+STARTER = Path(str(files("precursa.corpus") / "starter.csv"))
+_PRECURSORS_COLUMN = ("precursors", "precursor", "reagents", "reactants", "starting materials", "precursor formulas")
+# Not the + of `La2NiO4+δ`, nor the comma of `Li1,5`.
+_BETWEEN_PRECURSORS = re.compile(r"[;；|\r\n]|\+(?!\s*[a-zδ)\]](?![a-z]))|,(?!\d)|\band\b")
+
+logger = logging.getLogger(__name__)
+
+
+def recipe_records(path: Path, source: str) -> Iterator[Record]:
+    with open_table(path, [TARGET_COLUMN, _PRECURSORS_COLUMN]) as table:
+        target, precursors = table.column(*TARGET_COLUMN), table.column(*_PRECURSORS_COLUMN)
+        assert target is not None
+        assert precursors is not None
+        optional = {
+            name: index for name, (_, *also) in _OPTIONAL.items() if (index := table.column(name, *also)) is not None
+        }
+        used = {target, precursors, *optional.values()}
+        if unused := [text for index, text in enumerate(table.header) if text.strip() and index not in used]:
+            logger.warning("%s: columns not used: %s", table.name, ", ".join(map(repr, unused)))
+        for number, cells, problem in table.rows:
+            if problem:
+                yield Record(number, [Dropped(MALFORMED, problem)])
+                continue
+            fields: dict[str, Any] = {}
+            remarks = []
+            for name, index in optional.items():
+                if text := cells[index].strip():
+                    fields[name] = _OPTIONAL[name][0](text)
+                    if fields[name] is None:
+                        remarks.append(f"kept without its {name}, as {text[:60]!r} is not {_EXPECTED[name]}")
+            yield Record(number, _recipes(cells[target], cells[precursors], source, fields), tuple(remarks))
+
+
+def _recipes(target: str, precursors: str, source: str, fields: dict[str, Any]) -> list[Recipe | Dropped]:
+    try:
+        targets = [parse_target(text) for text in expand_series(target.strip())]
+    except InputError as error:
+        return [Dropped(UNREADABLE_TARGET, str(error))]
+    try:
+        reagents = _reagents(precursors)
+    except InputError as error:
+        return [Dropped(UNREADABLE_PRECURSOR, str(error))]
+    dois = (fields["doi"],) if fields.get("doi") else ()
+    return [Recipe(formula, reagents, dois=dois, source=source, **fields) for formula in targets]
+
+
+def _reagents(cell: str) -> tuple[Reagent, ...]:
+    if re.match(r"""\s*\[\s*['"]""", cell):  # a list, as pandas writes one into a cell
+        cell = ";".join(re.findall(r"""['"]([^'"]+)['"]""", cell))
+    names = [name for part in _BETWEEN_PRECURSORS.split(cell) if (name := part.strip())]
+    # The grammar forgives stray spaces, so it would read `BaCO3 TiO2` as one compound.
+    if len(names) == 1 and re.search(r"[\w)]\s+[A-Z(]", names[0]):
+        raise InputError(f"put `;` or ` + ` between the precursors of {names[0][:60]!r}")
+    return ordered(map(reagent, names))
+
+
+def _doi(text: str) -> str | None:
+    found = re.search(r"10\.\d+/\S+", unquote(text))
+    return found[0].rstrip(".,;").lower() if found else None
+
+
+def _year(text: str) -> int | None:
+    """The year of `2019`, `2,019`, `2019.0` or a date."""
+    found = re.search(r"(?<!\d)([12])[,.'\s]?(\d{3})(?!\d)", text)
+    return plausible_year(int(found[1] + found[2])) if found else None
+
+
+def _mp_id(text: str) -> str | None:
+    return text.lower() if re.fullmatch(r"(mp|mvc)-[0-9a-z]+", text.lower()) else None
+
+
+def _temperature_c(text: str) -> float | None:
+    """No furnace runs at 1.2 °C, so `1,200` and `1.200` can only be thousands."""
+    found = re.fullmatch(r"[~≈+]?\s*(\d[,.'’\s]\d{3}|\d+)(?:[.,](\d+))?\s*(?:[°º]?\s*C|℃)?", text)
+    if not found:
+        return None
+    value = float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0"))
+    return value if 20 <= value <= 3500 else None
+
+
+# For each optional column: how to read a cell, then its other headings.
+_OPTIONAL: dict[str, tuple[Callable[[str], object], *tuple[str, ...]]] = {
+    "doi": (_doi,),
+    "year": (_year, "publication year"),
+    "mp_id": (_mp_id, "material id"),
+    "temperature_c": (_temperature_c, "temp c", "T c", "firing temperature c"),
+}
+_EXPECTED = {
+    "doi": "a DOI such as 10.1000/abc",
+    "year": "a year",
+    "mp_id": "a Materials Project id such as mp-5020",
+    "temperature_c": "one temperature from 20 to 3500 °C",
+}
