@@ -1,0 +1,156 @@
+"""The atmospheres in which a route can work, from the chemistry of its target, its reagents and its reaction."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from precursa.chemistry.elements import SYMBOLS, VOLATILE
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.oxidation import ALKALI, HALOGENS, NETWORK_FORMERS, Charges, balance_charges
+from precursa.chemistry.reagent import Reagent
+
+_RARE_EARTHS = frozenset(SYMBOLS[SYMBOLS.index("La") : SYMBOLS.index("Hf")]) | {"Y", "Sc"}
+_LARGE_SITES = ALKALI | {"Ca", "Sr", "Ba"}
+_EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Hg", "Tl", "Eu", "Yb", "Sb", "Bi", "Pb"}
+_NOBLE = {"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"}
+# Hydrogen takes the oxides of these to the metal.
+_SPOILED_BY_HYDROGEN = _NOBLE | {"Cu", "Bi", "Pb", "Sn", "Sb", "Te", "Se", "Cd", "Hg", "Tl", "Re"}
+# A host with one of these is reduced before its activator is.
+_REDUCIBLE_HOSTS = _SPOILED_BY_HYDROGEN | {"Ti", "V", "Nb", "Ta", "Mo", "W", "Fe", "Co", "Ni", "Zn", "Ge", "In"}
+_PHOSPHOR_HOSTS = NETWORK_FORMERS | HALOGENS | {"Al", "S"}
+# Dopant ions that air oxidises.
+_LOW_IONS = {"Eu": 2, "Sm": 2, "Yb": 2, "Ce": 3, "Ti": 3, "V": 4, "Cr": 2, "Mn": 2, "Fe": 2, "Sn": 2, "Cu": 1}
+# Below this share of the cations, an element is a dopant, and the formula's oxygen is only nominal.
+_DOPANT_SHARE = 0.15
+# A smaller shift in the mean oxidation state is made up by vacancies.
+_REAL_SHIFT = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Demand:
+    choices: tuple[str, ...]  # the usual one first
+    reason: str
+
+
+def required_atmosphere(target: Formula, reagents: Sequence[Reagent], released: Mapping[str, float] | None) -> Demand:
+    """`released` is the balanced reaction's by-products, negative if taken up, or None if it has no single balance."""
+    target = target.anhydrous()
+    oxygen = None if released is None else released.get("O2", 0.0)
+    if "O" in target.amounts:
+        charges = balance_charges(target)
+        demand = (
+            _other_anions(target, charges.anions)
+            or _activator(target, charges)
+            or _reduced(target, charges, oxygen)
+            or _stable_oxide(target, charges, reagents, oxygen)
+        )
+    else:
+        demand = _other_anions(target, frozenset(target.amounts)) or _metallic(target)
+    if released is None:
+        gives_gas = any(VOLATILE.intersection(one.amounts) - target.amounts.keys() for one in reagents)
+    else:
+        gives_gas = any(moles > 0 for moles in released.values())
+    if gives_gas and "sealed" in demand.choices:
+        choices = tuple(choice for choice in demand.choices if choice != "sealed")
+        return replace(
+            demand, choices=choices, reason=f"{demand.reason}; the reaction gives off gas, so do not seal it"
+        )
+    return demand
+
+
+def _other_anions(target: Formula, anions: frozenset[str]) -> Demand | None:
+    amounts = target.amounts
+    oxygen = amounts.get("O", 0)
+    if "N" in anions and amounts.get("H", 0) < 3 * amounts["N"]:
+        return Demand(("inert", "reducing"), "a nitride oxidises in air: use flowing N2 or NH3")
+    if volatile := sorted(anions & {"S", "Se", "Te", "P", "As"}):
+        return Demand(("sealed", "inert"), f"{' and '.join(volatile)} would burn off or evaporate in air")
+    halogen = sum(amounts[element] for element in anions & HALOGENS)
+    if halogen > oxygen or (halogen == oxygen > 0 and not ALKALI.isdisjoint(amounts)):
+        choices = ("inert", "sealed") if "F" in anions else ("sealed", "inert")
+        return Demand(choices, "a hot halide is hydrolysed by moist air")
+    if "H" in anions and not {"C", "N"} & amounts.keys():
+        return Demand(("reducing", "sealed"), "a hydride burns in air, and loses hydrogen unless kept under it")
+    if "Sb" in anions:
+        return Demand(("sealed", "inert"), "an antimonide oxidises in air, and Sb evaporates")
+    return None
+
+
+def _metallic(target: Formula) -> Demand:
+    kind = "a carbide, boride or silicide" if {"C", "B", "Si"} & target.amounts.keys() else "a metal or an alloy"
+    if volatile := sorted(_EVAPORATE.intersection(target.amounts)):
+        return Demand(("sealed", "inert"), f"{kind} oxidises in air, and {' and '.join(volatile)} would evaporate")
+    return Demand(("inert", "sealed", "reducing"), f"{kind} oxidises in air: use argon or vacuum")
+
+
+def _activator(target: Formula, charges: Charges) -> Demand | None:
+    """A dopant in a low state: one that is written with its charge, or Eu or Ce in the usual hosts of phosphors."""
+    for element, charge in _stated(target).items():
+        if charge <= _LOW_IONS.get(element, 0):
+            gentle = element not in _RARE_EARTHS and not _REDUCIBLE_HOSTS.isdisjoint(target.amounts)
+            return Demand(("inert",) if gentle else ("reducing",), f"air would oxidise the {element}{charge}+")
+    if _PHOSPHOR_HOSTS.isdisjoint(target.amounts) or not _REDUCIBLE_HOSTS.isdisjoint(target.amounts):
+        return None
+    unstated = {element for element in ("Eu", "Ce") if 0 < _share(target, element) < _DOPANT_SHARE}
+    unstated -= _stated(target).keys()
+    if "Ce" in unstated and "Zr" not in target.amounts:
+        return Demand(("reducing",), "Ce in this host is taken to be Ce3+, which air would oxidise")
+    trivalent_site = any(_share(target, element) > 0.07 for element in _RARE_EARTHS - {"Eu"} - target.unknown)
+    if "Eu" in unstated and not trivalent_site and not _LARGE_SITES.isdisjoint(target.amounts):
+        uncompensated = "Eu" in target.unknown or charges.deficit > target.amounts["Eu"] / 2
+        if uncompensated:
+            return Demand(("reducing",), "Eu in this host is taken to be Eu2+, which air would oxidise to Eu3+")
+    return None
+
+
+def _reduced(target: Formula, charges: Charges, oxygen: float | None) -> Demand | None:
+    exact = not NETWORK_FORMERS.isdisjoint(target.amounts)
+    if "O" in target.unknown and not exact:
+        return None
+    ions = [element for element in charges.reducible if element not in _stated(target)]
+    amount = sum(target.amounts[element] for element in ions)
+    main = exact or sum(_share(target, element) for element in ions) >= _DOPANT_SHARE
+    if not (ions and main and charges.deficit >= _REAL_SHIFT * amount):
+        if charges.deficit > target.amounts["O"] / 2:
+            return Demand(("inert", "sealed"), "the formula has less oxygen than its cations would take from air")
+        return None
+    state = charges.reducible[ions[0]] - charges.deficit / amount
+    if len(ions) == 1 and state > 0.9 and not target.unknown:
+        reason = f"charge balance puts {ions[0]} at +{round(state, 1):g}, which air would oxidise"
+    else:
+        reason = f"charge balance needs {' or '.join(ions)} in a low state, which air would oxidise"
+    if not _SPOILED_BY_HYDROGEN.isdisjoint(target.amounts):
+        return Demand(("inert", "sealed"), reason)
+    if oxygen is None:
+        return Demand(("reducing", "inert"), reason)
+    if oxygen > 0:
+        return Demand(("reducing",), f"{reason}, and these reagents must lose oxygen")
+    return Demand(("inert", "reducing", "sealed"), reason)
+
+
+def _stable_oxide(target: Formula, charges: Charges, reagents: Sequence[Reagent], oxygen: float | None) -> Demand:
+    takes_oxygen = oxygen is not None and oxygen < 0
+    for one in reagents:
+        elements = one.amounts.keys()
+        if oxygen is not None and not takes_oxygen and not elements & (HALOGENS | _NOBLE | {"O"}):
+            return Demand(("inert", "sealed"), f"{one.name} would burn in air, and the reaction needs no oxygen")
+        if len(elements) == 2 and "O" in elements and elements & ALKALI:
+            return Demand(("oxygen",), f"{one.name} takes up water and CO2 from air: use dry gas")
+    if (volatile := sorted({"Hg", "Tl", "Os"} & target.amounts.keys())) and not takes_oxygen:
+        return Demand(("sealed", "oxygen"), f"the oxide of {' and '.join(volatile)} is volatile and toxic")
+    high = [element for element in ("Ni", "Cu") if _share(target, element) >= _DOPANT_SHARE]
+    if high and charges.surplus >= _REAL_SHIFT * sum(target.amounts[element] for element in high):
+        return Demand(("oxygen",), f"charge balance puts {' or '.join(high)} above +2")
+    if takes_oxygen:
+        return Demand(("air", "oxygen"), "the reaction takes up oxygen")
+    return Demand(("air", "oxygen"), "the target's oxidation states are stable in air")
+
+
+def _share(target: Formula, element: str) -> float:
+    """An element's share of the cations."""
+    cations = sum(amount for other, amount in target.amounts.items() if other not in VOLATILE)
+    return target.amounts.get(element, 0) / cations if cations else 0
+
+
+def _stated(target: Formula) -> dict[str, int]:
+    return {element: int(charge) for element, charge in re.findall(r"([A-Z][a-z]?)(\d)\+", target.text)}

@@ -1,0 +1,85 @@
+"""What charge balance says about an oxide, measured against the oxidation states that survive firing in air.
+
+The table of states is model-labelled.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+
+from precursa.chemistry.formula import Formula
+
+ALKALI = frozenset({"Li", "Na", "K", "Rb", "Cs"})
+HALOGENS = frozenset({"F", "Cl", "Br", "I"})
+# Oxoanions of these hold their neighbours in low states, and their formulas are written with exact oxygen.
+NETWORK_FORMERS = frozenset({"P", "Si", "B"})
+
+# The lowest and the highest mean state in air at firing temperatures. Every other element is +3.
+_STATES = {
+    (-2.0, -2.0): "O",
+    (-1.0, -1.0): "F",
+    (1.0, 1.0): "H Li Na K Rb Cs Fr Ag",
+    (1.0, 3.0): "Tl",
+    (1.65, 2.0): "Cu",
+    (2.0, 2.0): "Be Mg Ca Sr Ba Ra Zn Cd Hg Ni",
+    (2.0, 3.5): "Co",
+    (2.0, 4.0): "Pb Pd Pt",
+    (2.6, 4.0): "Mn",
+    (3.0, 4.0): "Fe Pr Tb Rh",
+    (3.0, 5.0): "Bi As",
+    (3.0, 6.0): "Cr",
+    (4.0, 4.0): "C Si Ge Sn Ti Zr Hf Ce Th",
+    (4.0, 5.0): "Sb",
+    (4.0, 6.0): "Se Te Ru Ir Os Np Pu",
+    (5.0, 5.0): "N P V Nb Ta",
+    (5.0, 6.0): "U",
+    (5.0, 7.0): "Cl Br I",
+    (6.0, 6.0): "S Mo W",
+    (6.0, 7.0): "Re Tc",
+}
+_IN_AIR = {element: states for states, elements in _STATES.items() for element in elements.split()}
+_REDUCIBLE = frozenset(["Ti", "V", "Cr", "Mn", "Fe", "Cu", "Nb", "Mo", "Ru", "Sn", "Sb", "Ce", "Eu", "W", "Re", "U"])
+# The charge of each element that can be an anion beside oxygen instead of the centre of an oxoanion.
+_AS_ANION = {"Cl": -1, "Br": -1, "I": -1, "H": -1, "S": -2, "Se": -2, "Te": -2, "N": -3, "P": -3, "As": -3, "Sb": -3}
+# Mn2+ is stable in air beside these (MnTiO3, MnFe2O4), and Ce3+ beside those (CePO4).
+_HOLD_MN2 = frozenset(["Ti", "V", "Nb", "Ta", "Mo", "W", "Fe", "Cr", "Al", "Ga", "Co", "Te", "Sb", "S"])
+_HOLD_CE3 = frozenset(["P", "V", "Nb", "Ta", "Mo", "W"])
+
+
+@dataclass(frozen=True, slots=True)
+class Charges:
+    anions: frozenset[str]  # the elements read as anions, oxygen aside
+    reducible: dict[str, float]  # the cations that have a lower state, each with its lowest state in air
+    deficit: float  # positive charge left over with every cation at its lowest state in air
+    surplus: float  # negative charge left over with every cation at its highest
+
+
+def balance_charges(oxide: Formula) -> Charges:
+    """Read each element that could be either as a cation or an anion, whichever comes closer to neutral."""
+    amounts = dict(oxide.amounts)
+    if "P" in amounts:
+        # The x of LixFePO4 runs up to one, far from the trace that stands in for it.
+        amounts |= {element: max(amounts[element], 1) for element in ALKALI & oxide.unknown}
+    states = {element: _in_air(element, amounts) for element in amounts}
+    either = [element for element in amounts if element in _AS_ANION and _may_be_anion(element, oxide)]
+    readings = []
+    for picks in product((False, True), repeat=len(either)):
+        anions = {element: (_AS_ANION[element],) * 2 for element, pick in zip(either, picks, strict=True) if pick}
+        read = states | anions
+        low, high = (sum(amount * read[element][end] for element, amount in amounts.items()) for end in (0, 1))
+        reducible = {element: read[element][0] for element in amounts if element in _REDUCIBLE - anions.keys()}
+        readings.append(Charges(frozenset(anions.keys() | {"F"} & amounts.keys()), reducible, low, -high))
+    return min(readings, key=lambda charges: max(charges.deficit, charges.surplus, 0))
+
+
+def _in_air(element: str, amounts: Mapping[str, float]) -> tuple[float, float]:
+    if element == "Mn" and not _HOLD_MN2.isdisjoint(amounts) and NETWORK_FORMERS.isdisjoint(amounts):
+        return 2, 4
+    if element == "Ce" and not _HOLD_CE3.isdisjoint(amounts):
+        return 3, 4
+    return _IN_AIR.get(element, (3, 3))
+
+
+def _may_be_anion(element: str, oxide: Formula) -> bool:
+    """A trace moves the balance too little to tell, and is a cation unless it is the usual dopant of an oxygen site."""
+    return element in HALOGENS or element == "N" or oxide.amounts[element] > 0.05 * oxide.amounts["O"]
