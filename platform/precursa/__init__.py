@@ -1,1 +1,31 @@
 """Precursor planning for solid-state synthesis."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from precursa.errors import InputError
+
+if TYPE_CHECKING:
+    from precursa.chemistry.balancing import balance
+    from precursa.chemistry.parser import parse_formula
+    from precursa.planning.options import Options
+    from precursa.planning.predictor import Predictor
+    from precursa.planning.results import Result, Route
+
+__all__ = ["InputError", "Options", "Predictor", "Result", "Route", "balance", "parse_formula"]
+
+# Imported on first use, so that `precursa --help` and `parse_formula` do not wait for torch.
+_MODULES = {
+    "Options": "planning.options",
+    "Predictor": "planning.predictor",
+    "Result": "planning.results",
+    "Route": "planning.results",
+    "balance": "chemistry.balancing",
+    "parse_formula": "chemistry.parser",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,55 @@
+"""From the options as a user spells them to the limits of the search, and why those can leave nothing."""
+
+import re
+from collections.abc import Iterable
+
+from precursa.chemistry.elements import INDEX
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.reagent import Reagent, reagent
+from precursa.errors import InputError
+from precursa.planning.options import Options
+from precursa.planning.ranker import Limits, Ranker
+
+_PURE_ELEMENT = re.compile(r"^elemental\s+|\s+metal$", re.IGNORECASE)
+
+
+def read_limits(options: Options) -> Limits | None:
+    """None if the options leave the search free."""
+    if options.stock is None and not (options.exclude or options.require or options.failed):
+        return None
+    excluded = [text.strip() for text in options.exclude]
+    limits = Limits(
+        stock=None if options.stock is None else _reagents("stock", options.stock),
+        exclude=_reagents("exclude", (_PURE_ELEMENT.sub("", text) for text in excluded if text not in INDEX)),
+        exclude_elements=frozenset(text for text in excluded if text in INDEX),
+        require=_reagents("require", options.require),
+        failed=frozenset(_reagents("failed", texts) for texts in options.failed),
+    )
+    for required in limits.require:
+        if required in limits.exclude or not limits.exclude_elements.isdisjoint(required.amounts):
+            raise InputError(f"{required.name} is both required and excluded")
+        if limits.stock is not None and required not in limits.stock:
+            raise InputError(f"{required.name} is required but is not in the stock")
+    return limits
+
+
+def why_no_route(ranker: Ranker, target: Formula, limits: Limits | None) -> str:
+    missing = ranker.unsourced(target, limits)
+    if limits is None:
+        cause = f"the model knows no source of {', '.join(missing)}" if missing else "no known set of reagents balances"
+        return f"no feasible route: {cause}; name your own reagents as a stock"
+    if not missing:
+        required = " and ".join(sorted(required.name for required in limits.require))
+        return f"no feasible route: no allowed set of reagents{f' with {required}' if required else ''} balances"
+    where = "among the allowed reagents" if limits.stock is None else "in the stock"
+    message = f"no feasible route: no source of {', '.join(missing)} {where}"
+    for symbol in limits.exclude_elements.intersection(missing):
+        return f"{message}; excluding {symbol} rules out all its compounds, 'elemental {symbol}' only the element"
+    return message
+
+
+def _reagents(option: str, texts: Iterable[str]) -> frozenset[Reagent]:
+    try:
+        return frozenset(reagent(text) for text in texts)
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None

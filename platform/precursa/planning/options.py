@@ -1,0 +1,67 @@
+"""What a user can ask for: one typed model for Python, the command line and HTTP. It never holds a path."""
+
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from precursa.errors import InputError
+
+MAX_TOP = 50
+
+
+def _percent_as_fraction(value: object) -> object:
+    if isinstance(value, str) and value.strip().endswith("%"):
+        return float(value.strip().removesuffix("%")) / 100
+    return value
+
+
+def _lone_text_as_list(value: object) -> object:
+    return (value,) if isinstance(value, str) else value
+
+
+_Formulas = Annotated[tuple[str, ...], BeforeValidator(_lone_text_as_list)]
+_Purity = Annotated[float, Field(gt=0, le=1), BeforeValidator(_percent_as_fraction)]
+_Excess = Annotated[float, Field(ge=0, le=1), BeforeValidator(_percent_as_fraction)]
+
+
+class WeighOptions(BaseModel):
+    """The options that bear on masses. Reagents may be written in any spelling, as hydrates or not."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    stock: _Formulas | None = Field(
+        default=None, description="The reagents on the shelf, each in the form it has there. Routes use no others."
+    )
+    grams: float | None = Field(default=None, gt=0, le=1e9, description="Mass of target to make, for the masses.")
+    purity: dict[str, _Purity] = Field(default={}, description="By reagent, as a fraction (0.995) or as `99.5%`.")
+    excess: dict[str, _Excess] = Field(default={}, description="By element, as a fraction (0.05) or as `5%`.")
+    ratio: dict[str, Annotated[float, Field(gt=0)]] = Field(
+        default={}, description="Relative moles, by reagent, where two reagents supply one element."
+    )
+
+    @classmethod
+    def read(cls, values: Mapping[str, object]) -> Self:
+        """Validate `values`, naming the first bad one in one line."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = first["loc"][0]
+            if first["type"] == "extra_forbidden":
+                raise InputError(f"there is no option {name!r}; there are {', '.join(cls.model_fields)}") from None
+            hint = " (write a fraction such as 0.05, or a percentage such as 5%)" * (name in ("purity", "excess"))
+            raise InputError(f"{name} cannot be {first['input']!r:.60}: {first['msg'].lower()}{hint}") from None
+
+
+class Options(WeighOptions):
+    """Those, and the options that bear on the search."""
+
+    top: int = Field(default=5, ge=1, le=MAX_TOP, description="The most routes to return for a target.")
+    exclude: _Formulas = Field(
+        default=(),
+        description="Reagents to leave out. A bare symbol (`Cl`) leaves out every reagent that holds the element; "
+        "`Fe metal` or `elemental S` leaves out only the element itself.",
+    )
+    require: _Formulas = Field(default=(), description="Reagents that every route must use.")
+    failed: tuple[tuple[str, ...], ...] = Field(default=(), description="Whole sets not to offer again.")

@@ -1,0 +1,192 @@
+"""The one way in: the command line, the jobs, the service and the registered model all predict through this."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from functools import cached_property
+from itertools import islice, repeat
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from precursa.chemistry.weighing import WeighingSheet, weigh
+from precursa.corpus.store import citations_path
+from precursa.errors import InputError
+from precursa.model.bundle import BUNDLED, Bundle
+from precursa.planning.details import Draft, check_weighing, fill_details, shelf
+from precursa.planning.limits import read_limits, why_no_route
+from precursa.planning.options import Options, WeighOptions
+from precursa.planning.precedents import Precedents
+from precursa.planning.ranker import Limits, RankedSet, Ranker
+from precursa.planning.results import Result, Route
+from precursa.planning.targets import Target, read_target, typed_text
+
+_CHUNK = 1024  # targets read and ranked at a time, which bounds the memory that a long list needs
+STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
+
+
+class Predictor:
+    """Ranks feasible sets of precursors for a target, and works out what to weigh and how to fire it."""
+
+    def __init__(self, bundle: Bundle, *, device: str = "cpu", name: str = "unsaved") -> None:
+        self.bundle = bundle
+        self.name = name
+        self.ranker = Ranker(bundle, device=device)
+
+    @classmethod
+    def load(cls, source: str | Path | None = None, *, device: str = "cpu") -> Self:
+        """Load the bundled model, a bundle's folder, or a registered model such as `models:/precursa@champion`."""
+        return cls(Bundle.load(model_folder(source)), device=device, name="bundled" if source is None else str(source))
+
+    def predict(self, formula: str | None = None, top: int = 5, *, structure: object = None, **options: Any) -> Result:
+        """Routes for one target, with all their details. `options` are the fields of `Options`.
+
+        `structure` is a CIF path or a pymatgen `Structure`, and alone is enough to name the target.
+        Raises `InputError` on bad input, and when no set is feasible.
+        """
+        [result] = self.predict_many([formula], top, details=True, structures=[structure], **options)
+        if result.error is not None:
+            raise InputError(result.error)
+        return result
+
+    def predict_many(
+        self,
+        formulas: Iterable[object],
+        top: int = 5,
+        *,
+        details: bool = False,
+        structures: Iterable[object] | None = None,
+        **options: Any,
+    ) -> list[Result]:
+        """One result for each formula, in order; a bad one has `.error` and no routes. A bad option raises.
+
+        Reactions, temperatures, precedents and cautions are filled with `details`, or when `grams` asks for masses.
+        """
+        return self.answer(formulas, Options.read({"top": top, **options}), details=details, structures=structures)
+
+    def answer(
+        self,
+        formulas: Iterable[object],
+        options: Options,
+        *,
+        details: bool = False,
+        structures: Iterable[object] | None = None,
+    ) -> list[Result]:
+        """`predict_many`, for callers that already hold validated options."""
+        limits = read_limits(options)
+        check_weighing(options)
+        results: list[Result] = []
+        for chunk in _chunks(formulas, structures):
+            results += self._answer_chunk(chunk, options, limits, details or options.grams is not None)
+        return results
+
+    @staticmethod
+    def weigh(formula: str, precursors: Sequence[str], grams: float, **options: Any) -> WeighingSheet:
+        """Masses for a set that the user picks, given `stock`, `purity`, `excess` and `ratio`."""
+        asked = WeighOptions.read({"grams": grams, **options})
+        ratio = asked.ratio or None
+        return weigh(
+            formula,
+            precursors,
+            asked.grams or 0,
+            stock=shelf(asked),
+            purity=asked.purity,
+            excess=asked.excess,
+            ratio=ratio,
+        )
+
+    def describe(self) -> dict[str, Any]:
+        """What this model is, as JSON-ready values."""
+        return {
+            "name": self.name,
+            "reagents": len(self.bundle.vocabulary),
+            "retrieval": self.bundle.recipes_path is not None,
+            "precedents": self._precedents is not None,
+            "config": asdict(self.bundle.config),
+            "checksums": self.bundle.checksums,
+            "metrics": self.bundle.metrics,
+        }
+
+    @cached_property
+    def _precedents(self) -> Precedents | None:
+        """From the bundle's own recipes, else from the public ones that `precursa fetch` saved."""
+        path = self.bundle.recipes_path or citations_path()
+        return Precedents(path) if path.exists() else None
+
+    def _answer_chunk(
+        self, chunk: list[tuple[object, object]], options: Options, limits: Limits | None, details: bool
+    ) -> list[Result]:
+        results = [Result(typed_text(formula)) for formula, _ in chunk]
+        readable: list[tuple[Result, Target, np.ndarray | None]] = []
+        for result, (_, structure) in zip(results, chunk, strict=True):
+            try:
+                target = read_target(result.target, structure)
+                readable.append((result, target, self._embed(target)))
+            except InputError as error:
+                result.error = str(error)
+        if not readable:
+            return results
+
+        formulas = [target.formula for _, target, _ in readable]
+        vectors = [vector for _, _, vector in readable]
+        ranked = self.ranker.rank(formulas, top=options.top, limits=limits, structures=vectors)
+        unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
+        for (result, target, vector), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
+            result.reading = target.formula.reading
+            result.notes = target.formula.notes
+            result.unfamiliar = is_unfamiliar
+            result.routes = tuple(map(self._route, sets))
+            if not sets:
+                result.error = why_no_route(self.ranker, target.formula, limits)
+            if target.crystal is not None:
+                result.target = result.target.strip() or result.reading
+                result.notes += (*target.crystal.notes, STRUCTURE_UNUSED) if vector is None else target.crystal.notes
+        if details:
+            drafts = [
+                Draft(route, target.formula, ranked_set.reagents)
+                for (result, target, _), sets in zip(readable, ranked, strict=True)
+                for route, ranked_set in zip(result.routes, sets, strict=True)
+            ]
+            fill_details(drafts, options, self.bundle.conditions, self._precedents)
+        return results
+
+    def _embed(self, target: Target) -> np.ndarray | None:
+        encoder = self.bundle.config.structure_encoder
+        if target.crystal is None or encoder is None:
+            return None
+
+        from precursa.features.encoders import embed  # pymatgen takes seconds to import
+
+        vector: np.ndarray = embed([target.crystal], encoder)[0]
+        return vector
+
+    def _route(self, ranked: RankedSet) -> Route:
+        support = self.bundle.vocabulary.get
+        return Route(
+            tuple([reagent.name for reagent in ranked.reagents]),
+            ranked.probability,
+            tuple([reagent.name for reagent in ranked.reagents if not support(reagent)]),
+        )
+
+
+def model_folder(source: str | Path | None) -> Path:
+    """The folder of the bundle that `source` names."""
+    if source is None:
+        return BUNDLED
+    if str(source).startswith("models:/"):
+        from precursa.pipelines.registry import bundle_folder  # only a registered model needs MLflow
+
+        return bundle_folder(str(source))
+    return Path(source).expanduser()
+
+
+def _chunks(formulas: Iterable[object], structures: Iterable[object] | None) -> Iterator[list[tuple[object, object]]]:
+    if isinstance(formulas, str):
+        raise InputError("predict_many takes a list of formulas; for one formula use predict")
+    if structures is not None:
+        formulas, structures = list(formulas), list(structures)
+        if len(formulas) != len(structures):
+            raise InputError(f"{len(formulas)} formulas but {len(structures)} structures; give None for a missing one")
+    pairs = zip(formulas, repeat(None) if structures is None else structures, strict=False)
+    while chunk := list(islice(pairs, _CHUNK)):
+        yield chunk

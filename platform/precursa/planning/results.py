@@ -1,0 +1,49 @@
+"""The answer for one target, and its JSON form."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from precursa.chemistry.balancing import Reaction
+from precursa.chemistry.weighing import WeighingSheet
+from precursa.planning.firing import Firing
+from precursa.planning.precedents import Precedent
+
+PROBABILITY_MEANING = "A probability says how likely the literature is to use a set, not whether the synthesis works."
+
+
+@dataclass(slots=True)
+class Route:
+    """One feasible set of precursors. The fields from `reaction` on are filled only when details are asked for."""
+
+    precursors: tuple[str, ...]
+    probability: float  # of the literature using this set; never of the synthesis working
+    unseen: tuple[str, ...] = ()  # precursors the model was not trained on, scored from their composition alone
+    reaction: Reaction | None = None  # None while an amount in the target, or a ratio of reagents, is unknown
+    grams: dict[str, float] | None = None  # by the exact form to weigh
+    sheet: WeighingSheet | None = None
+    temperature: Firing | None = None  # with atmosphere and time
+    precedents: tuple[Precedent, ...] = ()
+    cautions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # why there is no reaction, or no masses
+
+
+@dataclass(slots=True)
+class Result:
+    """Routes, best first, or else an error."""
+
+    target: str  # as typed
+    routes: tuple[Route, ...] = ()
+    error: str | None = None
+    reading: str | None = None  # the plain formula that `target` was read as
+    unfamiliar: bool = False  # far from all training data, where the ranking is less often right
+    notes: tuple[str, ...] = ()  # assumptions made about the target
+
+    def to_json(self) -> str:
+        return _adapter().dump_json(self).decode()
+
+
+@cache
+def _adapter() -> TypeAdapter[Result]:
+    return TypeAdapter(Result)
