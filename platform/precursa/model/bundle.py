@@ -1,0 +1,138 @@
+"""A trained model as a folder: a JSON manifest, safetensors arrays and, optionally, its recipes as Parquet."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from precursa.chemistry.reagent import Reagent, reagent
+from precursa.corpus.recipe import Recipe
+from precursa.errors import InputError
+from precursa.features.retrieval import Library
+from precursa.home import staged
+from precursa.model.calibration import Calibration
+from precursa.model.conditions import ConditionsModel
+from precursa.model.config import Config
+from precursa.model.familiarity import Familiarity
+from precursa.model.inputs import Scales
+from precursa.model.training import Arrays
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).parent / "bundled"
+MANIFEST = "manifest.json"
+_WEIGHTS, _LIBRARY, _RECIPES = "weights.safetensors", "library.safetensors", "recipes.parquet"
+
+
+@dataclass
+class Bundle:
+    config: Config
+    vocabulary: dict[Reagent, int]  # papers that use each reagent, in token order
+    weights: Arrays
+    scales: Scales
+    calibration: Calibration
+    familiarity: Familiarity
+    conditions: ConditionsModel | None
+    library: Library | None  # None ranks without neighbours
+    recipes: Sequence[Recipe] = ()  # the training rows, until they are saved
+    recipes_path: Path | None = None
+    checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of each source
+    metrics: dict[str, float] = field(default_factory=dict)
+
+    def save(self, folder: Path) -> None:
+        """Write the folder whole or not at all. It replaces a bundle that is there, but nothing else."""
+        from precursa.corpus.store import write_recipes
+
+        folder = Path(folder).resolve()
+        check_replaceable(folder)
+        parts = {"network": self.weights, "scales": vars(self.scales), "familiarity": self.familiarity.tensors()}
+        if self.conditions:
+            parts["conditions"] = self.conditions.tensors()
+        with staged(folder) as draft:
+            draft.mkdir()
+            _write(
+                {f"{part}.{name}": v for part, arrays in parts.items() for name, v in arrays.items()}, draft / _WEIGHTS
+            )
+            if self.library:
+                _write({name: getattr(self.library, name) for name in Library.__annotations__}, draft / _LIBRARY)
+            if self.recipes:
+                write_recipes(self.recipes, draft / _RECIPES)
+            elif self.recipes_path:
+                shutil.copyfile(self.recipes_path, draft / _RECIPES)
+            manifest = {
+                "format_version": FORMAT_VERSION,
+                "config": asdict(self.config),
+                "calibration": asdict(self.calibration),
+                "checksums": self.checksums,
+                "metrics": self.metrics,
+                "files": {path.name: _digest(path) for path in sorted(draft.iterdir())},
+                "vocabulary": {each.name: papers for each, papers in self.vocabulary.items()},
+            }
+            (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+            if folder.exists():
+                folder.rename(draft.with_name(f"{draft.name}.replaced"))
+        if self.recipes or self.recipes_path:
+            self.recipes_path = folder / _RECIPES
+
+    @classmethod
+    def load(cls, folder: Path) -> "Bundle":
+        folder = Path(folder).resolve()
+        path = folder / MANIFEST
+        if not path.is_file():
+            raise InputError(f"{folder} is not a model bundle: it has no {MANIFEST}")
+        try:
+            manifest = json.loads(path.read_bytes())
+            version = manifest["format_version"]
+            if version == FORMAT_VERSION:
+                digests = {name: manifest["files"].get(name) for name in (_WEIGHTS, _LIBRARY, _RECIPES)}
+                config, calibration = Config(**manifest["config"]), Calibration(**manifest["calibration"])
+                vocabulary = {reagent(name): int(papers) for name, papers in manifest["vocabulary"].items()}
+                checksums, metrics = manifest["checksums"], manifest["metrics"]
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(f"{path} is damaged: {type(error).__name__}: {error}") from None
+        if version != FORMAT_VERSION:
+            raise InputError(f"{folder} has bundle format {version} and this release reads {FORMAT_VERSION}: upgrade")
+        for name, digest in digests.items():
+            if (digest or name == _WEIGHTS) and not ((folder / name).is_file() and _digest(folder / name) == digest):
+                raise InputError(f"{folder / name} is missing, truncated or changed: its checksum does not match")
+
+        parts: dict[str, Arrays] = {}
+        for key, array in load_file(folder / _WEIGHTS).items():
+            part, name = key.split(".", 1)
+            parts.setdefault(part, {})[name] = array
+        return cls(
+            config=config,
+            vocabulary=vocabulary,
+            weights=parts["network"],
+            scales=Scales(**parts["scales"]),
+            calibration=calibration,
+            familiarity=Familiarity.from_tensors(parts["familiarity"]),
+            conditions=ConditionsModel.from_tensors(parts["conditions"]) if "conditions" in parts else None,
+            library=Library(**load_file(folder / _LIBRARY)) if digests[_LIBRARY] else None,
+            recipes_path=folder / _RECIPES if digests[_RECIPES] else None,
+            checksums=checksums,
+            metrics=metrics,
+        )
+
+
+def check_replaceable(folder: Path) -> None:
+    """Refuse a destination that holds anything but a bundle's own files."""
+    if not folder.exists():
+        return
+    names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
+    if names and not {MANIFEST, _WEIGHTS} <= names <= {MANIFEST, _WEIGHTS, _LIBRARY, _RECIPES}:
+        raise InputError(f"{folder} already holds something other than a bundle; choose a new or empty folder")
+
+
+def _write(arrays: Arrays, path: Path) -> None:
+    # safetensors stores a strided array's raw buffer, so it would come back scrambled.
+    path.write_bytes(save({name: np.require(array, requirements="C") for name, array in arrays.items()}))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,102 @@
+"""Every setting of a model, and the named presets."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+from precursa.errors import InputError
+
+
+@dataclass(frozen=True)
+class Config:
+    # "elements": a token per element, neighbours as votes, one order of reagents, a masked search.
+    # "paper": one target token, neighbours as tokens, shuffled order, a free search.
+    design: Literal["elements", "paper"] = "elements"
+    vocabulary_size: int | None = None  # K, the commonest reagents kept; None keeps all
+    screen_vocabulary: bool = False  # drop text-mining errors, and add the ordinary reagents that the recipes lack
+    neighbours: int = 32  # L, the training recipes retrieved for a target; 0 turns retrieval off
+    composition: bool = True  # False hides the Magpie features, for the paper's structure-only model
+    structure_encoder: str | None = None  # None ignores crystal structures
+
+    width: int = 128
+    heads: int = 4
+    feedforward: int = 256
+    encoder_layers: int = 2
+    decoder_layers: int = 1
+
+    epochs: int = 20
+    batch_size: int = 128  # over all workers; a small corpus gets smaller batches
+    learning_rate: float = 2e-3
+    weight_decay: float = 0.05
+    dropout: float = 0.1
+    identity_dropout: float = 0.1  # how often a reagent or an element is known by its properties alone
+    neighbour_dropout: float = 0.3  # how often a row is trained without neighbours, so that a model can do without
+    paper_weighting: float = 0.5  # a row weighs (rows from its paper) ** -paper_weighting
+    focal_gamma: float = 0.0  # 0 is cross-entropy
+    averaging: float = 0.1  # the share of training that the final weights are averaged over
+    seed: int = 0
+
+    beam_width: int = 8
+    length_penalty: float = 0.0  # sets are ordered by log probability / length ** length_penalty
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            if isinstance(value, bool) or not isinstance(value, int | float) or name == "length_penalty":
+                continue
+            if not value >= 0 or (value == 0 and name not in _MAY_BE_ZERO):
+                raise InputError(f"{name} must be {'0 or more' if name in _MAY_BE_ZERO else 'above 0'}, not {value}")
+            if name in _SHARES and value >= 1:
+                raise InputError(f"{name} must be below 1, not {value}")
+        if self.width % self.heads:
+            raise InputError(f"width {self.width} is not a multiple of heads {self.heads}")
+        if not self.composition and (self.design != "paper" or self.structure_encoder is None):
+            raise InputError("composition can be off only in the paper design with a structure_encoder")
+
+    def updated(self, changes: Mapping[str, Any]) -> "Config":
+        """A copy with `changes`, whose values may be text as typed."""
+        from pydantic import TypeAdapter, ValidationError
+
+        current = asdict(self)
+        if unknown := sorted(set(changes) - set(current), key=str):
+            raise InputError(f"unknown setting {unknown[0]!r}; the settings are {', '.join(current)}")
+        try:
+            return TypeAdapter(Config).validate_python({**current, **changes})
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = f"{first['loc'][0]}: {first['msg']}" if first["loc"] else first["msg"].removeprefix("Value error, ")
+            raise InputError(cause) from None
+
+
+_SHARES = {"dropout", "identity_dropout", "neighbour_dropout", "averaging"}
+_MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "focal_gamma", "seed", *_SHARES}
+
+DECODING_FIELDS = frozenset({"beam_width", "length_penalty"})
+
+_PAPER = Config(
+    design="paper",
+    vocabulary_size=150,
+    neighbours=8,
+    width=512,
+    heads=8,
+    feedforward=2048,
+    encoder_layers=6,
+    decoder_layers=6,
+    epochs=30,
+    batch_size=256,
+    learning_rate=4e-4,
+    weight_decay=0.01,
+    identity_dropout=0.0,
+    neighbour_dropout=0.0,
+    paper_weighting=0.0,
+    focal_gamma=2.0,
+    averaging=0.0,
+    beam_width=10,
+)
+PRESETS = {
+    "default": Config(),
+    "paper": _PAPER,
+    "paper-narrow": replace(
+        _PAPER, width=128, heads=4, feedforward=256, encoder_layers=2, decoder_layers=2, learning_rate=2e-3
+    ),
+    "tiny": Config(width=32, heads=2, feedforward=64, encoder_layers=1, epochs=8, learning_rate=6e-3, neighbours=8),
+}

@@ -1,0 +1,53 @@
+"""Which reagent may come next: the rule that training and search share.
+
+Each step supplies the first element that still lacks a source. Once none does, a step adds a further reagent or ends
+the set. Of two reagents for the same step the one in the earlier column comes first, so a set has exactly one sequence.
+Column 0 of a row's candidates is the end token, and the last slot stands for the target as a whole.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+
+def pick(values: Tensor, index: Tensor) -> Tensor:
+    """`values[r, index[r, i]]`: [rows, n, ...] by [rows, m] gives [rows, m, ...]. Faster than `gather` for whole vectors."""
+    rows, size = values.shape[:2]
+    flat = index + torch.arange(0, rows * size, size, device=index.device)[:, None]
+    return values.flatten(0, 1).index_select(0, flat.flatten()).unflatten(0, index.shape)
+
+
+@dataclass
+class Frontier:
+    holds: Tensor  # [rows, slots, columns]: the candidates for each slot
+    leaves: Tensor  # [rows, columns, slots]: the slots that a candidate does not fill
+    lacking: Tensor  # [rows, beams, slots]
+    unused: Tensor  # [rows, beams, columns]
+    ordered: bool  # False lets reagents come in any order
+
+    def __post_init__(self) -> None:
+        self.focus = self.lacking.to(torch.uint8).argmax(2)
+        self.legal = self.unused & pick(self.holds, self.focus)
+
+    @classmethod
+    def start(cls, contains: Tensor, needed: Tensor, candidates: Tensor, *, ordered: bool) -> "Frontier":
+        """`contains` [rows, elements, columns] says which candidate has which element; `needed` is [rows, elements]."""
+        whole = torch.ones_like(contains[:, :1])
+        unused = candidates > 0
+        unused[:, :1] = True
+        lacking = torch.cat([needed & ordered, whole[:, :, 0]], dim=1)
+        leaves = torch.cat([~contains, whole], dim=1).transpose(1, 2).contiguous()
+        return cls(torch.cat([contains, whole], dim=1), leaves, lacking[:, None], unused[:, None], ordered)
+
+    def advance(self, parents: Tensor, columns: Tensor) -> "Frontier":
+        """The frontier after each new beam has added `columns` to the old beam `parents`. Both are [rows, beams]."""
+        position = torch.arange(self.unused.shape[2], device=columns.device, dtype=torch.int16)
+        chosen = columns.to(torch.int16)[:, :, None]
+        spent = pick(self.legal, parents) & (position <= chosen) if self.ordered else position == chosen
+        spent[:, :, 0] = False
+        lacking = pick(self.lacking, parents) & pick(self.leaves, columns)
+        return Frontier(self.holds, self.leaves, lacking, pick(self.unused, parents) & ~spent, self.ordered)
+
+    def keep(self, rows: Tensor) -> "Frontier":
+        return Frontier(self.holds[rows], self.leaves[rows], self.lacking[rows], self.unused[rows], self.ordered)
