@@ -1,31 +1,36 @@
 """Named sources and users' files, curated, dated and merged into one corpus."""
 
 import json
-import logging
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
 from precursa.corpus.benchmarks import BENCHMARKS, benchmark_records
+from precursa.corpus.crossref import look_up_years
 from precursa.corpus.curation import CURATION_VERSION, Corpus, Record, Report, Tally, curate, merge
 from precursa.corpus.downloads import checksum
 from precursa.corpus.mined import KONONOVA, LEE, kononova_records, lee_records
 from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
 from precursa.corpus.recipe_files import STARTER, recipe_records
 from precursa.corpus.store import is_prepared, read_recipes, write_recipes
-from precursa.corpus.years import STATED, Dated, known_years
+from precursa.corpus.years import PATTERN, STATED, Dated, known_years
 from precursa.errors import InputError
 from precursa.home import home, staged
 
 UNDATED = "undated"
-_PROBLEMS_LOGGED = 20
+_MINED = {"kononova": (KONONOVA, kononova_records), "lee": (LEE, lee_records)}
 
-logger = logging.getLogger(__name__)
+
+class _Curated(NamedTuple):
+    recipes: list[Recipe]
+    tally: Tally
+    checksum: str
 
 
 def default_sources() -> list[str]:
@@ -39,7 +44,9 @@ def load_corpus(sources: Sequence[str] = ()) -> Corpus:
     checksums, tallies = {}, []
     # Users' files first, so that a misspelt name is refused before a large source is read.
     for source in sorted(dict.fromkeys(sources or default_sources()), key=lambda source: source in PUBLIC_SOURCES):
-        kept, tally, digest = _public(source) if source in PUBLIC_SOURCES else _own(source)
+        kept, tally, digest = _named(source) if source in PUBLIC_SOURCES else _from_file(source)
+        if not kept:
+            raise InputError(f"{source} has no usable recipe" + "".join(f"; {first}" for first in tally.problems[:1]))
         recipes += kept
         tallies.append(tally)
         checksums[source if tally.source in checksums else tally.source] = digest
@@ -49,6 +56,13 @@ def load_corpus(sources: Sequence[str] = ()) -> Corpus:
         years[recipe.doi].origin if recipe.doi in years else STATED if recipe.year else UNDATED for recipe in merged
     )
     return Corpus(merged, checksums, Report(tallies, len(recipes) - len(merged), dict(origins.most_common())))
+
+
+def ask_crossref(corpus: Corpus, on_progress: Callable[[int, int], None]) -> None:
+    """Look up the papers whose year is missing or guessed. The next `load_corpus` has the answers."""
+    years = known_years({doi for recipe in corpus.recipes for doi in recipe.dois})
+    dois = {doi for recipe in corpus.recipes for doi in recipe.dois if doi not in years or years[doi].origin == PATTERN}
+    look_up_years(dois, on_progress)
 
 
 def _years(recipes: Sequence[Recipe]) -> dict[str, Dated]:
@@ -61,44 +75,50 @@ def _years(recipes: Sequence[Recipe]) -> dict[str, Dated]:
     return (known_years(unstated) if unstated else {}) | {doi: Dated(year, STATED) for doi, year in stated.items()}
 
 
-def _own(source: str) -> tuple[list[Recipe], Tally, str]:
+def _named(source: str) -> _Curated:
+    if source not in _MINED:
+        return _cached(source, BENCHMARKS[source][0].checksum, lambda: benchmark_records(source))
+    file, read = _MINED[source]
+    return _cached(source, file.checksum, lambda: read(file.fetch()))
+
+
+def _from_file(source: str) -> _Curated:
     path = STARTER if source == "starter" else Path(source).expanduser()
-    if not path.is_file():
+    try:
+        digest = checksum(path) if path.is_file() else None
+    except OSError as error:
+        raise InputError(f"cannot open {source}: {error.strerror}") from error
+    if digest is None:
         raise InputError(f"{source} is neither a file nor one of {', '.join(PUBLIC_SOURCES)} and starter")
-    # A file that happens to be named `lee` is still the group's own.
+    # Another release of a text-mined corpus is known by its ending, as no table ends so.
+    if mined := {(".json", ".xz"): "kononova", (".json", ".gz"): "lee"}.get((Path(path.stem).suffix, path.suffix)):
+        return _cached(mined, digest, lambda: _MINED[mined][1](path))
+    # A table that happens to be named `lee` is still the group's own.
     name = source if source == "starter" or path.name in PUBLIC_SOURCES else path.name
     if is_prepared(path):
         records: Iterator[Record] = (Record(row, [each]) for row, each in enumerate(read_recipes(path), start=1))
     else:
         records = recipe_records(path, name)
-    recipes, tally = curate(records, name)
-    if not recipes:
-        raise InputError(f"{source} has no usable recipe" + "".join(f"; {first}" for first in tally.problems[:1]))
-    for problem in tally.problems[:_PROBLEMS_LOGGED]:
-        logger.warning("%s %s", name, problem)
-    if len(tally.problems) > _PROBLEMS_LOGGED:
-        logger.warning("%s: and %d more; `precursa prepare` lists them", name, len(tally.problems) - _PROBLEMS_LOGGED)
-    return recipes, tally, checksum(path)
+    return _Curated(*curate(records, name), digest)
 
 
-def _public(source: str) -> tuple[list[Recipe], Tally, str]:
+def _cached(source: str, digest: str, records: Callable[[], Iterator[Record]]) -> _Curated:
     """Curated once for each release of the file and of the rules. Years are applied later, so they need no key."""
-    file = {"kononova": KONONOVA, "lee": LEE}.get(source) or BENCHMARKS[source][0]
-    key = f"{source}-{file.checksum.partition(':')[2][:16]}-{version('precursa')}-{CURATION_VERSION}"
+    key = f"{source}-{digest.partition(':')[2][:16]}-{version('precursa')}-{CURATION_VERSION}"
     folder = home() / "corpus" / "curated" / key
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder.parent / f"{key}.lock").acquire()
     except OSError as error:
         raise InputError(f"cannot write in {home()} ({error.strerror}): point PRECURSA_HOME at a folder") from error
-    with FileLock(folder.parent / f"{key}.lock"):
+    with lock:
         try:
             tally = Tally(**json.loads((folder / "tally.json").read_bytes()))
-            return read_recipes(folder / "recipes.parquet"), tally, file.checksum
+            return _Curated(read_recipes(folder / "recipes.parquet"), tally, digest)
         except (OSError, ValueError, TypeError):  # not there yet, or damaged
             shutil.rmtree(folder, ignore_errors=True)
-        read = {"kononova": kononova_records, "lee": lee_records}.get(source)
-        recipes, tally = curate(read(file.fetch()) if read else benchmark_records(source), source)
+        recipes, tally = curate(records(), source)
         with staged(folder) as partial:
             write_recipes(recipes, partial / "recipes.parquet")
             (partial / "tally.json").write_text(json.dumps(asdict(tally)))
-    return recipes, tally, file.checksum
+    return _Curated(recipes, tally, digest)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from precursa.chemistry.elements import INDEX
+from precursa.chemistry.elements import INDEX, VOLATILE
 from precursa.chemistry.formula import NEGLIGIBLE, Formula
 from precursa.chemistry.reagent import Reagent, reagent
 from precursa.corpus.curation import UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped
@@ -23,7 +23,7 @@ _MAX_MEMBERS = 200
 _MAX_DOPANT = 0.5  # anything more is a percentage that lost its sign
 _SYMBOL = re.compile(r"[A-Z][a-z]?")
 # 0.05Ce3+, xEu2+, 3xEu, Eu0.01, Eu2+x
-_DOPANT = re.compile(r"(\d*\.\d+|\d*[xyz])?([A-Z][a-w]?|Dy)(?:\d?\+)?(\d*\.\d+|[xyz])?(?:\d\+)?")
+_DOPANT = re.compile(r"(\d*\.\d+|\d*[xyz])?(Dy|[A-Z][a-w]?)(?:\d?\+)?(\d*\.\d+|[xyz])?(?:\d\+)?")
 _OXYGEN_NOT_GIVEN = re.compile(r"O\s*[a-rt-zα-ω]")
 
 
@@ -33,6 +33,9 @@ def expand(target: Material, precursors: list[Material]) -> list[Member | Droppe
     amounts = {name: values for name, it in (target.get("amounts_vars") or {}).items() if (values := _listed(it))}
     if math.prod(map(len, (*elements.values(), *amounts.values()))) > _MAX_MEMBERS:
         return [Dropped(f"a series of more than {_MAX_MEMBERS} members")]
+    remainders = [part["amount"] for part in target["composition"] if part["amount"].startswith("1-")]
+    if len(set(remainders)) < len(remainders):  # the miners give every part of (1-x-y)A-xB-yC the share 1-x-y
+        return [Dropped(UNREADABLE_TARGET)]
     members: list[Member | Dropped] = []
     for chosen in product(*elements.values()):
         choice = dict(zip(elements, chosen, strict=True))
@@ -112,10 +115,19 @@ def _formula(
                     else:
                         amounts[element] = amount
                         unknown.discard(element)
-        formula = Formula.of(amounts, frozenset(unknown))
+        formula = Formula.of(_in_usual_order(amounts, target["composition"], choice), frozenset(unknown))
     except (InputError, SyntaxError, ValueError, ZeroDivisionError):
         return Dropped(UNREADABLE_TARGET)
     return _as_printed(formula, target["composition"])
+
+
+def _in_usual_order(
+    amounts: dict[str, float], composition: list[dict[str, Any]], choice: Mapping[str, str]
+) -> dict[str, float]:
+    """As the paper has them, with the anions last: a chemist reads this spelling in a citation."""
+    printed = _substituted(" ".join(part["formula"] for part in composition), choice)
+    order = sorted(amounts, key=lambda element: (element in VOLATILE, f"{printed} {element}".index(element)))
+    return {element: amounts[element] for element in order}
 
 
 def _as_printed(formula: Formula, composition: list[dict[str, Any]]) -> Formula:

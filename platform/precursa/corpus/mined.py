@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from precursa.corpus.downloads import DataFile, on_github
 from precursa.corpus.firings import Step, firing_fields
 from precursa.corpus.materials import Material, expand
 from precursa.corpus.recipe import Recipe
+from precursa.errors import InputError
 
 KONONOVA = on_github(
     "solid-state_dataset_2019-12-03.json.xz",
@@ -27,22 +29,26 @@ _Entries = list[Recipe | Dropped]
 
 
 def kononova_records(path: Path) -> Iterator[Record]:
-    with lzma.open(path) as file:
-        yield from _records(ijson.items(file, "reactions.item", use_float=True), _kononova)
+    return _records(path, lzma.open, "reactions.item", _kononova)
 
 
 def lee_records(path: Path) -> Iterator[Record]:
-    with gzip.open(path) as file:
-        yield from _records(ijson.items(file, "item", use_float=True), _lee)
+    return _records(path, gzip.open, "item", _lee)
 
 
-def _records(items: Iterator[Any], read: Callable[[Any], _Entries]) -> Iterator[Record]:
-    for number, item in enumerate(items, start=1):
-        try:
-            entries = read(item)
-        except (LookupError, TypeError, AttributeError):
-            entries = [Dropped(MALFORMED)]
-        yield Record(number, entries)
+def _records(
+    path: Path, unpack: Callable[[Path], Any], prefix: str, read: Callable[[Any], _Entries]
+) -> Iterator[Record]:
+    try:
+        with unpack(path) as file:
+            for number, item in enumerate(ijson.items(file, prefix, use_float=True), start=1):
+                try:
+                    entries = read(item)
+                except (LookupError, TypeError, AttributeError):
+                    entries = [Dropped(MALFORMED)]
+                yield Record(number, entries)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, ijson.JSONError) as error:
+        raise InputError(f"{path} is damaged or cut short: {str(error).splitlines()[0]}") from error
 
 
 def _kononova(record: dict[str, Any]) -> _Entries:

@@ -40,6 +40,8 @@ def recipe_records(path: Path, source: str) -> Iterator[Record]:
             if problem:
                 yield Record(number, [Dropped(MALFORMED, problem)])
                 continue
+            if not "".join(cells).strip():
+                continue
             fields: dict[str, Any] = {}
             remarks = []
             for name, index in optional.items():

@@ -1,6 +1,7 @@
 """Training, validation and test parts that share no paper and no recipe."""
 
 import hashlib
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,9 @@ from precursa.errors import InputError
 _HELD_OUT_SHARE = 0.1  # of a group's own rows, for validation and again for test
 _MIN_TRAINING_SHARE = 0.6
 _MIN_PAPERS = 10
+_PROBLEMS_LOGGED = 20
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +34,10 @@ class Split:
 
 def load_split(sources: Sequence[str], validation: Path | None = None) -> Split:
     """Curate and split the sources. With a validation file, they are all for training and there is no test part."""
-    from precursa.corpus.load import load_corpus  # load.py reads benchmarks, which are made of `Split`s
-
-    corpus = load_corpus(sources)
+    corpus = _load(sources)
     if validation is None:
         return split_corpus(corpus)
-    given = load_corpus([str(validation)])
+    given = _load([str(validation)])
     keys, papers = {recipe.key for recipe in corpus.recipes}, {recipe.doi for recipe in corpus.recipes} - {None}
     unseen = [recipe for recipe in given.recipes if recipe.key not in keys and recipe.doi not in papers]
     if not unseen:
@@ -45,6 +47,18 @@ def load_split(sources: Sequence[str], validation: Path | None = None) -> Split:
         rule += f", less {seen} rows whose recipe or paper is in training"
     checksums = corpus.checksums | {f"validation {name}": digest for name, digest in given.checksums.items()}
     return Split(corpus.recipes, unseen, [], checksums=checksums, rule=rule)
+
+
+def _load(sources: Sequence[str]) -> Corpus:
+    from precursa.corpus.load import load_corpus  # load.py reads benchmarks, which are made of `Split`s
+
+    corpus = load_corpus(sources)
+    for tally in corpus.report.tallies:
+        for problem in tally.problems[:_PROBLEMS_LOGGED]:
+            logger.warning("%s %s", tally.source, problem)
+        if (more := len(tally.problems) - _PROBLEMS_LOGGED) > 0:
+            logger.warning("%s: and %d more; `precursa prepare` lists them", tally.source, more)
+    return corpus
 
 
 def split_corpus(corpus: Corpus) -> Split:

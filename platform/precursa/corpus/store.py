@@ -60,8 +60,11 @@ def write_recipes(recipes: Sequence[Recipe], path: Path) -> None:
         "route": [recipe.route for recipe in recipes],
         **{name: [getattr(recipe, name) for recipe in recipes] for name in _PLAIN_COLUMNS},
     }
-    with staged(path) as partial:
-        pq.write_table(pa.table(columns, schema=_SCHEMA), partial, compression="zstd", write_page_checksum=True)
+    try:
+        with staged(path) as partial:
+            pq.write_table(pa.table(columns, schema=_SCHEMA), partial, compression="zstd", write_page_checksum=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def is_prepared(path: Path) -> bool:

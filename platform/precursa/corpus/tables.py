@@ -39,7 +39,7 @@ class Row(NamedTuple):
 class Table:
     name: str
     header: list[str]  # as written
-    rows: Iterator[Row]  # none is blank, and each is as long as the header
+    rows: Iterator[Row]  # each as long as the header; blank lines are left out, but a record of nulls or "" is a row
 
     def column(self, *headings: str) -> int | None:
         """The index of the first of these headings that is present, in any case, spacing or punctuation."""
@@ -88,10 +88,7 @@ def _guarded(rows: Iterator[Row], name: str) -> Iterator[Row]:
 def _squared(rows: Iterable[Row], width: int) -> Iterator[Row]:
     for row in rows:
         number, cells, problem = row
-        text = "".join(cells)
-        if not text.strip() and not problem:
-            continue
-        if "\ufffd" in text:
+        if "\ufffd" in "".join(cells):
             problem = "it has a character that could not be decoded: save the file as UTF-8"
         if len(cells) > width and "".join(cells[width:]).strip():
             problem = (
@@ -100,6 +97,10 @@ def _squared(rows: Iterable[Row], width: int) -> Iterator[Row]:
         if len(cells) != width or problem:
             row = Row(number, cells[:width] + [""] * (width - len(cells)), problem)
         yield row
+
+
+def _not_blank(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if row.problem or "".join(row.cells).strip())
 
 
 def _plain(heading: str) -> str:
@@ -169,11 +170,11 @@ def _text(file: IO[bytes], name: str, required: Sequence[Column]) -> Iterator[Ro
 
     heads = {delimiter: list(_delimited(start, delimiter, None)) for delimiter in _DELIMITERS}
     headers = {delimiter: row for delimiter, head in heads.items() if (row := _find_header(head, required))}
-    delimiter = max(headers, key=lambda each: _filled(headers[each]), default="")
+    delimiter = max(headers, key=lambda each: (_filled(headers[each]), len(headers[each].cells)), default="")
     header = headers.get(delimiter)
-    if header and _filled(header) > 1:
+    if header and len(header.cells) > 1:
         yield header
-        yield from (row for row in _delimited(lines(), delimiter, name) if row.number > header.number)
+        yield from _not_blank(row for row in _delimited(lines(), delimiter, name) if row.number > header.number)
         return
     if not header:
         # In a plain list a comma or a semicolon is part of the formula, as in `Y2O3:Eu,Tb`.
@@ -181,10 +182,10 @@ def _text(file: IO[bytes], name: str, required: Sequence[Column]) -> Iterator[Ro
             if not _is_list(heads[delimiter], required):
                 widest = max(heads.values(), key=lambda head: sum(map(_filled, head)))
                 raise _no_header(name, required, widest)
-    yield Row(0, [next(cell for cell in header.cells if cell.strip()) if header else required[0][0]])
+    yield Row(0, header.cells if header else [required[0][0]])
     for number, line in enumerate(lines(), start=1):
         cell = line.strip().strip(",;\t")
-        if number > (header.number if header else 0) and not cell.startswith(("# ", "##")):
+        if cell and number > (header.number if header else 0) and not cell.startswith(("# ", "##")):
             yield Row(number, [cell[1:-1].replace('""', '"') if cell[:1] == '"' == cell[1:][-1:] else cell])
 
 
@@ -242,10 +243,10 @@ def _workbook(file: IO[bytes], name: str, required: Sequence[Column]) -> Iterato
         logger.warning("%s: read sheet %r only, not %s", name, sheet.title, ", ".join(repr(s.title) for s in others))
     if header := headers.get(sheet):
         yield header
-        yield from islice(_sheet_rows(sheet), header.number, None)
+        yield from _not_blank(islice(_sheet_rows(sheet), header.number, None))
     else:
         yield Row(0, [required[0][0]])
-        yield from (Row(row.number, list(filter(str.strip, row.cells))) for row in _sheet_rows(sheet))
+        yield from (Row(row.number, list(filter(str.strip, row.cells))) for row in _not_blank(_sheet_rows(sheet)))
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
