@@ -19,6 +19,8 @@ from precursa.chemistry.volatiles import ammonium, nitrate
 ROUNDING = 0.002
 # How much sulfur or halogen may be left over: Sr0.99Eu0.01F2 is written without the fluorine that EuF3 adds.
 SPARE_ANION = 0.1
+# Less of a reagent than this, per mole of the target's scarcest element, is the rounding error of none at all.
+_IDLE = 1e-6
 
 _O, _C, _H, _N = (BIT[element] for element in "OCHN")
 _GASEOUS = _O | _C | _H | _N  # free to leave, even from a target that holds them
@@ -30,6 +32,11 @@ _ANIONS = HALOGENS | {"S"}
 def needed(target: Formula) -> frozenset[str]:
     """The elements that a reagent must supply."""
     return frozenset(target.amounts) - ATMOSPHERIC
+
+
+def kept_elements(target: Formula) -> frozenset[str]:
+    """The elements that cannot leave as a gas, so that their amounts fix those of the reagents."""
+    return frozenset(target.amounts) - {"C", "H", "N", "O"}
 
 
 def is_feasible(target: Formula, reagents: Sequence[Reagent]) -> bool:
@@ -82,8 +89,13 @@ def element_row(element: str, target: Formula, reagents: Sequence[Reagent]) -> R
     return [one.amounts.get(element, 0.0) for one in reagents] + [target.amounts.get(element, 0.0)]
 
 
-def oxygen_row(target: Formula, reagents: Sequence[Reagent]) -> Row:
-    """The equation for a reaction that neither gives off O2 nor takes it up."""
+def oxygen_row(target: Formula, reagents: Sequence[Reagent]) -> Row | None:
+    """The equation for a reaction that neither gives off O2 nor takes it up. Carbon leaves as CO.
+
+    None with a nitrate, or a sulfate or chloride that decomposes: their gases may carry any amount of oxygen.
+    """
+    if any(nitrate(one.amounts) or (one.amounts.keys() - target.amounts.keys()) & _ANIONS for one in reagents):
+        return None
     return [-1.0 if one.holds == _C else _oxygen_kept(one.amounts) for one in reagents] + [_oxygen_kept(target.amounts)]
 
 
@@ -119,7 +131,7 @@ def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: 
         source = next(one for one in reagents if one.holds & _O)
         return f"nothing takes the oxygen of {source.name}, and the target holds none"
 
-    amounts = Amounts(len(reagents))
+    amounts = Amounts(len(reagents), _IDLE * min(target.amounts.values()))
     # With a dopant of unknown amount, the amounts of the anions say nothing either.
     nominal = target.unknown | _ANIONS | {"C", "H"} if target.unknown - {"O", "H"} else target.unknown
     kept = [element for element in target.amounts if not BIT[element] & _VOLATILE]
@@ -136,9 +148,10 @@ def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: 
 
     for element in "C" if wanted & _O else "CH":
         if BIT[element] & wanted and element not in nominal and element not in kept:
-            amounts.floors.append(element_row(element, target, reagents))
+            *supply, amount = element_row(element, target, reagents)
+            amounts.floors.append([*supply, amount * (1 - ROUNDING)])
     if reducing:
-        amounts.floors += _oxygen_leaves(target, reagents)
+        amounts.floors += [[*row[:-1], row[-1] - amounts.least] for row in _oxygen_leaves(target, reagents)]
 
     # A reagent that brings none of the kept elements gets its amount from what it is there for.
     kept_bits = bits(kept)
@@ -147,14 +160,18 @@ def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: 
             purpose = _purpose(one, target, reagents, wanted, supplied)
             if purpose is None or not purpose[column]:
                 return f"{one.name} would be idle"
-            if not target.unknown and abs(amounts.equate(purpose) or 0) > 1e-9:
+            if not target.unknown and abs(amounts.equate(purpose) or 0) > amounts.least:
                 return f"{one.name} would be idle"
 
     if amounts.can_be_positive():
         return amounts
     for column, one in enumerate(reagents):
-        if (value := amounts.value(column)) is not None and value < 1e-9:
-            return f"{one.name} would be idle" if value > -1e-9 else f"it would take a negative amount of {one.name}"
+        if (value := amounts.value(column)) is not None and value < amounts.least:
+            return (
+                f"{one.name} would be idle"
+                if value > -amounts.least
+                else f"it would take a negative amount of {one.name}"
+            )
     return "no positive amounts of these precursors balance it"
 
 
@@ -164,8 +181,7 @@ def _purpose(one: Reagent, target: Formula, reagents: Sequence[Reagent], wanted:
     for element in "CN":
         if one.holds & wanted & BIT[element]:
             return element_row(element, target, reagents)
-    plain = not supplied & ~wanted & _VOLATILE & ~_GASEOUS and not any(nitrate(other.amounts) for other in reagents)
-    return oxygen_row(target, reagents) if one.holds == _C and plain else None
+    return oxygen_row(target, reagents) if one.holds == _C else None
 
 
 def _takes_oxygen(one: Reagent) -> bool:

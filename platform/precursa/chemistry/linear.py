@@ -3,42 +3,37 @@
 Plain Python, because at this size the call overhead of numpy or scipy is more than the work.
 """
 
-from collections.abc import Sequence
-
 Row = list[float]  # a coefficient for each amount, then the right-hand side
 
-_ZERO = 1e-10
-# An amount under this is the rounding error of an idle reagent. The smallest real dopants are near 1e-6.
-_IDLE = 1e-9
-# Eliminating a free amount can square the number of bounds. Real recipes stay far below this many.
-_MOST_BOUNDS = 2000
+_ZERO = 1e-10  # a coefficient under this is rounding error
 
 
 class Amounts:
     """The amounts that satisfy the equations added so far, kept in reduced row echelon form."""
 
-    __slots__ = ("count", "floors", "pivots")
+    __slots__ = ("count", "floors", "least", "pivots")
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, least: float) -> None:
         self.count = count
+        self.least = least  # an amount under this does not count as positive
         self.pivots: dict[int, Row] = {}
         self.floors: list[Row] = []  # each row's sum must reach its right-hand side
 
     def copy(self) -> "Amounts":
-        other = Amounts(self.count)
-        other.pivots, other.floors = dict(self.pivots), list(self.floors)
+        other = Amounts(self.count, self.least)
+        other.pivots, other.floors = dict(self.pivots), self.floors
         return other
 
     def equate(self, row: Row) -> float | None:
         """Add an equation. If earlier ones already fix its sum, leave it out and return the sum's surplus."""
         row = self._reduced(row)
-        sizes = [abs(value) for value in row[:-1]]
-        largest = max(sizes)
-        if largest < _ZERO:
+        for pivot in range(self.count):
+            if abs(scale := row[pivot]) > _ZERO:
+                break
+        else:
             return -row[-1]
-        pivot = sizes.index(largest)
-        scale = row[pivot]
-        row = [value / scale for value in row]
+        if scale != 1:
+            row = [value / scale for value in row]
         for column, other in self.pivots.items():
             if factor := other[pivot]:
                 self.pivots[column] = [a - factor * b for a, b in zip(other, row, strict=True)]
@@ -53,16 +48,16 @@ class Amounts:
         return row[-1]
 
     def can_be_positive(self) -> bool:
-        """Whether some solution has every amount positive and meets the floors, by Fourier-Motzkin elimination."""
-        free = self._free()
-        bounds = [[-row[column] for column in free] + [_IDLE - row[-1]] for row in self.pivots.values()]
-        bounds += [[float(column == own) for column in free] + [_IDLE] for own in free]
-        for floor in self.floors:
-            row = self._reduced(floor)
-            bounds.append([row[column] for column in free] + [row[-1] - _ZERO])
-        for _ in free:
-            bounds = _without_first(bounds)
-        return all(bound[0] <= 0 for bound in bounds)
+        """Whether some solution has every amount positive and meets the floors."""
+        least, free = self.least, self._free()
+        if not free and not self.floors:
+            return min([row[-1] for row in self.pivots.values()]) >= least
+        # Each slack as a function of how far the free amounts lie above `least`: coefficients, then the constant.
+        slacks = [[-row[column] for column in free] + [row[-1] - least] for row in self.pivots.values()]
+        slacks += [[row[column] for column in free] + [-row[-1]] for row in map(self._reduced, self.floors)]
+        for slack in slacks:
+            slack[-1] += least * sum(slack[:-1])
+        return _can_all_be_nonnegative(slacks, len(free))
 
     def _free(self) -> list[int]:
         return [column for column in range(self.count) if column not in self.pivots]
@@ -74,9 +69,21 @@ class Amounts:
         return row
 
 
-def _without_first(bounds: Sequence[Row]) -> list[Row]:
-    """The bounds that remain on the other amounts when the first may take any value."""
-    lower = [[value / bound[0] for value in bound[1:]] for bound in bounds if bound[0] > _ZERO]
-    upper = [[value / -bound[0] for value in bound[1:]] for bound in bounds if bound[0] < -_ZERO]
-    kept = [bound[1:] for bound in bounds if abs(bound[0]) <= _ZERO]
-    return kept + [[a + b for a, b in zip(low, high, strict=True)] for low in lower for high in upper]
+def _can_all_be_nonnegative(slacks: list[Row], count: int) -> bool:
+    """The dual simplex method with no objective. Taking the lowest label (the rule of Bland) prevents cycles."""
+    across, down = list(range(count)), list(range(count, count + len(slacks)))
+    while short := [index for index, slack in enumerate(slacks) if slack[-1] < 0]:
+        leaving = min(short, key=down.__getitem__)
+        row = slacks[leaving]
+        helping = [column for column in range(count) if row[column] > _ZERO]
+        if not helping:
+            return False
+        entering = min(helping, key=across.__getitem__)
+        solved = [-value / row[entering] for value in row]
+        solved[entering] = 1 / row[entering]
+        for index, slack in enumerate(slacks):
+            factor, slack[entering] = slack[entering], 0.0
+            slacks[index] = [a + factor * b for a, b in zip(slack, solved, strict=True)]
+        slacks[leaving] = solved
+        across[entering], down[leaving] = down[leaving], across[entering]
+    return True

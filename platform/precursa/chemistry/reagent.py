@@ -1,16 +1,13 @@
 """A reagent: an anhydrous composition under its usual name."""
 
-import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from precursa.chemistry.elements import bits
 from precursa.chemistry.parser import parse_formula, parse_target
-from precursa.chemistry.spelling import usual_spelling
+from precursa.chemistry.spelling import plain_spelling, usual_spelling
 from precursa.chemistry.volatiles import demands
 from precursa.errors import InputError
-
-_PLAIN = re.compile(r"[A-Z(\[][A-Za-z0-9.()\[\]]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +27,11 @@ class Reagent:
 @lru_cache(maxsize=8192)
 def reagent(text: str) -> Reagent:
     """The reagent that `text` spells, whatever the order, scale or hydrate water."""
-    written = parse_target(text)
-    formula = written.anhydrous()
+    formula = parse_target(text).anhydrous()
     if formula.unknown:
         raise InputError(f"the reagent {text!r} does not give the amount of {', '.join(sorted(formula.unknown))}")
     if name := usual_spelling(formula):
         formula = parse_formula(name)
     else:
-        name = text if formula is written and _PLAIN.fullmatch(text) else formula.reading
+        name = plain_spelling(formula)
     return Reagent(name, formula.key, formula.amounts, bits(formula.amounts), *demands(formula.amounts))

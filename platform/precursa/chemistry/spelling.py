@@ -1,5 +1,6 @@
 """The usual spelling of a reagent, from its composition alone. The tables are model-labelled."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 
@@ -48,6 +49,12 @@ _HYDRATED = ("NO3", "C2O4", "CH3COO", "SO4", "PO4", "HPO4", "H2PO4", "Cl")
 # In a binary compound the later of these is written last.
 _ANION_ORDER = ("B", "Si", "C", "Sb", "As", "P", "N", "H", "Te", "Se", "S", "O", "I", "Br", "Cl", "F")
 _LARGEST_SUBSCRIPT = 12
+_PLAIN = re.compile(r"(?:[A-Z][a-z]?|[0-9.()\[\]])+")
+
+
+def plain_spelling(formula: Formula) -> str:
+    """The formula as typed if that is only elements, numbers and brackets, else as it was read."""
+    return formula.text if _PLAIN.fullmatch(formula.text) else formula.reading
 
 
 def usual_spelling(formula: Formula) -> str | None:
