@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from precursa.chemistry.balancing import RatioNeeded, balance
+from precursa.chemistry.balancing import balance
 from precursa.chemistry.cautions import cautions
-from precursa.chemistry.elements import INDEX
+from precursa.chemistry.feasibility import needed
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagent import Reagent, reagent
-from precursa.chemistry.stock import Bottle, Stock
+from precursa.chemistry.stock import Stock
 from precursa.chemistry.weighing import weigh
 from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
@@ -16,6 +16,7 @@ from precursa.planning.firing import plan_firing
 from precursa.planning.options import WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.results import Route
+from precursa.planning.sheets import shelf
 
 
 class Draft(NamedTuple):
@@ -26,23 +27,6 @@ class Draft(NamedTuple):
     reagents: tuple[Reagent, ...]
 
 
-def shelf(options: WeighOptions) -> Stock | None:
-    return None if options.stock is None else Stock(tuple(Bottle(form) for form in options.stock))
-
-
-def check_weighing(options: WeighOptions) -> None:
-    """Refuse a misspelt key, which would otherwise match no route and be passed over."""
-    for symbol in options.excess:
-        if symbol not in INDEX:
-            raise InputError(f"excess: {symbol!r} is not an element; write it as in Li=5%")
-    for name, spellings in (("purity", options.purity), ("ratio", options.ratio)):
-        for spelling in spellings:
-            try:
-                reagent(spelling)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
-
-
 def fill_details(
     drafts: Sequence[Draft], options: WeighOptions, conditions: ConditionsModel | None, precedents: Precedents | None
 ) -> None:
@@ -51,7 +35,7 @@ def fill_details(
         try:
             _fill_amounts(draft, options, stock)
         except InputError as error:
-            draft.route.notes = (f"No masses: {error}",)
+            draft.route.notes = (f"No masses: {error}.",)
     firings = plan_firing(conditions, [(target, reagents, route.reaction) for route, target, reagents in drafts])
     for (route, target, reagents), firing in zip(drafts, firings, strict=True):
         route.temperature = firing
@@ -64,21 +48,17 @@ def _fill_amounts(draft: Draft, options: WeighOptions, stock: Stock | None) -> N
     route, target, reagents = draft
     if target.unknown:
         raise InputError(f"the amount of {', '.join(sorted(target.unknown))} is not given")
-    ratio = None
-    try:
-        route.reaction = balance(target, reagents)
-    except RatioNeeded:
-        if not (ratio := _among(options.ratio, reagents)):
-            raise
-        route.reaction = balance(target, reagents, ratio)
+    shares = _among(options.ratio, reagents)
+    ratio = shares if len(shares) > 1 else None  # else it was meant for another route
+    route.reaction = balance(target, reagents, ratio)
     if options.grams is None:
         return
-    excess = {symbol: share for symbol, share in options.excess.items() if symbol in target.amounts}
+    excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
     purity = _among(options.purity, reagents)
     route.sheet = weigh(target, reagents, options.grams, stock=stock, purity=purity, excess=excess, ratio=ratio)
     route.grams = route.sheet.grams
     route.notes = tuple(
-        f"No excess of {symbol}: the target has none." for symbol in options.excess if symbol not in excess
+        f"No excess of {symbol}: no reagent has to supply it." for symbol in options.excess if symbol not in excess
     )
 
 

@@ -9,6 +9,7 @@ from precursa.chemistry.reagent import Reagent, reagent
 from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.ranker import Limits, Ranker
+from precursa.planning.sheets import shelf
 
 _PURE_ELEMENT = re.compile(r"^elemental\s+|\s+metal$", re.IGNORECASE)
 
@@ -17,9 +18,10 @@ def read_limits(options: Options) -> Limits | None:
     """None if the options leave the search free."""
     if options.stock is None and not (options.exclude or options.require or options.failed):
         return None
+    stock = shelf(options)
     excluded = [text.strip() for text in options.exclude]
     limits = Limits(
-        stock=None if options.stock is None else _reagents("stock", options.stock),
+        stock=None if stock is None else stock.reagents,
         exclude=_reagents("exclude", (_PURE_ELEMENT.sub("", text) for text in excluded if text not in INDEX)),
         exclude_elements=frozenset(text for text in excluded if text in INDEX),
         require=_reagents("require", options.require),
@@ -28,8 +30,6 @@ def read_limits(options: Options) -> Limits | None:
     for required in limits.require:
         if required in limits.exclude or not limits.exclude_elements.isdisjoint(required.amounts):
             raise InputError(f"{required.name} is both required and excluded")
-        if limits.stock is not None and required not in limits.stock:
-            raise InputError(f"{required.name} is required but is not in the stock")
     return limits
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from precursa.chemistry.stock import Bottle
 from precursa.errors import InputError
 
 MAX_TOP = 50
@@ -30,8 +31,10 @@ class WeighOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
-    stock: _Formulas | None = Field(
-        default=None, description="The reagents on the shelf, each in the form it has there. Routes use no others."
+    stock: Annotated[tuple[str | Bottle, ...], BeforeValidator(_lone_text_as_list)] | None = Field(
+        default=None,
+        description="The reagents on the shelf, each in the form it has there, with or without its purity. "
+        "Routes use no others.",
     )
     grams: float | None = Field(default=None, gt=0, le=1e9, description="Mass of target to make, for the masses.")
     purity: dict[str, _Purity] = Field(default={}, description="By reagent, as a fraction (0.995) or as `99.5%`.")
@@ -63,5 +66,5 @@ class Options(WeighOptions):
         description="Reagents to leave out. A bare symbol (`Cl`) leaves out every reagent that holds the element; "
         "`Fe metal` or `elemental S` leaves out only the element itself.",
     )
-    require: _Formulas = Field(default=(), description="Reagents that every route must use.")
+    require: _Formulas = Field(default=(), description="Reagents that every route must use; they count as stocked.")
     failed: tuple[tuple[str, ...], ...] = Field(default=(), description="Whole sets not to offer again.")

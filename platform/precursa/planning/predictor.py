@@ -9,16 +9,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from precursa.chemistry.weighing import WeighingSheet, weigh
+from precursa.chemistry.weighing import WeighingSheet
 from precursa.corpus.store import citations_path
 from precursa.errors import InputError
 from precursa.model.bundle import BUNDLED, Bundle
-from precursa.planning.details import Draft, check_weighing, fill_details, shelf
+from precursa.planning.details import Draft, fill_details
 from precursa.planning.limits import read_limits, why_no_route
 from precursa.planning.options import Options, WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Limits, RankedSet, Ranker
 from precursa.planning.results import Result, Route
+from precursa.planning.sheets import check_weighing, weighing_sheet
 from precursa.planning.targets import Target, read_target, typed_text
 
 _CHUNK = 1024  # targets read and ranked at a time, which bounds the memory that a long list needs
@@ -83,17 +84,7 @@ class Predictor:
     @staticmethod
     def weigh(formula: str, precursors: Sequence[str], grams: float, **options: Any) -> WeighingSheet:
         """Masses for a set that the user picks, given `stock`, `purity`, `excess` and `ratio`."""
-        asked = WeighOptions.read({"grams": grams, **options})
-        ratio = asked.ratio or None
-        return weigh(
-            formula,
-            precursors,
-            asked.grams or 0,
-            stock=shelf(asked),
-            purity=asked.purity,
-            excess=asked.excess,
-            ratio=ratio,
-        )
+        return weighing_sheet(formula, precursors, WeighOptions.read({"grams": grams, **options}))
 
     def describe(self) -> dict[str, Any]:
         """What this model is, as JSON-ready values."""
@@ -101,14 +92,14 @@ class Predictor:
             "name": self.name,
             "reagents": len(self.bundle.vocabulary),
             "retrieval": self.bundle.recipes_path is not None,
-            "precedents": self._precedents is not None,
+            "precedents": self.precedents is not None,
             "config": asdict(self.bundle.config),
             "checksums": self.bundle.checksums,
             "metrics": self.bundle.metrics,
         }
 
     @cached_property
-    def _precedents(self) -> Precedents | None:
+    def precedents(self) -> Precedents | None:
         """From the bundle's own recipes, else from the public ones that `precursa fetch` saved."""
         path = self.bundle.recipes_path or citations_path()
         return Precedents(path) if path.exists() else None
@@ -147,7 +138,7 @@ class Predictor:
                 for (result, target, _), sets in zip(readable, ranked, strict=True)
                 for route, ranked_set in zip(result.routes, sets, strict=True)
             ]
-            fill_details(drafts, options, self.bundle.conditions, self._precedents)
+            fill_details(drafts, options, self.bundle.conditions, self.precedents)
         return results
 
     def _embed(self, target: Target) -> np.ndarray | None:

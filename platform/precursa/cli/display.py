@@ -1,0 +1,132 @@
+"""Results and weighing sheets, laid out for a terminal."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from precursa.chemistry.weighing import WeighingSheet
+
+if TYPE_CHECKING:
+    from precursa.planning.precedents import Precedent
+    from precursa.planning.results import Result, Route
+
+_UNFAMILIAR = "This target is far from all the training recipes. The ranking is less often right for such targets."
+_RANGES = "Temperatures and times are medians, with the range that holds 80% of published values."
+
+
+def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
+    from precursa.planning.results import PROBABILITY_MEANING
+
+    if not results:
+        return
+    console = _console()
+    for result in results:
+        shared = [text for text in result.routes[0].cautions if all(text in one.cautions for one in result.routes)]
+        console.print(Text(result.target, "bold"), f"read as {result.reading}")
+        about = [("Note", note) for note in result.notes] + [("Unfamiliar", _UNFAMILIAR)] * result.unfamiliar
+        if about := about + [("Caution", text) for text in shared]:
+            console.print(_labelled(about))
+        table = Table("#", Column("Probability", justify="right"), "Route", box=box.HORIZONTALS, show_lines=True)
+        for rank, route in enumerate(result.routes, start=1):
+            heading = Text(" + ".join(route.precursors), "bold")
+            share = f"{route.probability:.1%}" if route.probability >= 0.001 else "<0.1%"
+            table.add_row(str(rank), share, Group(heading, _labelled(_details(route, shared))))
+        console.print(table)
+    console.print(PROBABILITY_MEANING, _RANGES, style="dim")
+    if not has_precedents:
+        console.print("Run `precursa fetch` once to see the published recipes behind each route.", style="dim")
+
+
+def show_sheets(sheets: Sequence[WeighingSheet]) -> None:
+    console = _console()
+    for sheet in sheets:
+        console.print(f"{sheet.target_g:g} g of {sheet.target}", style="bold")
+        console.print(str(sheet.reaction))
+        numbers = [Column(name, justify="right") for name in ("Mass (g)", "mmol", "g/mol", "Purity", "Excess")]
+        table = Table(Column("Weigh", overflow="fold"), *numbers, box=box.HORIZONTALS)
+        for line in sheet.lines:
+            table.add_row(
+                line.form,
+                _mass(line.mass_g),
+                f"{line.moles * 1000:.5g}",
+                f"{line.molar_mass_g_mol:.3f}",
+                f"{line.purity * 100:g}%",
+                f"{line.excess * 100:g}%" if line.excess else "",
+            )
+        console.print(table)
+        notes = [("Note", note) for note in (*sheet.reaction.notes, *sheet.notes)]
+        console.print(_labelled([("Total", _total(sheet)), *notes]))
+
+
+def _console() -> Console:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no arrows or subscripts
+    # Formulas are full of square brackets and colons, which rich would take for styles and emoji.
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def _labelled(lines: Iterable[tuple[str, str]]) -> RenderableType:
+    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+    previous = None
+    for label, text in lines:
+        grid.add_row("" if label == previous else label, Text(text, "yellow" if label == "Caution" else ""))
+        previous = label
+    return grid
+
+
+def _details(route: "Route", shared_cautions: Sequence[str]) -> Iterator[tuple[str, str]]:
+    sheet = route.sheet
+    reaction = sheet.reaction if sheet else route.reaction  # a sheet's has the hydrates that are weighed
+    if reaction:
+        yield "Reaction", str(reaction)
+    if sheet:
+        for line in sheet.lines:
+            allowances = [f"{line.purity * 100:g}% pure"] * (line.purity < 1)
+            allowances += [f"{line.excess * 100:g}% excess"] * (line.excess > 0)
+            yield "Weigh", ", ".join([f"{_mass(line.mass_g)} g {line.form}", *allowances])
+        yield "Total", _total(sheet)
+    if firing := route.temperature:
+        for label, span in (("Calcine", firing.calcination_c), ("Sinter", firing.sintering_c)):
+            if span:
+                yield label, f"{span} °C"
+        if firing.time_h:
+            yield "Time", f"{firing.time_h} h"
+        yield "Atmosphere", f"{firing.atmosphere}: {firing.atmosphere_reason}"
+        if firing.note:
+            yield "Note", firing.note
+    for note in (*route.notes, *(reaction.notes if reaction else ()), *(sheet.notes if sheet else ())):
+        yield "Note", note
+    if route.unseen:
+        yield "Note", f"Not in the training data, so scored from composition alone: {', '.join(route.unseen)}."
+    yield from (("Caution", text) for text in route.cautions if text not in shared_cautions)
+    yield from (("Precedent", _precedent(precedent)) for precedent in route.precedents)
+
+
+def _precedent(precedent: "Precedent") -> str:
+    facts = (
+        precedent.target,
+        precedent.year,
+        precedent.temperature_c and f"{precedent.temperature_c:.0f} °C",
+        precedent.time_h and f"{precedent.time_h:.3g} h",
+        precedent.atmosphere,
+        precedent.impurities and f"impurities: {' '.join(precedent.impurities)}",
+    )
+    line = ", ".join(str(fact) for fact in facts if fact)
+    return f"{line}\n{precedent.url}" if precedent.url else line
+
+
+def _mass(mass_g: float) -> str:
+    """To a tenth of a milligram, or to four figures for a trace."""
+    return f"{mass_g:.4f}" if mass_g >= 0.1 else f"{mass_g:#.4g}"
+
+
+def _total(sheet: WeighingSheet) -> str:
+    change = "loses" if sheet.mass_loss_g >= 0 else "gains"
+    amount = f"{abs(sheet.mass_loss_g):.4f} g ({abs(sheet.mass_loss_percent):.1f}%)"
+    return f"{_mass(sheet.total_g)} g, which {change} {amount} on firing"

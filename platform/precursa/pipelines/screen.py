@@ -1,0 +1,149 @@
+"""Screen a table of any size: read it into chunks on disk, answer those still unanswered, and join them in order.
+
+A chunk's answers are filed under a digest of its targets, the model and the options. So a run that is started again
+picks up what a killed one finished, and can never pick up answers to another question.
+"""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock, Timeout
+
+from precursa.errors import InputError
+from precursa.home import staged
+from precursa.model.bundle import MANIFEST
+from precursa.planning.export import check_writable, write_table
+from precursa.planning.limits import read_limits
+from precursa.planning.options import Options
+from precursa.planning.predictor import Predictor, model_folder
+from precursa.planning.screening import answer_queries, open_screen_table, output_schema, read_chunks
+
+# Below this much work, starting Ray and its actors takes longer than they save.
+RAY_FROM_ROWS = 40_000
+_ROWS_PER_CIF = 30  # reading one takes about as long as ranking this many formulas
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    rows: int
+    errors: int
+    resumed: int  # rows that an earlier, interrupted run had answered
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    cells: Path
+    queries: Path
+    answers: Path
+    rows: int
+    cifs: int
+
+
+def screen(
+    source: Path,
+    out: Path,
+    options: Options,
+    *,
+    model: str | None = None,
+    overwrite: bool = False,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    """Write `out` whole or not at all. `on_progress` gets the rows done and the rows in all."""
+    _check_destination(source, out, overwrite)
+    read_limits(options)  # a misspelt reagent is refused before any work
+    folder = model_folder(model)
+    predictor = Predictor.load(folder)
+    with _work_folder(out) as work:
+        header, parts = _spool(source, work, _job_digest(folder, options), predictor)
+        total = sum(part.rows for part in parts)
+        check_writable(out, total)
+        pending = [part for part in parts if not part.answers.exists()]
+        resumed = done = total - sum(part.rows for part in pending)
+        on_progress(done, total)
+
+        queries = (pq.read_table(part.queries) for part in pending)
+        if sum(part.rows + _ROWS_PER_CIF * part.cifs for part in pending) < RAY_FROM_ROWS or len(pending) == 1:
+            answered = ((index, answer_queries(predictor, table, options)) for index, table in enumerate(queries))
+        else:
+            from precursa.pipelines.screen_actors import answer_on_ray  # a small file does not even import Ray
+
+            answered = answer_on_ray(queries, folder, options)
+        with closing(answered):
+            for index, answers in answered:
+                with staged(pending[index].answers) as partial:
+                    pq.write_table(answers, partial)
+                done += pending[index].rows
+                on_progress(done, total)
+
+        columns = ([*pq.read_table(part.cells).columns, *pq.read_table(part.answers).columns] for part in parts)
+        write_table(work / out.name, output_schema(header, options.top, _column_kinds(source)), columns)
+        errors = total - sum(pq.read_table(part.answers, columns=["error"])[0].null_count for part in parts)
+        _check_destination(source, out, overwrite)  # it may have appeared meanwhile
+        (work / out.name).replace(out)
+        shutil.rmtree(work / "answers", ignore_errors=True)
+    return Summary(total, errors, resumed)
+
+
+def _check_destination(source: Path, out: Path, overwrite: bool) -> None:
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; name the file to write")
+    check_writable(out)
+    if out.exists() and source.exists() and out.samefile(source):
+        raise InputError(f"{out} is the input; write the routes to another file")
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} exists; choose another name, or pass --overwrite")
+
+
+@contextmanager
+def _work_folder(out: Path) -> Iterator[Path]:
+    """Beside `out`, so that the finished file is renamed into place. It stays for as long as it holds answers."""
+    work = out.with_name(f"{out.name}.precursa-parts")
+    try:
+        work.mkdir(parents=True, exist_ok=True)
+        with FileLock(work / "lock", timeout=0):
+            try:
+                yield work
+            finally:
+                if not (work / "answers").exists():
+                    shutil.rmtree(work)
+    except Timeout:
+        raise InputError(f"another run is already writing {out}") from None
+    except OSError as error:
+        raise InputError(f"cannot write {out}: {error.strerror or error}") from error
+
+
+def _job_digest(bundle_folder: Path, options: Options) -> bytes:
+    """The manifest holds the checksum of every other file of the model."""
+    settings = f"{version('precursa')} {options.model_dump_json()}"
+    return hashlib.sha256(settings.encode() + (bundle_folder / MANIFEST).read_bytes()).digest()
+
+
+def _spool(source: Path, work: Path, job: bytes, predictor: Predictor) -> tuple[list[str], list[_Part]]:
+    """Read the whole input first, so that a fault on its last line is found before hours of work."""
+    uses_structure = predictor.bundle.config.structure_encoder is not None
+    parts = []
+    with open_screen_table(source) as table:
+        for index, chunk in enumerate(read_chunks(table, folder=source.parent, uses_structure=uses_structure)):
+            cells, queries = work / f"cells-{index}.parquet", work / f"queries-{index}.parquet"
+            pq.write_table(chunk.cells, cells)
+            pq.write_table(chunk.queries, queries)
+            answers = work / "answers" / f"{hashlib.sha256(job + queries.read_bytes()).hexdigest()}.parquet"
+            rows = len(chunk.queries)
+            parts.append(_Part(cells, queries, answers, rows, cifs=rows - chunk.queries["cif"].null_count))
+    return table.header, parts
+
+
+def _column_kinds(source: Path) -> list[pa.DataType]:
+    """For a Parquet input, the types that survive being read as text."""
+    kept = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_date, pa.types.is_timestamp)
+    if source.is_file():
+        with suppress(pa.ArrowInvalid):
+            return [kind if any(test(kind) for test in kept) else pa.string() for kind in pq.read_schema(source).types]
+    return []

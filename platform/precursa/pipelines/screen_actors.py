@@ -1,0 +1,66 @@
+"""Answer chunks of a screen on Ray Data actors. They are sent the model and the targets, and need no shared disk."""
+
+import tempfile
+from collections.abc import Generator, Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import ray
+import torch
+
+from precursa.pipelines.cluster import ray_session
+from precursa.planning.options import Options
+from precursa.planning.predictor import Predictor
+from precursa.planning.screening import answer_queries
+
+# Queries handed to Ray at a time, about two million formulas: memory stays flat, and actors seldom start again.
+_WAVE_BYTES = 100 * 2**20
+_OBJECT_STORE_BYTES = 500 * 2**20  # of a private Ray, which would otherwise spread over a third of the memory
+
+
+class Screener:
+    def __init__(self, bundle_files: "ray.ObjectRef[dict[str, bytes]]", options: Options) -> None:
+        torch.set_num_threads(1)  # an actor has one core
+        self._folder = tempfile.TemporaryDirectory()
+        for name, content in ray.get(bundle_files).items():
+            Path(self._folder.name, name).write_bytes(content)
+        self._predictor = Predictor.load(self._folder.name)
+        self._options = options
+
+    def __call__(self, queries: pa.Table) -> pa.Table:
+        return answer_queries(self._predictor, queries, self._options).append_column("chunk", queries["chunk"])
+
+
+def answer_on_ray(
+    chunks: Iterable[pa.Table], bundle_folder: Path, options: Options
+) -> Generator[tuple[int, pa.Table], None, None]:
+    """Yield each chunk's position and answers, in the order in which they are finished."""
+    with ray_session(object_store_memory=_OBJECT_STORE_BYTES):
+        files = ray.put({path.name: path.read_bytes() for path in bundle_folder.iterdir() if path.is_file()})
+        for wave in _waves(chunks):
+            actors = min(len(wave), max(1, int(ray.cluster_resources().get("CPU", 1))))
+            dataset = ray.data.from_arrow(wave)
+            dataset.context.enable_progress_bars = False
+            answers = dataset.map_batches(
+                Screener,
+                fn_constructor_args=(files, options),
+                compute=ray.data.ActorPoolStrategy(size=actors),
+                num_cpus=1,
+                batch_size=None,  # a chunk is a block, and stays one
+                batch_format="pyarrow",
+            )
+            for block in answers.iter_batches(batch_size=None, batch_format="pyarrow"):
+                yield block["chunk"][0].as_py(), block.drop_columns("chunk")
+
+
+def _waves(chunks: Iterable[pa.Table]) -> Iterator[list[pa.Table]]:
+    wave: list[pa.Table] = []
+    size = 0
+    for index, chunk in enumerate(chunks):
+        wave.append(chunk.append_column("chunk", pa.repeat(index, len(chunk))))
+        size += wave[-1].nbytes
+        if size >= _WAVE_BYTES:
+            yield wave
+            wave, size = [], 0
+    if wave:
+        yield wave

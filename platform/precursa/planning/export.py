@@ -1,0 +1,97 @@
+"""Write a table, part by part, in the format that its name asks for. In none of them does text become a formula."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from precursa.errors import InputError
+
+Parts = Iterable[Sequence[pa.ChunkedArray]]  # each is the columns of some rows
+
+_SHEET_ROWS = 1_048_576
+_SHEET_CELL_CHARACTERS = 32_767
+# What a spreadsheet would evaluate. A signed number is not, and is left alone.
+_EVALUATED = re.compile(r"(?!\s*[+-][\d.,]+(?:[eE][+-]?\d+)?\s*\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+
+
+def check_writable(path: Path, rows: int = 0) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"cannot tell what format to write {path.name!r} in: end it in {', '.join(_WRITERS)}")
+    if path.suffix.lower() == ".xlsx" and rows >= _SHEET_ROWS:
+        raise InputError(f"{rows:,} rows do not fit in a worksheet: write .csv or .parquet")
+
+
+def write_table(path: Path, schema: pa.Schema, parts: Parts) -> None:
+    _WRITERS[path.suffix.lower()](path, schema, parts)
+
+
+def _rows(parts: Parts) -> Iterator[tuple[Any, ...]]:
+    for columns in parts:
+        yield from zip(*(column.to_pylist() for column in columns), strict=True)
+
+
+def _inert(row: Iterable[object]) -> list[object]:
+    return [f"'{cell}" if isinstance(cell, str) and _EVALUATED.match(cell) else cell for cell in row]
+
+
+def _write_delimited(path: Path, schema: pa.Schema, parts: Parts, *, delimiter: str) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter=delimiter)
+        writer.writerow(_inert(schema.names))
+        writer.writerows(map(_inert, _rows(parts)))
+
+
+def _write_json_lines(path: Path, schema: pa.Schema, parts: Parts) -> None:
+    names = schema.names
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in _rows(parts))
+
+
+def _write_parquet(path: Path, schema: pa.Schema, parts: Parts) -> None:
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        for columns in parts:
+            writer.write_table(pa.table(list(map(_typed, columns, schema.types)), schema=schema))
+
+
+def _typed(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    """An input's numbers and dates were read as text, and go back to what they were."""
+    return column if column.type == kind else pc.if_else(pc.equal(column, ""), None, column).cast(kind)
+
+
+def _write_workbook(path: Path, schema: pa.Schema, parts: Parts) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet("routes")
+
+    def cell(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if len(value) > _SHEET_CELL_CHARACTERS:
+            raise InputError(f"a cell of {len(value):,} characters does not fit in a worksheet: write .csv or .parquet")
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        text.data_type = "s"  # openpyxl would store text that starts with = as a formula
+        return text
+
+    sheet.append(list(map(cell, schema.names)))
+    for row in _rows(parts):
+        sheet.append(list(map(cell, row)))
+    workbook.save(path)
+
+
+_WRITERS: dict[str, Callable[[Path, pa.Schema, Parts], None]] = {
+    ".csv": partial(_write_delimited, delimiter=","),
+    ".tsv": partial(_write_delimited, delimiter="\t"),
+    ".xlsx": _write_workbook,
+    ".parquet": _write_parquet,
+    ".jsonl": _write_json_lines,
+}

@@ -1,0 +1,149 @@
+"""A table of targets in, the same table with ranked routes out, a chunk at a time. Nothing here needs Ray."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from precursa.corpus.lists import TARGET_COLUMN
+from precursa.corpus.tables import Row, Table, open_table
+from precursa.errors import InputError
+from precursa.planning.export import write_table
+from precursa.planning.options import Options
+from precursa.planning.predictor import STRUCTURE_UNUSED, Predictor
+from precursa.planning.results import Result
+from precursa.planning.targets import CifText
+
+CHUNK_ROWS = 2000
+_CIF_COLUMN = ("cif", "cif file", "cif path")
+_MP_ID_COLUMN = ("mp_id", "material_id")
+_QUERY = pa.schema({"target": pa.string(), "cif": pa.large_string(), "warning": pa.string(), "error": pa.string()})
+
+
+class Chunk(NamedTuple):
+    cells: pa.Table  # the input's own columns, named by position
+    queries: pa.Table  # all that ranking those rows needs, so that a worker opens no file and calls no service
+
+
+def open_screen_table(source: Path | bytes, name: str | None = None) -> AbstractContextManager[Table]:
+    return open_table(source, [(*TARGET_COLUMN, *_CIF_COLUMN, *_MP_ID_COLUMN)], name=name)
+
+
+def read_chunks(table: Table, *, folder: Path | None, uses_structure: bool) -> Iterator[Chunk]:
+    """CIF paths are relative to `folder`. With none, the table is an upload: no file is opened and no id fetched."""
+    columns = [table.column(*headings) for headings in (TARGET_COLUMN, _CIF_COLUMN, _MP_ID_COLUMN)]
+    while rows := list(islice(table.rows, CHUNK_ROWS)):
+        targets, cifs, ids = ([("" if at is None else row.cells[at].strip()) for row in rows] for at in columns)
+        # An id beside a formula tells a composition-only model nothing, and is not worth an API key and a download.
+        wanted = [
+            mp_id if not cif and (not target or (uses_structure and folder)) else ""
+            for target, cif, mp_id in zip(targets, cifs, ids, strict=True)
+        ]
+        fetched = _fetch(wanted) if folder and any(wanted) else {}
+        queries = []
+        for row, target, cif, mp_id, wanted_id in zip(rows, targets, cifs, ids, wanted, strict=True):
+            warning = _id_unused(uses_structure) if mp_id and not (cif or wanted_id) else None
+            try:
+                text = _cif_text(row, cif, wanted_id, fetched, folder)
+                queries.append({"target": target, "cif": text, "warning": warning})
+            except InputError as error:
+                queries.append({"error": str(error)})
+        cells = {str(at): column for at, column in enumerate(zip(*(row.cells for row in rows), strict=True))}
+        yield Chunk(pa.table(cells), pa.Table.from_pylist(queries, _QUERY))
+
+
+def answer_schema(top: int) -> pa.Schema:
+    routes = [
+        field
+        for rank in range(1, top + 1)
+        for field in ((f"precursors_{rank}", pa.string()), (f"probability_{rank}", pa.float64()))
+    ]
+    rest = [("reading", pa.string()), ("unfamiliar", pa.bool_()), ("warnings", pa.string()), ("error", pa.string())]
+    return pa.schema([*routes, *rest])
+
+
+def answer_queries(predictor: Predictor, queries: pa.Table, options: Options) -> pa.Table:
+    """One row of `answer_schema` for each query."""
+    targets, cifs, warnings, errors = (queries[name].to_pylist() for name in _QUERY.names)
+    structures = [None if cif is None else CifText(cif) for cif in cifs]
+    results = predictor.answer(targets, options, structures=structures)
+    rows = [_answer_row(*each, options.top) for each in zip(results, warnings, errors, strict=True)]
+    return pa.table(list(zip(*rows, strict=True)), schema=answer_schema(options.top))
+
+
+def output_schema(header: Sequence[str], top: int, kinds: Sequence[pa.DataType] = ()) -> pa.Schema:
+    """The input's columns, as text unless `kinds` says otherwise, and then ours. A clash is kept as `input_<name>`."""
+    ours = answer_schema(top)
+    theirs: dict[str, pa.DataType] = {}
+    for heading, kind in zip(header, kinds or [pa.string()] * len(header), strict=True):
+        while heading in theirs or heading in ours.names:
+            heading = f"input_{heading}"
+        theirs[heading] = kind
+    return pa.schema([*theirs.items(), *ours])
+
+
+def screen_upload(predictor: Predictor, data: bytes, name: str, options: Options, max_rows: int) -> str:
+    """An uploaded table, screened, as CSV."""
+    options = options.model_copy(update={"grams": None})  # the table has no place for masses
+    uses_structure = predictor.bundle.config.structure_encoder is not None
+    with open_screen_table(data, name) as table:
+        rows = list(islice(table.rows, max_rows + 1))
+    if len(rows) > max_rows:
+        raise InputError(f"{name} has more than {max_rows:,} rows; use `precursa screen` for a list of any size")
+    chunks = read_chunks(Table(name, table.header, iter(rows)), folder=None, uses_structure=uses_structure)
+    parts = ([*cells.columns, *answer_queries(predictor, queries, options).columns] for cells, queries in chunks)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "routes.csv")
+        write_table(path, output_schema(table.header, options.top), parts)
+        return path.read_bytes().decode()
+
+
+def _answer_row(result: Result, warning: str | None, error: str | None, top: int) -> list[object]:
+    row: list[object] = []
+    notes = [*result.notes, warning] if warning else list(result.notes)
+    for route in result.routes:
+        row += (" + ".join(route.precursors), float(f"{route.probability:.4g}"))
+    if unseen := sorted({name for route in result.routes for name in route.unseen}):
+        notes.append(f"Not in the training data, so scored from composition alone: {', '.join(unseen)}.")
+    row += [None] * (2 * top - len(row))
+    unfamiliar = result.unfamiliar if result.reading else None
+    return [*row, result.reading, unfamiliar, " ".join(notes) or None, error or result.error]
+
+
+def _id_unused(uses_structure: bool) -> str:
+    return (
+        "The id was not looked up: the routes come from the composition alone." if uses_structure else STRUCTURE_UNUSED
+    )
+
+
+def _fetch(ids: Sequence[str]) -> dict[str, str]:
+    from precursa.corpus.materials_project import fetch_cifs  # slow to import, and most tables have no ids
+
+    return fetch_cifs(sorted(set(filter(None, ids))))
+
+
+def _cif_text(row: Row, cif: str, mp_id: str, fetched: dict[str, str], folder: Path | None) -> str | None:
+    if row.problem:
+        raise InputError(f"row {row.number}: {row.problem}")
+    if "\n" in cif:
+        return cif
+    if not (cif or mp_id):
+        return None
+    if folder is None:
+        raise InputError("an uploaded table must hold a formula or the text of a CIF, not a path or an id")
+    if mp_id:
+        if mp_id not in fetched:
+            raise InputError(f"the Materials Project has no structure {mp_id!r:.60}")
+        return fetched[mp_id]
+
+    from precursa.features.crystal import MAX_CIF_BYTES  # pymatgen is slow to import
+
+    try:
+        with (folder / cif).open("rb") as file:
+            return file.read(MAX_CIF_BYTES + 1).decode(errors="replace")
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the CIF {cif!r:.200}: {getattr(error, 'strerror', error)}") from error
