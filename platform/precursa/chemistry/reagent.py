@@ -1,9 +1,11 @@
 """A reagent: an anhydrous composition under its usual name."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from precursa.chemistry.elements import bits
+from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula, parse_target
 from precursa.chemistry.spelling import plain_spelling, usual_spelling
 from precursa.chemistry.volatiles import demands
@@ -34,4 +36,10 @@ def reagent(text: str) -> Reagent:
         formula = parse_formula(name)
     else:
         name = plain_spelling(formula)
-    return Reagent(name, formula.key, formula.amounts, bits(formula.amounts), *demands(formula.amounts))
+    return stored_reagent(name, formula.amounts)
+
+
+def stored_reagent(name: str, amounts: Mapping[str, float]) -> Reagent:
+    """A reagent as it was saved, without parsing or respelling its name."""
+    atoms = {element: float(amount) for element, amount in amounts.items()}
+    return Reagent(name, Formula(name, atoms).key, atoms, bits(atoms), *demands(atoms))
