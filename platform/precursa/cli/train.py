@@ -1,3 +1,103 @@
+"""`precursa train` and `precursa promote`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from precursa.errors import InputError
+
+if TYPE_CHECKING:
+    from precursa.model.config import Config
+
 app = typer.Typer()
+
+
+@app.command()
+def train(
+    recipes: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SOURCE",
+            help="A recipe file, or kononova, lee, ceder, retro or starter. Repeat to mix. "
+            "[default: kononova, and lee once fetched]",
+        ),
+    ] = None,
+    validation: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Recipes to validate on; all of --recipes then trains.")
+    ] = None,
+    preset: Annotated[str, typer.Option(metavar="NAME", help="default, paper, paper-narrow or tiny.")] = "default",
+    config: Annotated[Path | None, typer.Option(metavar="FILE", help="YAML settings that change the preset.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One setting, over --config. Repeatable.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save the bundle in this folder.")] = None,
+    final: Annotated[
+        bool, typer.Option("--final", help="After scoring, fit again on every row and register that model.")
+    ] = False,
+    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Training workers, each on a GPU if any.")] = 1,
+    storage: Annotated[
+        str | None,
+        typer.Option(metavar="URI", envvar="PRECURSA_STORAGE", help="Where every node can reach the checkpoints."),
+    ] = None,
+) -> None:
+    """Train a model, score it on held-out recipes and register it in MLflow."""
+    chosen = chosen_config(preset, config, settings or [])
+
+    from precursa.corpus.splits import load_split
+    from precursa.pipelines import registry
+    from precursa.pipelines.train import check_out, train_and_register
+
+    if out:
+        out = out.expanduser()
+        check_out(out)
+    split = load_split(recipes or [], validation)
+    typer.echo(f"Recipes from {', '.join(split.checksums)}")
+    version = train_and_register(split, chosen, workers=workers, storage=storage, out=out, final=final, say=typer.echo)
+    if registry.aliases().get(registry.CHAMPION) == version:
+        typer.echo(f"Registered {registry.version_uri(version)} as champion")
+    else:
+        typer.echo(f"Registered {registry.version_uri(version)} as challenger; `precursa promote` makes it champion")
+
+
+@app.command()
+def promote(
+    version: Annotated[
+        str, typer.Argument(help="A version number, `challenger`, or `previous` to roll back.")
+    ] = "challenger",
+) -> None:
+    """Make a registered version the champion. Servers of the champion switch to it while they run."""
+    from precursa.pipelines import registry
+
+    registry.promote(version)
+    for alias, number in sorted(registry.aliases().items()):
+        typer.echo(f"{alias}: version {number}")
+
+
+def chosen_config(preset: str, file: Path | None, settings: list[str]) -> "Config":
+    """The preset, changed by the file and then by each NAME=VALUE."""
+    from precursa.model.config import PRESETS
+
+    if preset not in PRESETS:
+        raise InputError(f"unknown preset {preset!r}; the presets are {', '.join(PRESETS)}")
+    changes = _read_settings(file) if file else {}
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, such as epochs=10, not {setting!r}")
+        changes[name] = None if value.lower() in ("none", "null") else value
+    return PRESETS[preset].updated(changes)
+
+
+def _read_settings(file: Path) -> dict[str, object]:
+    import yaml
+
+    try:
+        settings = yaml.safe_load(file.expanduser().read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot open {file}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(settings, dict):
+        raise InputError(f"{file} should hold one `name: value` a line, such as `epochs: 10`")
+    return settings

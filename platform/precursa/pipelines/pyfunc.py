@@ -1,8 +1,10 @@
 """The registered model as MLflow runs it. MLflow stores this file in place of a pickle."""
 
+import json
 from typing import Any
 
 import mlflow
+import pandas as pd
 
 
 class RouteModel(mlflow.pyfunc.PythonModel):  # type: ignore[misc]
@@ -14,10 +16,9 @@ class RouteModel(mlflow.pyfunc.PythonModel):  # type: ignore[misc]
 
         self.predictor = Predictor.load(context.artifacts["bundle"])
 
-    # MLflow reads type hints on this method as a second signature, and checks requests against them.
-    def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
+    def predict(self, context: Any, model_input: pd.DataFrame, params: dict[str, Any] | None = None) -> Any:
         results = self.predictor.predict_many(model_input["target"].tolist(), **(params or {}))
-        return [result.to_dict() for result in results]
+        return [json.loads(result.to_json()) for result in results]
 
 
 mlflow.models.set_model(RouteModel())

@@ -69,7 +69,7 @@ def register(bundle_folder: Path) -> str:
     """
     package = Path(__file__).parents[1]
     with nullcontext() if mlflow.active_run() else tracked_run("register"), connected() as client:
-        # MLflow's warnings ask for type hints and an example, to infer the signature that it is given here.
+        # MLflow's warning asks for an example, to infer the signature that it is given here.
         with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore", category=UserWarning):
             # MLflow stores an artifact under the name of its folder.
             named = shutil.copytree(bundle_folder, Path(scratch, "bundle"))

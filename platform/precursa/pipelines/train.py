@@ -1,0 +1,140 @@
+"""The whole path from recipes to a registered model: featurize, train, score, register."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import mlflow
+import numpy as np
+import ray
+from ray.train import ScalingConfig
+
+from precursa.corpus.splits import Split
+from precursa.errors import InputError
+from precursa.evaluation.score import headline
+from precursa.model.bundle import Bundle, check_replaceable
+from precursa.model.calibration import Calibration
+from precursa.model.config import Config
+from precursa.pipelines import registry
+from precursa.pipelines.cluster import ray_session
+from precursa.pipelines.featurize import featurize
+from precursa.pipelines.tracking import tracked_run
+from precursa.pipelines.workers import checkpoint_storage, scaling_for, train_network
+from precursa.planning.fit import finish, prepare
+
+Say = Callable[[str], None]
+_PROGRESS_LINES = 25  # at most, however many epochs there are
+
+
+def check_out(out: Path) -> None:
+    """Refuse, before any training, a destination that the bundle could not be saved in or would be lost from."""
+    folder = out.resolve()
+    if "working_dir_files" in folder.parts:
+        raise InputError(f"--out {out} is inside the job's uploaded folder, which Ray deletes: give an absolute path")
+    try:
+        check_replaceable(folder)
+        if folder == Path.cwd():
+            raise InputError(f"--out {out} is the current folder, which saving would replace: name a folder inside it")
+        tempfile.TemporaryDirectory(dir=next(parent for parent in folder.parents if parent.exists())).cleanup()
+    except OSError as error:
+        raise InputError(f"cannot write to {out}: {error.strerror}") from error
+
+
+def train_and_register(
+    split: Split,
+    config: Config,
+    *,
+    workers: int = 1,
+    storage: str | None = None,
+    out: Path | None = None,
+    final: bool = False,
+    say: Say = lambda line: None,
+) -> str:
+    """Return the number of the new version. `say` is given the progress and the scores, a line at a time.
+
+    With `final`, what is registered is a second fit on every row; its metrics stay those of the held-out fit.
+    """
+    with tracked_run("train") as run_id, ray_session():
+        run = _Run(run_id, config, scaling_for(workers), checkpoint_storage(storage), _structures(split, config), say)
+        rows = {f"{part}_rows": len(getattr(split, part)) for part in ("train", "validation", "test")}
+        mlflow.log_params({**asdict(config), **rows, "split": split.rule, "workers": workers, "final": final})
+        mlflow.log_dict(split.checksums, "checksums.json")
+        say(f"{len(split.train):,} recipes train, {len(split.validation):,} validate and {len(split.test):,} test")
+        say(f"Split {split.rule}")
+
+        bundle = run.fit(split)
+        metrics = run.score(bundle, split)
+        if final:
+            everything = [*split.train, *split.validation, *split.test, *split.undated]
+            say(f"Fitting again on all {len(everything):,} recipes; the scores above are those of the first fit")
+            bundle = run.fit(Split(everything, [], [], checksums=split.checksums), bundle.calibration, prefix="final_")
+            metrics["final_fit_rows"] = len(everything)
+        bundle.metrics.update(metrics)
+        mlflow.log_metrics(metrics)
+
+        with tempfile.TemporaryDirectory() as scratch:
+            # Registered from a copy of its own, since another job may be given the same `out`.
+            bundle.save(Path(scratch, "bundle"))
+            try:
+                return registry.register(Path(scratch, "bundle"))
+            finally:  # if either destination fails, the other still has the model
+                if out:
+                    bundle.save(out)
+                    say(f"Saved the bundle in {out}")
+
+
+@dataclass(frozen=True)
+class _Run:
+    run_id: str
+    config: Config
+    scaling: ScalingConfig
+    storage: str
+    structures: Mapping[str, np.ndarray] | None
+    say: Say
+
+    def fit(self, split: Split, calibration: Calibration | None = None, prefix: str = "") -> Bundle:
+        busy = ray.available_resources().get("CPU", 0) < 1
+        self.say("Featurizing and indexing" + (", once other work on the cluster frees a CPU" if busy else ""))
+        prepared = prepare(
+            split.train,
+            split.validation,
+            self.config,
+            featurize=featurize,
+            structures=self.structures,
+            held_out_ids={recipe.mp_id for recipe in split.test if recipe.mp_id},
+        )
+        rows, epochs = len(prepared.problem.train["labels"]), self.config.epochs
+        each = "1 GPU" if self.scaling.use_gpu else f"{self.scaling.resources_per_worker['CPU']} CPU"
+        self.say(f"Training on {rows:,} usable recipes; workers: {self.scaling.num_workers} x {each}")
+
+        def on_epoch(number: int, metrics: dict[str, float]) -> None:
+            if number in (1, epochs) or number % -(-epochs // _PROGRESS_LINES) == 0:
+                losses = ", ".join(f"{name.replace('_', ' ')} {value:.3f}" for name, value in metrics.items())
+                self.say(f"  epoch {number}/{epochs}: {losses}")
+            mlflow.log_metrics({prefix + name: value for name, value in metrics.items()}, number, run_id=self.run_id)
+
+        weights = train_network(prepared.problem, self.config, self.scaling, self.storage, on_epoch)
+        if not all(np.isfinite(array).all() for array in weights.values()):
+            raise InputError(f"training diverged at learning_rate {self.config.learning_rate}: try a lower one")
+        return finish(prepared, weights, checksums=split.checksums, calibration=calibration)
+
+    def score(self, bundle: Bundle, split: Split) -> dict[str, float]:
+        """The test figures under `headline`'s names, and the same for the validation rows, to choose versions by."""
+        validation = headline(bundle, replace(split, test=split.validation, unreadable=0), self.structures)
+        test = headline(bundle, split, self.structures)
+        self.say(f"{'Strict match':<42}{'top-1':>7}{'top-5':>8}")
+        for part, scores in (("validation", validation), ("test", test)):
+            if scores:
+                self.say(f"  {part}, {scores['test_rows']:,.0f} rows")
+                for label, key in (("model", "top"), ("commonest precursor per element", "commonest_top")):
+                    self.say(f"    {label:<38}{scores[f'{key}1']:>7.1%}{scores[f'{key}5']:>8.1%}")
+        return test | {f"validation_{name.removeprefix('test_')}": value for name, value in validation.items()}
+
+
+def _structures(split: Split, config: Config) -> Mapping[str, np.ndarray] | None:
+    if config.structure_encoder is None:
+        return None
+    from precursa.pipelines.embed import embed_recipes
+
+    return embed_recipes([*split.train, *split.validation, *split.test, *split.undated], config.structure_encoder)
