@@ -1,9 +1,11 @@
 """A composition, with what was assumed in reading it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from precursa.chemistry.elements import INDEX
+from precursa.chemistry.mistakes import is_acronym
 from precursa.errors import InputError
 
 # What stands in for an amount that was not given, per atom of the rest of the formula.
@@ -13,6 +15,7 @@ OXYGEN_PER_ATOM = 1.5
 NOMINAL_WATER = 1.0
 # Sums of decimals leave dust of about 1e-16; no real amount is this small.
 NEGLIGIBLE = 1e-11
+_ANIONS = frozenset({"O", "N", "F", "Cl", "Br", "I", "S", "Se"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +25,7 @@ class Formula:
     unknown: frozenset[str] = frozenset()  # elements whose amount is only nominal, so that no mass follows
     water: float | None = 0.0  # moles of hydrate water; None for xH2O, which also makes H unknown
     notes: tuple[str, ...] = ()  # assumptions and warnings for the user
+    charges: dict[str, int] = field(default_factory=dict, hash=False)  # where stated: Eu2+, Eu²⁺ or Eu(II)
 
     @classmethod
     def of(cls, amounts: Mapping[str, float], unknown: frozenset[str] = frozenset()) -> "Formula":
@@ -61,7 +65,7 @@ class Formula:
         left = {element: round(amount - lost.get(element, 0), 12) for element, amount in self.amounts.items()}
         left = {element: amount for element, amount in left.items() if amount > NEGLIGIBLE}
         unknown = self.unknown - {"H"} if self.water is None else self.unknown
-        return Formula(_spell(left, unknown), left, unknown)
+        return Formula(_spell(left, unknown), left, unknown, charges=self.charges)
 
 
 def with_nominal(amounts: Mapping[str, float], unknown: frozenset[str]) -> dict[str, float]:
@@ -69,7 +73,7 @@ def with_nominal(amounts: Mapping[str, float], unknown: frozenset[str]) -> dict[
     filled = {element: float(amount) for element, amount in amounts.items() if amount > NEGLIGIBLE}
     if not filled:
         raise InputError("all amounts are zero")
-    if "O" in unknown and "O" not in filled:
+    if "O" in unknown and filled.keys().isdisjoint(_ANIONS):
         filled["O"] = round(OXYGEN_PER_ATOM * sum(filled.values()), 12)
     trace = round(TRACE_PER_ATOM * sum(filled.values()), 12)
     return filled | {element: trace for element in sorted(unknown) if element not in filled}
@@ -86,16 +90,16 @@ def _spell(amounts: Mapping[str, float], unknown: frozenset[str], hydrate: str =
         if abs(least - TRACE_PER_ATOM * rest) < NEGLIGIBLE:
             dopants = traces
             host = {element: amount for element, amount in amounts.items() if element not in traces}
+    # Al6Si2O13, not Al6O13Si2: only other anions may follow oxygen.
+    order = list(host)
+    if "O" in host:
+        late = [element for element in order[order.index("O") :] if element in _ANIONS or element == "H"]
+        order = [element for element in order if element not in late] + late
+    counts = [element + "~" * (element in unknown) + _number(host[element]) for element in order]
+    body = "".join(re.sub(r"(?<=[A-Za-z])1$", "", count) for count in counts)
     # Without their ones, Y1B1C1O1 would read as an acronym and Ca1.5H2O1 as a hydrate.
-    ones = (len(host) > 2 and all(len(element) == 1 and amount == 1 for element, amount in host.items())) or (
-        len(host) > 2 and list(host.items())[-2:] == [("H", 2), ("O", 1)]
-    )
-    body = "".join(
-        f"{element}~{_number(amount)}"
-        if element in unknown
-        else element + (_number(amount) if amount != 1 or ones else "")
-        for element, amount in host.items()
-    )
+    if is_acronym(body) or re.search(r"\d(?:H2O|NH3)(?![\d.])|IV|.Ac", body):
+        body = "".join(counts)
     return body + hydrate + (":" + ",".join(dopants) if dopants else "")
 
 
