@@ -74,13 +74,15 @@ def _asked_crossref(corpus: "Corpus") -> bool:
     from rich.console import Console
     from rich.progress import Progress
 
-    from precursa.corpus.load import ask_crossref
+    from precursa.corpus.crossref import look_up_years
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Years from Crossref", total=None)
         try:
-            ask_crossref(corpus, lambda done, total: progress.update(task, completed=done, total=total))
+            look_up_years(
+                corpus.report.unsure_dois, lambda done, total: progress.update(task, completed=done, total=total)
+            )
         except InputError as error:
             typer.echo(f"Going on with the years at hand: {error}", err=True)
         return progress.tasks[0].completed > 0

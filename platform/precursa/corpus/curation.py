@@ -54,6 +54,7 @@ class Report:
     tallies: list[Tally] = field(default_factory=list)
     merged: int = 0  # kept entries that repeat the recipe of another paper or source
     year_origins: dict[str, int] = field(default_factory=dict)  # recipes, by where their year came from
+    unsure_dois: frozenset[str] = frozenset()  # papers whose year is missing, or guessed from the DOI
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from precursa.corpus.benchmarks import BENCHMARKS, benchmark_records
-from precursa.corpus.crossref import look_up_years
 from precursa.corpus.curation import CURATION_VERSION, Corpus, Record, Report, Tally, curate, merge
 from precursa.corpus.downloads import checksum
 from precursa.corpus.mined import KONONOVA, LEE, kononova_records, lee_records
@@ -55,14 +54,9 @@ def load_corpus(sources: Sequence[str] = ()) -> Corpus:
     origins = Counter(
         years[recipe.doi].origin if recipe.doi in years else STATED if recipe.year else UNDATED for recipe in merged
     )
-    return Corpus(merged, checksums, Report(tallies, len(recipes) - len(merged), dict(origins.most_common())))
-
-
-def ask_crossref(corpus: Corpus, on_progress: Callable[[int, int], None]) -> None:
-    """Look up the papers whose year is missing or guessed. The next `load_corpus` has the answers."""
-    years = known_years({doi for recipe in corpus.recipes for doi in recipe.dois})
-    dois = {doi for recipe in corpus.recipes for doi in recipe.dois if doi not in years or years[doi].origin == PATTERN}
-    look_up_years(dois, on_progress)
+    papers = {recipe.doi for recipe in recipes if recipe.doi}
+    unsure = frozenset(doi for doi in papers if doi not in years or years[doi].origin == PATTERN)
+    return Corpus(merged, checksums, Report(tallies, len(recipes) - len(merged), dict(origins.most_common()), unsure))
 
 
 def _years(recipes: Sequence[Recipe]) -> dict[str, Dated]:

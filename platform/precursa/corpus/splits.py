@@ -151,7 +151,8 @@ def _by_system(corpus: Corpus) -> Split:
 
     for recipe in corpus.recipes:
         if recipe.doi:
-            leader[root(recipe.doi)] = root(recipe.system)
+            first, second = sorted((root(recipe.doi), root(recipe.system)))
+            leader[second] = first
     return _by_group(corpus, lambda recipe: root(recipe.system), "by chemical system")
 
 
