@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from precursa.chemistry.reagent import Reagent, reagent
+from precursa.chemistry.reagent import Reagent
 from precursa.corpus.recipe import Recipe
 from precursa.errors import InputError
 from precursa.features.retrieval import Library
@@ -70,9 +70,9 @@ class Bundle:
                 "checksums": self.checksums,
                 "metrics": self.metrics,
                 "files": {path.name: _digest(path) for path in sorted(draft.iterdir())},
-                "vocabulary": {each.name: papers for each, papers in self.vocabulary.items()},
+                "vocabulary": [[each.name, each.amounts, papers] for each, papers in self.vocabulary.items()],
             }
-            (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+            (draft / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8")
             if folder.exists():
                 folder.rename(draft.with_name(f"{draft.name}.replaced"))
         if self.recipes or self.recipes_path:
@@ -90,7 +90,7 @@ class Bundle:
             if version == FORMAT_VERSION:
                 digests = {name: manifest["files"].get(name) for name in (_WEIGHTS, _LIBRARY, _RECIPES)}
                 config, calibration = Config(**manifest["config"]), Calibration(**manifest["calibration"])
-                vocabulary = {reagent(name): int(papers) for name, papers in manifest["vocabulary"].items()}
+                vocabulary = {stored_reagent(name, amounts): papers for name, amounts, papers in manifest["vocabulary"]}
                 checksums, metrics = manifest["checksums"], manifest["metrics"]
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path} is damaged: {type(error).__name__}: {error}") from None
@@ -136,3 +136,11 @@ def _write(arrays: Arrays, path: Path) -> None:
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stored_reagent(name: str, amounts: dict[str, float]) -> Reagent:
+    from precursa.chemistry.elements import bits
+    from precursa.chemistry.formula import Formula
+    from precursa.chemistry.volatiles import demands
+
+    return Reagent(name, Formula.of(amounts).key, amounts, bits(amounts), *demands(amounts))
