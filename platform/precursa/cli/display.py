@@ -28,17 +28,17 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
     console = _console()
     for result in results:
         shared = [text for text in result.routes[0].cautions if all(text in one.cautions for one in result.routes)]
-        console.print(Text(result.target, "bold"), f"read as {result.reading}")
+        console.print(Text.assemble((result.target, "bold"), f", read as {result.reading}"))
         about = [("Note", note) for note in result.notes] + [("Unfamiliar", _UNFAMILIAR)] * result.unfamiliar
         if about := about + [("Caution", text) for text in shared]:
             console.print(_labelled(about))
-        table = Table("#", Column("Probability", justify="right"), "Route", box=box.HORIZONTALS, show_lines=True)
+        table = Table(box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
         for rank, route in enumerate(result.routes, start=1):
-            heading = Text(" + ".join(route.precursors), "bold")
-            share = f"{route.probability:.1%}" if route.probability >= 0.001 else "<0.1%"
-            table.add_row(str(rank), share, Group(heading, _labelled(_details(route, shared))))
+            share = f"{route.probability:.1%}" if route.probability >= 0.001 else "under 0.1%"
+            heading = Text.assemble((f"{rank}. {' + '.join(route.precursors)}", "bold"), f"   probability {share}")
+            table.add_row(Group(heading, _labelled(_details(route, shared))))
         console.print(table)
-    console.print(PROBABILITY_MEANING, _RANGES, style="dim")
+    console.print(PROBABILITY_MEANING, _RANGES, sep="\n", style="dim")
     if not has_precedents:
         console.print("Run `precursa fetch` once to see the published recipes behind each route.", style="dim")
 

@@ -9,6 +9,12 @@ from precursa.chemistry.stock import Bottle
 from precursa.errors import InputError
 
 MAX_TOP = 50
+_ADVICE = {
+    "stock": "give a list of formulas, or of {'form': formula, 'purity': fraction}",
+    "purity": "give each reagent a percentage such as 99.5%, or a fraction such as 0.995",
+    "excess": "give each element a percentage under 100% such as 5%, or a fraction such as 0.05",
+    "failed": "give a list of sets, each a list of formulas",
+}
 
 
 def _percent_as_fraction(value: object) -> object:
@@ -23,7 +29,7 @@ def _lone_text_as_list(value: object) -> object:
 
 _Formulas = Annotated[tuple[str, ...], BeforeValidator(_lone_text_as_list)]
 _Purity = Annotated[float, Field(gt=0, le=1), BeforeValidator(_percent_as_fraction)]
-_Excess = Annotated[float, Field(ge=0, le=1), BeforeValidator(_percent_as_fraction)]
+_Excess = Annotated[float, Field(ge=0, lt=1), BeforeValidator(_percent_as_fraction)]  # 1 is likelier 1% than 100%
 
 
 class WeighOptions(BaseModel):
@@ -53,8 +59,8 @@ class WeighOptions(BaseModel):
             name = first["loc"][0]
             if first["type"] == "extra_forbidden":
                 raise InputError(f"there is no option {name!r}; there are {', '.join(cls.model_fields)}") from None
-            hint = " (write a fraction such as 0.05, or a percentage such as 5%)" * (name in ("purity", "excess"))
-            raise InputError(f"{name} cannot be {first['input']!r:.60}: {first['msg'].lower()}{hint}") from None
+            advice = _ADVICE.get(str(name)) or first["msg"].lower()
+            raise InputError(f"{name} cannot be {first['input']!r:.60}: {advice}") from None
 
 
 class Options(WeighOptions):

@@ -24,6 +24,7 @@ from precursa.planning.targets import Target, read_target, typed_text
 
 _CHUNK = 1024  # targets read and ranked at a time, which bounds the memory that a long list needs
 STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
+_AMONG_ALLOWED = "Probabilities are shares among the sets that the stock and the other limits allow."
 
 
 class Predictor:
@@ -33,6 +34,7 @@ class Predictor:
         self.bundle = bundle
         self.name = name
         self.ranker = Ranker(bundle, device=device)
+        self._seen = {reagent.name for reagent, papers in bundle.vocabulary.items() if papers}
 
     @classmethod
     def load(cls, source: str | Path | None = None, *, device: str = "cpu") -> Self:
@@ -122,22 +124,23 @@ class Predictor:
         vectors = [vector for _, _, vector in readable]
         ranked = self.ranker.rank(formulas, top=options.top, limits=limits, structures=vectors)
         unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
+        drafts = []
         for (result, target, vector), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
-            result.reading = target.formula.reading
-            result.notes = target.formula.notes
-            result.unfamiliar = is_unfamiliar
-            result.routes = tuple(map(self._route, sets))
+            result.reading, result.notes, result.unfamiliar = target.reading, target.notes, is_unfamiliar
+            if target.crystal:
+                result.target = result.target.strip() or target.reading
+                result.notes += (STRUCTURE_UNUSED,) if vector is None else ()
             if not sets:
                 result.error = why_no_route(self.ranker, target.formula, limits)
-            if target.crystal is not None:
-                result.target = result.target.strip() or result.reading
-                result.notes += (*target.crystal.notes, STRUCTURE_UNUSED) if vector is None else target.crystal.notes
-        if details:
-            drafts = [
-                Draft(route, target.formula, ranked_set.reagents)
-                for (result, target, _), sets in zip(readable, ranked, strict=True)
-                for route, ranked_set in zip(result.routes, sets, strict=True)
-            ]
+                continue
+            result.routes = tuple(map(self._route, sets))
+            if details:
+                result.notes += (_AMONG_ALLOWED,) if limits else ()
+                drafts += [
+                    Draft(route, target.formula, tuple(sorted(each.reagents, key=str)))
+                    for route, each in zip(result.routes, sets, strict=True)
+                ]
+        if drafts:
             fill_details(drafts, options, self.bundle.conditions, self.precedents)
         return results
 
@@ -152,12 +155,8 @@ class Predictor:
         return vector
 
     def _route(self, ranked: RankedSet) -> Route:
-        support = self.bundle.vocabulary.get
-        return Route(
-            tuple([reagent.name for reagent in ranked.reagents]),
-            ranked.probability,
-            tuple([reagent.name for reagent in ranked.reagents if not support(reagent)]),
-        )
+        names = tuple(sorted([reagent.name for reagent in ranked.reagents]))
+        return Route(names, ranked.probability, tuple([name for name in names if name not in self._seen]))
 
 
 def model_folder(source: str | Path | None) -> Path:

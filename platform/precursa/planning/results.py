@@ -17,7 +17,7 @@ PROBABILITY_MEANING = "A probability says how likely the literature is to use a 
 class Route:
     """One feasible set of precursors. The fields from `reaction` on are filled only when details are asked for."""
 
-    precursors: tuple[str, ...]
+    precursors: tuple[str, ...]  # in alphabetical order, anhydrous, in their usual spelling
     probability: float  # of the literature using this set; never of the synthesis working
     unseen: tuple[str, ...] = ()  # precursors the model was not trained on, scored from their composition alone
     reaction: Reaction | None = None  # None while an amount in the target, or a ratio of reagents, is unknown

@@ -19,29 +19,38 @@ class CifText:
 
 @dataclass(slots=True)
 class Target:
-    formula: Formula
-    crystal: "Crystal | None" = None
+    formula: Formula  # what is to be made: anhydrous
+    reading: str
+    notes: tuple[str, ...]
+    crystal: "Crystal | None"
 
 
 def typed_text(formula: object) -> str:
     """What to echo back for an entry of a list, which may be a blank cell (None, NaN)."""
     if isinstance(formula, str):
-        return formula
+        return formula.encode(errors="replace").decode()  # JSON cannot carry half of a surrogate pair
     return "" if formula is None or (isinstance(formula, float) and formula != formula) else str(formula)
 
 
 def read_target(text: str, structure: object) -> Target:
     """`structure` is None, a CIF path, `CifText`, a `Crystal` or a pymatgen `Structure`; alone it names the target."""
-    if structure is None:
-        return Target(parse_target(text))
+    crystal = None if structure is None else _read_structure(structure)
+    formula = crystal.formula if crystal and not text.strip() else parse_target(text)
+    notes = formula.notes
+    if crystal:
+        from precursa.features.crystal import check_matches
 
-    from precursa.features.crystal import Crystal, check_matches, parse_cif, read_crystal  # pymatgen is slow to import
+        check_matches(formula, crystal)
+        notes += crystal.notes
+    dry = formula.anhydrous()
+    if dry is not formula:
+        notes += (f"Firing drives off hydrate water, so routes and masses are for anhydrous {dry.reading}.",)
+    return Target(dry, formula.reading, notes, crystal)
+
+
+def _read_structure(structure: object) -> "Crystal":
+    from precursa.features.crystal import Crystal, parse_cif, read_crystal  # pymatgen is slow to import
 
     if isinstance(structure, CifText):
-        structure = parse_cif(structure.text)
-    crystal = structure if isinstance(structure, Crystal) else read_crystal(structure)
-    if not text.strip():
-        return Target(crystal.formula, crystal)
-    formula = parse_target(text)
-    check_matches(formula, crystal)
-    return Target(formula, crystal)
+        return parse_cif(structure.text)
+    return structure if isinstance(structure, Crystal) else read_crystal(structure)

@@ -1,0 +1,83 @@
+import json
+import sys
+
+import pytest
+
+from precursa.cli.main import main
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "120")
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["precursa", *words])
+        try:
+            main()
+            status = 0
+        except SystemExit as stop:
+            status = stop.code or 0
+        return (status, *capsys.readouterr())
+
+    return run
+
+
+def test_the_table_has_everything_and_keeps_brackets(run):
+    status, out, _ = run("predict", "Pb[Zr0.5Ti0.5]O3", "--grams", "5", "--top", "2", "--excess", "Pb=3%")
+    assert status == 0
+    for text in (
+        "Pb[Zr0.5Ti0.5]O3",
+        "→",
+        " g PbO, 3% excess",
+        "°C",
+        "Atmosphere",
+        "Caution",
+        "not whether the synthesis",
+    ):
+        assert text in out
+
+
+def test_json_is_one_result(run, tmp_path):
+    (tmp_path / "stock.csv").write_text("formula,purity\nBaCO3,99%\nBaO,\nTiO2,\n")
+    status, out, _ = run("predict", "BaTiO3", "--json", "--stock", "stock.csv", "--exclude", "BaO,SrO", "--grams", "10")
+    result = json.loads(out)
+    assert (status, result["target"], result["error"]) == (0, "BaTiO3", None)
+    [route] = result["routes"]
+    assert route["precursors"] == ["BaCO3", "TiO2"]
+    assert route["grams"]["BaCO3"] == pytest.approx(8.4624 / 0.99, abs=1e-3)
+
+
+def test_a_series_gives_one_result_for_each_value(run):
+    _, out, _ = run("predict", "La1-xSrxMnO3 (x = 0, 0.3)", "--json", "--top", "1")
+    assert [json.loads(line)["reading"] for line in out.splitlines()] == ["LaMnO3", "La0.7Sr0.3MnO3"]
+
+
+def test_weigh(run, tmp_path):
+    words = ("weigh", "BaTiO3", "--from", "BaCO3", "--from", "TiO2", "--grams", "10")
+    assert json.loads(run(*words, "--json")[1])["grams"] == pytest.approx({"BaCO3": 8.4624, "TiO2": 3.4249}, abs=1e-3)
+    (tmp_path / "stock.csv").write_text("formula,purity\nBaCO3,50%\nFe2O3,99%\n")
+    assert "16.92" in run(*words, "--stock", "stock.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["predict"], "give a formula"),
+        (["predict", "Ba(TiO3"], "Ba(TiO3"),
+        (["predict", "BaTiO3", "--top", "0"], "top"),
+        (["predict", "BaTiO3", "--stock", "none.txt"], "none.txt"),
+        (["predict", "BaTiO3", "--model", "nowhere"], "nowhere"),
+        (["predict", "BaTiO3", "--excess", "5%"], "Li=5%"),
+        (["predict", "--cif", "a.cif", "--mp-id", "mp-1"], "not both"),
+        (["weigh", "SrTiO3", "--from", "SrCO3 + SrO + TiO2", "--grams", "1"], "ratio"),
+        (["weigh", "BaTiO3", "--from", "TiO2", "--grams", "1"], "Ba"),
+        (["screen", "none.csv", "out.csv"], "none.csv"),
+    ],
+)
+def test_bad_input_is_one_line(run, words, cause):
+    status, out, error = run(*words)
+    assert status != 0
+    assert out == ""
+    assert len(error.splitlines()) == 1
+    assert cause in error
