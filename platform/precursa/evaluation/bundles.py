@@ -1,0 +1,49 @@
+"""Scoring a bundle that exists, with an account of how many of the rows it was trained on."""
+
+from functools import partial
+from itertools import islice
+
+from precursa.corpus.benchmarks import BENCHMARKS
+from precursa.corpus.load import load_corpus
+from precursa.corpus.mined import KONONOVA, LEE
+from precursa.corpus.recipe import Recipe
+from precursa.corpus.splits import Split
+from precursa.corpus.store import read_recipes
+from precursa.evaluation.commonest import Commonest
+from precursa.evaluation.measures import PAPER_VOCABULARY_SIZE, Reference
+from precursa.evaluation.runs import TOP, Run, score_run
+from precursa.evaluation.score import Structures, rank_cases
+from precursa.evaluation.systems import baseline_rank
+from precursa.model.bundle import Bundle
+
+_PUBLIC_FILES = {"kononova": KONONOVA, "lee": LEE, "ceder": BENCHMARKS["ceder"][0], "retro": BENCHMARKS["retro"][0]}
+
+
+def run_bundle(
+    bundle: Bundle, splits: dict[str, Split], *, structures: Structures | None = None, device: str = "cpu"
+) -> list[Run]:
+    """Score the answers that users get on each test part, and the baseline from the bundle's own training recipes."""
+    size = bundle.config.vocabulary_size or PAPER_VOCABULARY_SIZE
+    train = training_recipes(bundle)
+    if train:
+        reference = Reference.of(train, size)
+    else:
+        reference = Reference({reagent: place for place, reagent in enumerate(islice(bundle.vocabulary, size))})
+    rank = partial(rank_cases, bundle, top=TOP, structures=structures, device=device)
+    runs = []
+    for data, split in splits.items():
+        score = partial(score_run, split=split, reference=reference, data=data, structures=structures)
+        runs.append(score("model", rank, seed=bundle.config.seed, config=bundle.config))
+        if train:
+            runs.append(score("commonest", baseline_rank(Commonest(train))))
+    return runs
+
+
+def training_recipes(bundle: Bundle) -> list[Recipe]:
+    """A bundle's own table; for one without, its public sources if they are all on this machine; else nothing."""
+    if bundle.recipes_path is not None:
+        return read_recipes(bundle.recipes_path)
+    sources = list(bundle.checksums)
+    if sources and all(source in _PUBLIC_FILES and _PUBLIC_FILES[source].find() for source in sources):
+        return load_corpus(sources).recipes
+    return []

@@ -1,0 +1,32 @@
+"""The splits that `evaluate` and `tune` are asked for, by name."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from precursa.corpus.benchmarks import BENCHMARKS, load_benchmark
+from precursa.corpus.load import load_corpus
+from precursa.corpus.splits import Split, load_split
+from precursa.errors import InputError
+
+FOLDED = "synthgpt"
+
+
+def named_splits(recipes: Sequence[str], benchmark: str | None, validation: Path | None = None) -> dict[str, Split]:
+    """A benchmark's published split, or all five folds of "synthgpt"; else `recipes`, split as training splits them."""
+    if benchmark is None:
+        split = load_split(recipes, validation)
+        return {" + ".join(split.checksums): split}
+    if recipes or validation:
+        raise InputError("a benchmark brings its own rows: give --benchmark or your recipes, not both")
+    if benchmark not in (*BENCHMARKS, FOLDED):
+        raise InputError(f"there is no benchmark {benchmark!r}; choose from {', '.join(sorted([*BENCHMARKS, FOLDED]))}")
+    return {name: load_benchmark(name) for name in BENCHMARKS if name.startswith(benchmark)}
+
+
+def all_rows(recipes: Sequence[str]) -> dict[str, Split]:
+    """Every recipe of these sources as a test part."""
+    corpus = load_corpus(recipes)
+    rule = "every distinct recipe is scored"
+    if dropped := sum(tally.entries - tally.kept for tally in corpus.report.tallies):
+        rule += f"; {dropped:,} unusable or repeated entries are not (`precursa prepare` lists them)"
+    return {" + ".join(corpus.checksums): Split([], [], corpus.recipes, checksums=corpus.checksums, rule=rule)}
