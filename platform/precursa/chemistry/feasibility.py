@@ -132,8 +132,7 @@ def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: 
         return f"nothing takes the oxygen of {source.name}, and the target holds none"
 
     amounts = Amounts(len(reagents), _IDLE * min(target.amounts.values()))
-    # With a dopant of unknown amount, the amounts of the anions say nothing either.
-    nominal = target.unknown | _ANIONS | {"C", "H"} if target.unknown - {"O", "H"} else target.unknown
+    nominal = _nominal(target, reagents) if target.unknown else ()
     kept = [element for element in target.amounts if not BIT[element] & _VOLATILE]
     kept += [element for element in target.amounts if element in _ANIONS]
     if supplied & _C and not (supplied | wanted) & _O:
@@ -158,9 +157,7 @@ def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: 
     for column, one in enumerate(reagents):
         if not one.holds & kept_bits:
             purpose = _purpose(one, target, reagents, wanted, supplied)
-            if purpose is None or not purpose[column]:
-                return f"{one.name} would be idle"
-            if not target.unknown and abs(amounts.equate(purpose) or 0) > amounts.least:
+            if purpose is None or not purpose[column] or abs(amounts.equate(purpose) or 0) > amounts.least:
                 return f"{one.name} would be idle"
 
     if amounts.can_be_positive():
@@ -173,6 +170,14 @@ def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: 
                 else f"it would take a negative amount of {one.name}"
             )
     return "no positive amounts of these precursors balance it"
+
+
+def _nominal(target: Formula, reagents: Sequence[Reagent]) -> frozenset[str]:
+    """The elements whose amounts say nothing: the unknown ones, what comes along with them, and the anions."""
+    dopants = target.unknown - {"O", "H"}
+    if not dopants:
+        return target.unknown
+    return target.unknown.union(_ANIONS, "CH", *(one.amounts for one in reagents if dopants & one.amounts.keys()))
 
 
 def _purpose(one: Reagent, target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: int) -> Row | None:

@@ -32,8 +32,7 @@ def demands(amounts: Mapping[str, float]) -> tuple[int, int]:
     if not solids:
         # Ammonium fluoride, urea and the like are there for an element of the target; carbon also to take oxygen.
         every |= held & bits(("S", "Cl"))
-        if held != BIT["C"]:
-            one_of = held & ~bits("HO")
+        one_of = _ANION_FORMERS | _REDUCIBLE if held == BIT["C"] else held & ~bits("HO")
     elif oxygen and solids & ~_REDUCIBLE:
         one_of = _ANION_FORMERS
 
