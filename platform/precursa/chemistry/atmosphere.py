@@ -1,8 +1,8 @@
 """The atmospheres in which a route can work, from the chemistry of its target, its reagents and its reaction."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 from precursa.chemistry.elements import SYMBOLS, VOLATILE
 from precursa.chemistry.formula import Formula
@@ -17,13 +17,14 @@ _NOBLE = {"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"}
 _SPOILED_BY_HYDROGEN = _NOBLE | {"Cu", "Bi", "Pb", "Sn", "Sb", "Te", "Se", "Cd", "Hg", "Tl", "Re"}
 # A host with one of these is reduced before its activator is.
 _REDUCIBLE_HOSTS = _SPOILED_BY_HYDROGEN | {"Ti", "V", "Nb", "Ta", "Mo", "W", "Fe", "Co", "Ni", "Zn", "Ge", "In"}
-_PHOSPHOR_HOSTS = NETWORK_FORMERS | HALOGENS | {"Al", "S"}
+_PHOSPHOR_HOSTS = NETWORK_FORMERS | HALOGENS | {"Al", "S", "Sc"}
 # Dopant ions that air oxidises.
 _LOW_IONS = {"Eu": 2, "Sm": 2, "Yb": 2, "Ce": 3, "Ti": 3, "V": 4, "Cr": 2, "Mn": 2, "Fe": 2, "Sn": 2, "Cu": 1}
 # Below this share of the cations, an element is a dopant, and the formula's oxygen is only nominal.
 _DOPANT_SHARE = 0.15
 # A smaller shift in the mean oxidation state is made up by vacancies.
 _REAL_SHIFT = 0.25
+_REAL_DEFICIT = 0.08  # the same, as charge per oxygen
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +40,13 @@ def required_atmosphere(target: Formula, reagents: Sequence[Reagent], released: 
     if "O" in target.amounts:
         charges = balance_charges(target)
         demand = (
-            _other_anions(target, charges.anions)
+            _other_anions(target, charges.anions, reagents)
             or _activator(target, charges)
-            or _reduced(target, charges, oxygen)
+            or _reduced(target, charges, reagents, oxygen)
             or _stable_oxide(target, charges, reagents, oxygen)
         )
     else:
-        demand = _other_anions(target, frozenset(target.amounts)) or _metallic(target)
+        demand = _other_anions(target, frozenset(target.amounts), reagents) or _metallic(target)
     if released is None:
         gives_gas = any(VOLATILE.intersection(one.amounts) - target.amounts.keys() for one in reagents)
     else:
@@ -58,11 +59,13 @@ def required_atmosphere(target: Formula, reagents: Sequence[Reagent], released: 
     return demand
 
 
-def _other_anions(target: Formula, anions: frozenset[str]) -> Demand | None:
+def _other_anions(target: Formula, anions: frozenset[str], reagents: Sequence[Reagent]) -> Demand | None:
     amounts = target.amounts
     oxygen = amounts.get("O", 0)
     if "N" in anions and amounts.get("H", 0) < 3 * amounts["N"]:
-        return Demand(("inert", "reducing"), "a nitride oxidises in air: use flowing N2 or NH3")
+        if all("O" in one.amounts for one in reagents):
+            return Demand(("reducing",), "nitrogen must replace oxygen: use flowing NH3")
+        return Demand(("inert", "reducing"), "a nitride oxidises in air: use flowing N2, or N2 with H2")
     if volatile := sorted(anions & {"S", "Se", "Te", "P", "As"}):
         return Demand(("sealed", "inert"), f"{' and '.join(volatile)} would burn off or evaporate in air")
     halogen = sum(amounts[element] for element in anions & HALOGENS)
@@ -85,37 +88,44 @@ def _metallic(target: Formula) -> Demand:
 
 def _activator(target: Formula, charges: Charges) -> Demand | None:
     """A dopant in a low state: one that is written with its charge, or Eu or Ce in the usual hosts of phosphors."""
-    for element, charge in _stated(target).items():
+    for element, charge in target.charges.items():
         if charge <= _LOW_IONS.get(element, 0):
             gentle = element not in _RARE_EARTHS and not _REDUCIBLE_HOSTS.isdisjoint(target.amounts)
             return Demand(("inert",) if gentle else ("reducing",), f"air would oxidise the {element}{charge}+")
     if _PHOSPHOR_HOSTS.isdisjoint(target.amounts) or not _REDUCIBLE_HOSTS.isdisjoint(target.amounts):
         return None
     unstated = {element for element in ("Eu", "Ce") if 0 < _share(target, element) < _DOPANT_SHARE}
-    unstated -= _stated(target).keys()
+    unstated -= target.charges.keys()
     if "Ce" in unstated and "Zr" not in target.amounts:
         return Demand(("reducing",), "Ce in this host is taken to be Ce3+, which air would oxidise")
-    trivalent_site = any(_share(target, element) > 0.07 for element in _RARE_EARTHS - {"Eu"} - target.unknown)
-    if "Eu" in unstated and not trivalent_site and not _LARGE_SITES.isdisjoint(target.amounts):
-        uncompensated = "Eu" in target.unknown or charges.deficit > target.amounts["Eu"] / 2
-        if uncompensated:
-            return Demand(("reducing",), "Eu in this host is taken to be Eu2+, which air would oxidise to Eu3+")
+    if "Eu" not in unstated or _LARGE_SITES.isdisjoint(target.amounts):
+        return None
+    # One charge too many for each Eu3+ means that it replaces a divalent ion. More, or no amount, leaves its site open.
+    spare = inf if "Eu" in target.unknown else charges.deficit / target.amounts["Eu"]
+    trivalent_site = any(_share(target, element) > 0.05 for element in _RARE_EARTHS - {"Eu"} - target.unknown)
+    if spare > 0.5 and (spare < 1.5 or not trivalent_site):
+        return Demand(("reducing",), "Eu in this host is taken to be Eu2+, which air would oxidise (else write Eu3+)")
     return None
 
 
-def _reduced(target: Formula, charges: Charges, oxygen: float | None) -> Demand | None:
+def _reduced(target: Formula, charges: Charges, reagents: Sequence[Reagent], oxygen: float | None) -> Demand | None:
+    """An oxide with less oxygen than it would have in air."""
     exact = not NETWORK_FORMERS.isdisjoint(target.amounts)
     if "O" in target.unknown and not exact:
         return None
-    ions = [element for element in charges.reducible if element not in _stated(target)]
+    activators = {element for element in ("Eu", "Ce") if _share(target, element) < _DOPANT_SHARE}
+    ions = [element for element in charges.reducible if element not in activators]
     amount = sum(target.amounts[element] for element in ions)
-    main = exact or sum(_share(target, element) for element in ions) >= _DOPANT_SHARE
-    if not (ions and main and charges.deficit >= _REAL_SHIFT * amount):
-        if charges.deficit > target.amounts["O"] / 2:
-            return Demand(("inert", "sealed"), "the formula has less oxygen than its cations would take from air")
+    if charges.deficit > sum((charges.reducible[element] - 0.9) * target.amounts[element] for element in ions):
+        # No oxidation state is this low: a metal-rich phase or, if made from oxides, a formula with careless oxygen.
+        metal_rich = charges.deficit > target.amounts["O"] / 2 and any("O" not in one.amounts for one in reagents)
+        return Demand(("inert", "sealed"), "a metal-rich oxide takes up oxygen from air") if metal_rich else None
+    main = sum(_share(target, element) for element in ions) >= _DOPANT_SHARE
+    beyond_doping = exact or (main and charges.deficit >= _REAL_DEFICIT * target.amounts["O"])
+    if not (ions and beyond_doping and charges.deficit >= _REAL_SHIFT * amount):
         return None
     state = charges.reducible[ions[0]] - charges.deficit / amount
-    if len(ions) == 1 and state > 0.9 and not target.unknown:
+    if len(ions) == 1 and not target.unknown:
         reason = f"charge balance puts {ions[0]} at +{round(state, 1):g}, which air would oxidise"
     else:
         reason = f"charge balance needs {' or '.join(ions)} in a low state, which air would oxidise"
@@ -129,6 +139,8 @@ def _reduced(target: Formula, charges: Charges, oxygen: float | None) -> Demand 
 
 
 def _stable_oxide(target: Formula, charges: Charges, reagents: Sequence[Reagent], oxygen: float | None) -> Demand:
+    if charges.free_carbon:
+        return Demand(("inert",), "carbon burns in air")
     takes_oxygen = oxygen is not None and oxygen < 0
     for one in reagents:
         elements = one.amounts.keys()
@@ -150,7 +162,3 @@ def _share(target: Formula, element: str) -> float:
     """An element's share of the cations."""
     cations = sum(amount for other, amount in target.amounts.items() if other not in VOLATILE)
     return target.amounts.get(element, 0) / cations if cations else 0
-
-
-def _stated(target: Formula) -> dict[str, int]:
-    return {element: int(charge) for element, charge in re.findall(r"([A-Z][a-z]?)(\d)\+", target.text)}

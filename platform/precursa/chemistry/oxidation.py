@@ -5,9 +5,8 @@ The table of states is model-labelled.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import product
 
-from precursa.chemistry.formula import Formula
+from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 
 ALKALI = frozenset({"Li", "Na", "K", "Rb", "Cs"})
 HALOGENS = frozenset({"F", "Cl", "Br", "I"})
@@ -38,12 +37,12 @@ _STATES = {
     (6.0, 7.0): "Re Tc",
 }
 _IN_AIR = {element: states for states, elements in _STATES.items() for element in elements.split()}
-_REDUCIBLE = frozenset(["Ti", "V", "Cr", "Mn", "Fe", "Cu", "Nb", "Mo", "Ru", "Sn", "Sb", "Ce", "Eu", "W", "Re", "U"])
-# The charge of each element that can be an anion beside oxygen instead of the centre of an oxoanion.
-_AS_ANION = {"Cl": -1, "Br": -1, "I": -1, "H": -1, "S": -2, "Se": -2, "Te": -2, "N": -3, "P": -3, "As": -3, "Sb": -3}
+_REDUCIBLE = {"Ti", "V", "Cr", "Mn", "Fe", "Cu", "Nb", "Mo", "Ru", "Sn", "Sb", "Ce", "Eu", "W", "Re", "U"}
+# Each element that can be an anion beside oxygen instead of the centre of an oxoanion, the readiest first.
+_AS_ANION = {"Cl": -1, "N": -3, "Br": -1, "I": -1, "S": -2, "Se": -2, "H": -1, "Te": -2, "P": -3, "As": -3, "Sb": -3}
 # Mn2+ is stable in air beside these (MnTiO3, MnFe2O4), and Ce3+ beside those (CePO4).
-_HOLD_MN2 = frozenset(["Ti", "V", "Nb", "Ta", "Mo", "W", "Fe", "Cr", "Al", "Ga", "Co", "Te", "Sb", "S"])
-_HOLD_CE3 = frozenset(["P", "V", "Nb", "Ta", "Mo", "W"])
+_HOLD_MN2 = {"Ti", "V", "Nb", "Ta", "Mo", "W", "Fe", "Cr", "Al", "Ga", "Co", "Te", "Sb", "S"}
+_HOLD_CE3 = {"P", "V", "Nb", "Ta", "Mo", "W"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,23 +51,35 @@ class Charges:
     reducible: dict[str, float]  # the cations that have a lower state, each with its lowest state in air
     deficit: float  # positive charge left over with every cation at its lowest state in air
     surplus: float  # negative charge left over with every cation at its highest
+    free_carbon: bool  # too little oxygen for its carbon to be carbonate, as in LiFePO4/C
 
 
 def balance_charges(oxide: Formula) -> Charges:
     """Read each element that could be either as a cation or an anion, whichever comes closer to neutral."""
     amounts = dict(oxide.amounts)
-    if "P" in amounts:
-        # The x of LixFePO4 runs up to one, far from the trace that stands in for it.
-        amounts |= {element: max(amounts[element], 1) for element in ALKALI & oxide.unknown}
+    for element in oxide.unknown - {"O"}:
+        if element in ALKALI and "P" in amounts and ALKALI.isdisjoint(amounts.keys() - oxide.unknown):
+            amounts[element] = max(amounts[element], 1)  # the x of LixFePO4 runs up to one
+        elif element not in HALOGENS | {"N"} and amounts[element] < 2 * TRACE_PER_ATOM * sum(oxide.amounts.values()):
+            amounts[element] = 0  # a dopant's nominal amount says nothing about the host's charges
+    if "C" in amounts and amounts["O"] < 2 * amounts["C"] + 3.5 * amounts.get("P", 0) + 3 * amounts.get("Si", 0):
+        amounts["C"] = 0
     states = {element: _in_air(element, amounts) for element in amounts}
-    either = [element for element in amounts if element in _AS_ANION and _may_be_anion(element, oxide)]
+    # A trace moves the balance too little to tell, and is a cation unless it is a usual dopant of oxygen sites.
+    either = [
+        element
+        for element in _AS_ANION
+        if amounts.get(element, 0) > (0 if element in HALOGENS | {"N"} else 0.05 * amounts["O"])
+    ]
     readings = []
-    for picks in product((False, True), repeat=len(either)):
-        anions = {element: (_AS_ANION[element],) * 2 for element, pick in zip(either, picks, strict=True) if pick}
+    for count in range(len(either) + 1):
+        anions = {element: (_AS_ANION[element],) * 2 for element in either[:count]}
         read = states | anions
         low, high = (sum(amount * read[element][end] for element, amount in amounts.items()) for end in (0, 1))
-        reducible = {element: read[element][0] for element in amounts if element in _REDUCIBLE - anions.keys()}
-        readings.append(Charges(frozenset(anions.keys() | {"F"} & amounts.keys()), reducible, low, -high))
+        ions = {element: read[element][0] for element in amounts if element in _REDUCIBLE and amounts[element]}
+        reducible = {element: state for element, state in ions.items() if state > 0}
+        negative = frozenset(anions.keys() | ({"F"} & amounts.keys()))
+        readings.append(Charges(negative, reducible, low, -high, free_carbon=amounts.get("C") == 0))
     return min(readings, key=lambda charges: max(charges.deficit, charges.surplus, 0))
 
 
@@ -78,8 +89,3 @@ def _in_air(element: str, amounts: Mapping[str, float]) -> tuple[float, float]:
     if element == "Ce" and not _HOLD_CE3.isdisjoint(amounts):
         return 3, 4
     return _IN_AIR.get(element, (3, 3))
-
-
-def _may_be_anion(element: str, oxide: Formula) -> bool:
-    """A trace moves the balance too little to tell, and is a cation unless it is the usual dopant of an oxygen site."""
-    return element in HALOGENS or element == "N" or oxide.amounts[element] > 0.05 * oxide.amounts["O"]

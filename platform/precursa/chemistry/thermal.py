@@ -49,6 +49,7 @@ _NON_METALS = VOLATILE | {"He", "Ne", "Ar", "Kr", "Xe", "Rn"}
 _CHALCOGENS = frozenset({"S", "Se", "Te"})
 # A mixed oxide can melt this far above any of its parts (BPO4, PbMoO4).
 _COMPOUND_MARGIN_C = 600
+_COOLEST_FIRING_C = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +62,13 @@ def ceiling(target: Formula) -> Ceiling:
     """Roughly where the target melts, boils or decomposes; infinite if no rule knows."""
     if target.water != 0:
         return Ceiling(0, "a hydrate loses its water when fired")
-    trace = 0.02 * max(target.amounts.values())
+    trace = 0.01 * max(target.amounts.values())
     host = {element: amount for element, amount in target.amounts.items() if amount > trace}
     host = {
         element: amount for element, amount in host.items() if element == "O" or element not in target.unknown
     } or host
-    return _fragile(target, host) or Ceiling(_melting_c(host), "the target melts or decomposes near there")
+    limit = _fragile(target, host) or Ceiling(_melting_c(host), "the target melts or decomposes near there")
+    return limit if limit.temperature_c >= _COOLEST_FIRING_C else Ceiling(0, "the target is molecular or melts too low")
 
 
 def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
@@ -76,7 +78,7 @@ def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
     if amounts.keys() == {"C", "N"}:
         return Ceiling(600, "carbon nitride decomposes")
     if not metals and amounts.keys() != {"C"}:
-        return Ceiling(0, "the target is molecular or volatile")
+        return Ceiling(0, "the target is molecular")
     if (carbon and hydrogen >= carbon) or (nitrogen and hydrogen >= 3 * nitrogen):
         return Ceiling(200, "organic and ammonium ions decompose")
     if not oxygen:

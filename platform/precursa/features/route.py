@@ -18,7 +18,7 @@ _MELTING_STEPS_KC = np.array([0.6, 0.9, 1.3, 1.7, 2.1, 2.5])
 
 
 def route_features(targets: Sequence[Formula], routes: Sequence[Sequence[Reagent]]) -> np.ndarray:
-    """[n, width], unscaled."""
+    """[n, width], unscaled. The first columns are the root of each element's share."""
     atoms = fractions(targets)
     cations = atoms * _IS_CATION
     cations /= cations.sum(1, keepdims=True).clip(1e-9)

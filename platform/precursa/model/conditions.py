@@ -4,7 +4,6 @@ Each network is kept from one fold of the papers. Its errors there set the width
 serves both to train and to calibrate.
 """
 
-import math
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from precursa.chemistry.elements import SYMBOLS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagent import Reagent
 from precursa.corpus.recipe import ATMOSPHERES, Recipe
@@ -29,14 +29,17 @@ _PLAUSIBLE = np.array([[200, 200, 200, 0.05], [2500, 2500, 2500, 1000]])
 # With fewer labels than this, an 80% range cannot be calibrated.
 _FEWEST_LABELS = 10
 
+# One spread for all element amounts, which lead the features: which elements are present matters most.
+_ELEMENT_SPREAD = 0.1
+_MOST_BOOST = 4
 _MEMBERS = 5
 _WIDTH = 128
 _BATCH = 256
-_EPOCHS = 40
-_MOST_STEPS = 2500
+_EPOCHS = 35
+_STEP_LIMITS = (100, 3000)
 _LEARNING_RATE = 4e-3
-_WEIGHT_DECAY = 0.1
-_DROPOUT = 0.1
+_WEIGHT_DECAY = 0.5
+_DROPOUT = 0.1  # of the inputs and of the first hidden layer
 
 
 @dataclass(frozen=True)
@@ -95,8 +98,9 @@ def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel 
     kept, labels, gases, stated = [recipes[row] for row in rows], labels[rows], gases[rows], stated[rows]
 
     features = route_features([one.target for one in kept], [one.precursors for one in kept])
-    # The floor keeps an element that is rare or absent here from becoming a huge input later.
+    # The floor keeps a feature that hardly varies here from becoming a huge input later.
     feature_scale = np.stack([features.mean(0), features.std(0).clip(0.25)])
+    feature_scale[1, : len(SYMBOLS)] = _ELEMENT_SPREAD
     features = _standard(features, feature_scale)
     columns = [values[has] if has.any() else np.zeros(1) for values, has in zip(labels.T, stated.T, strict=False)]
     label_scale = np.array([[np.median(values), max(values.std(), 1e-3)] for values in columns]).T
@@ -105,9 +109,7 @@ def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel 
 
     papers = [(one.doi or " ".join(sorted(one.target.amounts))).lower() for one in kept]
     folds = np.array([zlib.crc32(f"{seed} {paper}".encode()) % _MEMBERS for paper in papers])
-    sizes = Counter(papers)
-    # A paper that reports a series of twenty compositions has still chosen its furnace only once.
-    weights = (stated / np.array([sizes[paper] for paper in papers])[:, None]).astype(np.float32)
+    weights = (stated * _weights(papers, [one.source for one in kept])[:, None]).astype(np.float32)
     layers = _train(features, labels, gases, weights, folds, seed)
 
     held_out = np.zeros((len(kept), len(QUANTITIES), len(_QUANTILES)))
@@ -118,8 +120,16 @@ def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel 
     return ConditionsModel(feature_scale, label_scale, label_limits, counts, np.array(stretch), *layers)
 
 
+def _weights(papers: Sequence[str], sources: Sequence[str]) -> np.ndarray:
+    """A paper with twenty compositions chose its furnace once, and a small source must not drown in a large one."""
+    rows = Counter(zip(sources, papers, strict=True))
+    sizes = Counter(source for source, _ in rows)
+    boost = {source: min((max(sizes.values()) / size) ** 0.5, _MOST_BOOST) for source, size in sizes.items()}
+    return np.array([boost[source] / rows[source, paper] for source, paper in zip(sources, papers, strict=True)])
+
+
 def _standard(features: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    standard: np.ndarray = ((features - scale[0]) / scale[1]).clip(-5, 5)
+    standard: np.ndarray = ((features - scale[0]) / scale[1]).clip(-10, 10)
     return standard
 
 
@@ -150,14 +160,14 @@ def _train(
     chances = torch.from_numpy(weights.max(1))
     counted = torch.from_numpy((weights > 0) & (folds != np.arange(_MEMBERS)[:, None])[..., None])
     batch = min(_BATCH, len(features))
-    steps = min(_MOST_STEPS, _EPOCHS * math.ceil(len(features) / batch))
+    steps = int(np.clip(_EPOCHS * len(features) / batch, *_STEP_LIMITS))
     levels = torch.tensor(_QUANTILES)
     optimizer = torch.optim.AdamW(layers, _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
     draws = torch.multinomial(chances, steps * batch, replacement=True, generator=generator).view(steps, batch)
     for step, rows in enumerate(draws):
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(1 - step / steps, 10 * (step + 1) / steps)
-        keep = (torch.rand(batch, _WIDTH, generator=generator) > _DROPOUT) / (1 - _DROPOUT)
-        outputs = _forward(inputs[rows], layers, keep)
+        keep = (torch.rand(batch, _WIDTH + inputs.shape[1], generator=generator) > _DROPOUT) / (1 - _DROPOUT)
+        outputs = _forward(inputs[rows] * keep[:, _WIDTH:], layers, keep[:, :_WIDTH])
         errors = wanted[rows, :, None] - outputs[..., :_SPANS].unflatten(-1, (len(QUANTITIES), -1))
         pinball = torch.maximum(levels * errors, (levels - 1) * errors).sum(-1)
         surprise = -outputs[..., _SPANS:].log_softmax(-1)[:, torch.arange(batch), classes[rows], None]

@@ -14,7 +14,6 @@ from precursa.corpus.recipe import ATMOSPHERES
 from precursa.model.conditions import ConditionsModel
 
 _SILICA_TUBE = Ceiling(1150, "a sealed silica tube softens")
-_COOLEST_FIRING_C = 100
 # A range that reaches a ceiling keeps its low end, median and high end under these shares of it.
 _UNDER_CEILING = np.array([0.65, 0.9, 1.0])
 
@@ -71,9 +70,8 @@ def plan_firing(
 
 
 def _plan(spans: dict[str, np.ndarray], limit: Ceiling, atmosphere: str, reason: str) -> Firing:
-    if limit.temperature_c < _COOLEST_FIRING_C:
-        cause = limit.reason if limit.temperature_c == 0 else "the target melts below 100 °C"
-        return Firing(None, None, None, atmosphere, reason, f"No temperature is given: {cause}.")
+    if not limit.temperature_c:
+        return Firing(None, None, None, atmosphere, reason, f"No temperature is given: {limit.reason}.")
     steps = [spans.get("calcination_c"), spans.get("sintering_c", spans.get("temperature_c"))]
     if steps[0] is not None and steps[1] is not None:
         steps[0] = np.minimum(steps[0], steps[1])

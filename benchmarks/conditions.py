@@ -1,0 +1,85 @@
+"""Firing conditions against the literature: the SyntMTE year split, and Kononova's times and atmospheres.
+
+    python benchmarks/conditions.py [--part validation]
+
+It scores what `plan_firing` shows a user, ceilings and rounding included.
+"""
+
+import argparse
+import time
+from collections import Counter
+
+import numpy as np
+
+from precursa import InputError, balance
+from precursa.corpus.benchmarks import load_benchmark
+from precursa.corpus.load import load_corpus
+from precursa.corpus.recipe import ATMOSPHERES
+from precursa.corpus.splits import split_corpus
+from precursa.model.conditions import fit_conditions
+from precursa.planning.firing import Span, plan_firing
+
+
+def reaction_of(recipe):
+    try:
+        return balance(recipe.target, recipe.precursors)
+    except InputError:
+        return None
+
+
+def fit_and_plan(name, train, scored):
+    shared = {one.doi for one in train} & {one.doi for one in scored}
+    started = time.process_time()
+    model = fit_conditions(train)
+    cpu_s = time.process_time() - started
+    size_mb = sum(tensor.nbytes for tensor in model.tensors().values()) / 1e6
+    print(f"\n{name}: {len(train)} rows, {len(shared)} scored DOIs among them; {cpu_s:.0f} CPU-s, {size_mb:.1f} MB")
+    return plan_firing(model, [(one.target, one.precursors, reaction_of(one)) for one in scored])
+
+
+def report(quantity, train, scored, plans):
+    """A row that gets no estimate is scored as the training median, with a range that holds nothing."""
+    median = np.median([getattr(one, quantity) for one in train if getattr(one, quantity)])
+    pairs = [
+        (getattr(one, quantity), getattr(plan, quantity) or Span(median, median, median))
+        for one, plan in zip(scored, plans, strict=True)
+        if getattr(one, quantity)
+    ]
+    true, low, middle, high = np.array([(value, span.low, span.median, span.high) for value, span in pairs]).T
+    errors = np.abs(middle - true)
+    print(
+        f"  {quantity:14} {len(true):5} rows  mean error {errors.mean():5.1f} ± {errors.std() / len(true) ** 0.5:.1f}"
+        f"  (training median {np.abs(median - true).mean():5.1f})"
+        f"  coverage {((low <= true) & (true <= high)).mean():.1%}  median width {np.median(high - low):.0f}"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", choices=("validation", "test"), default="test")
+    part = parser.parse_args().part
+
+    split, corpus = load_benchmark("syntmte"), load_corpus(["kononova"])
+    later = {one.doi for one in split.validation + split.test}
+    last_year = max(one.year for one in split.train)
+    extra = [one for one in corpus.recipes if one.year and one.year <= last_year and later.isdisjoint(one.dois)]
+    scored = getattr(split, part)
+    print(f"SyntMTE {part} part: {len(scored)} rows, and {split.unreadable} unreadable test rows")
+    for name, train in (("SyntMTE alone", split.train), (f"With Kononova to {last_year}", split.train + extra)):
+        plans = fit_and_plan(name, train, scored)
+        for quantity in ("calcination_c", "sintering_c"):
+            report(quantity, split.train, scored, plans)
+
+    split = split_corpus(corpus)
+    scored = list({one.doi: one for one in getattr(split, part)}.values())
+    plans = fit_and_plan(f"Kononova, one row a paper of its {part} part ({split.rule})", split.train, scored)
+    for quantity in ("calcination_c", "sintering_c", "time_h"):
+        report(quantity, split.train, scored, plans)
+    counts = Counter((one.atmosphere, plan.atmosphere) for one, plan in zip(scored, plans, strict=True))
+    print("  reported \\ advised" + "".join(f"{name:>10}" for name in ATMOSPHERES))
+    for reported in ATMOSPHERES:
+        print(f"  {reported:18}" + "".join(f"{counts[reported, advised]:10}" for advised in ATMOSPHERES))
+
+
+if __name__ == "__main__":
+    main()
