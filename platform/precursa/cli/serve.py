@@ -1,3 +1,30 @@
+"""`precursa serve`."""
+
+import logging
+import signal
+import threading
+from contextlib import suppress
+from typing import Annotated
+
 import typer
 
 app = typer.Typer()
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="Port to listen on.")] = 8000,
+    model: Annotated[
+        str | None, typer.Option(help="A bundle's folder, or a URI such as models:/precursa@champion.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="Address to listen on; beyond loopback, set PRECURSA_TOKEN.")] = "127.0.0.1",
+) -> None:
+    """Serve the page and the HTTP API until Ctrl-C."""
+    with suppress(KeyboardInterrupt, SystemExit):  # Ray turns SIGTERM into SystemExit; both mean "stop"
+        from precursa.serving.deployment import running
+
+        logging.getLogger("ray.serve").addFilter(lambda record: record.levelno >= logging.ERROR)
+        with running(model, host, port):
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            typer.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port} (Ctrl-C stops it)")
+            threading.Event().wait()

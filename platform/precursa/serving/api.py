@@ -1,0 +1,202 @@
+"""The HTTP API and the page. It needs no Ray: a replica serves it, and so can any ASGI server."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Form, Request, UploadFile
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse, Response
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel, TypeAdapter
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from precursa.chemistry.parser import expand_series
+from precursa.chemistry.weighing import WeighingSheet
+from precursa.corpus.lists import read_stock
+from precursa.errors import InputError
+from precursa.planning.options import Options
+from precursa.planning.results import PROBABILITY_MEANING, Result
+from precursa.planning.screening import screen_upload
+from precursa.planning.sheets import weighing_sheet
+from precursa.serving.batching import Batcher, Entry, Overloaded, Question
+from precursa.serving.gate import Gate, overloaded, refusal
+from precursa.serving.manual import render_manual
+from precursa.serving.messages import (
+    MAX_TARGETS,
+    ModelReport,
+    Predictions,
+    PredictRequest,
+    Refusal,
+    Shelf,
+    WeighRequest,
+    read_request,
+    too_many,
+)
+from precursa.serving.metrics import Metrics
+from precursa.serving.served import ServedModel
+
+MAX_UPLOADS_IN_PROGRESS = 3
+
+_STATIC = Path(__file__).with_name("static")
+_RESULTS = TypeAdapter(list[Result])
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refusal, "description": meaning}
+    for status, meaning in {
+        400: "The upload is malformed",
+        401: "The service has a token, and the request lacks it",
+        403: "The service has no token, and was not addressed as localhost",
+        413: "The body is too large",
+        422: "A bad option, or too many targets",
+        503: "At capacity: try again after Retry-After",
+    }.items()
+}
+
+
+def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
+    app = FastAPI(
+        title="precursa",
+        version=version("precursa"),
+        description=f"Which precursors to weigh out for a solid-state synthesis. {PROBABILITY_MEANING}",
+        docs_url=None,  # FastAPI's own pages load scripts from other hosts
+        redoc_url=None,
+    )
+    batcher = Batcher()
+    metrics = Metrics()
+    upload_thread = ThreadPoolExecutor(1, "upload")
+    upload_slots = asyncio.Semaphore(MAX_UPLOADS_IN_PROGRESS)
+
+    @app.post("/v1/predict", response_model=Predictions, responses=_REFUSALS, openapi_extra=_body(PredictRequest))
+    async def predict(request: Request) -> Response:
+        """Rank sets of precursors. Results come in the order of the targets; a bad target has `error` and no routes."""
+        asked = read_request(PredictRequest, await request.body())
+        # Reading a CIF or expanding series takes too long for the event loop; the rest, less than a hop to a thread.
+        entries = await asyncio.to_thread(_entries, asked) if asked.series or asked.cif else _entries(asked)
+        predictor = served.current.predictor
+        encoded: list[bytes] = []
+
+        async def deliver(results: list[Result]) -> None:
+            if encoded and await request.is_disconnected():
+                raise ClientDisconnect
+            encoded.append(_RESULTS.dump_json(results)[1:-1])
+
+        await batcher.answer(Question(predictor, asked.options(), asked.details), entries, deliver)
+        body = b'{"model":%b,"results":[%b]}' % (to_json(predictor.name), b",".join(encoded))
+        return Response(body, media_type="application/json")
+
+    @app.post("/v1/weigh", responses=_REFUSALS, openapi_extra=_body(WeighRequest))
+    async def weigh(request: Request) -> WeighingSheet:
+        """The balanced reaction and the masses for a set that you pick."""
+        asked = read_request(WeighRequest, await request.body())
+        return await asyncio.to_thread(weighing_sheet, asked.target, asked.precursors, asked)
+
+    @app.post("/v1/screen", response_class=_Csv, responses=_json_refusals())
+    async def screen(
+        file: UploadFile, options: Annotated[str, Form(description="Options of `/v1/predict`, as JSON.")] = "{}"
+    ) -> Response:
+        """Upload a list of targets and get it back as CSV, with the columns that `precursa screen` adds."""
+        chosen = read_request(Options, options)
+        if upload_slots.locked():
+            raise Overloaded
+        async with upload_slots:
+            job = served.current.predictor, await file.read(), file.filename or "the upload", chosen, MAX_TARGETS
+            table = await asyncio.get_running_loop().run_in_executor(upload_thread, screen_upload, *job)
+        return _Csv(table, headers={"Content-Disposition": 'attachment; filename="routes.csv"'})
+
+    @app.post("/v1/stock", responses=_REFUSALS)
+    async def stock(file: UploadFile) -> Shelf:
+        """Upload a stock list and get it back as the `stock` option."""
+        skipped: list[str] = []
+        shelf = await asyncio.to_thread(read_stock, await file.read(), name=file.filename, on_bad_row=skipped.append)
+        return Shelf(shelf.bottles, skipped)
+
+    @app.get("/v1/model", responses={status: _REFUSALS[status] for status in (401, 403)})
+    async def model() -> ModelReport:
+        """The model in service, and why it was not replaced if the champion has moved."""
+        current = served.current
+        state = {"source": served.source, "version": current.version, "last_error": served.last_error}
+        return ModelReport.model_validate(current.predictor.describe() | state)
+
+    @app.get("/healthz")
+    async def health() -> dict[str, str]:
+        """Answers whenever a model is in service. Needs no token."""
+        return {"status": "ok"}
+
+    @app.get("/metrics", include_in_schema=False)
+    async def exposition() -> Response:
+        current = served.current
+        text = metrics.exposition(current.version or current.predictor.name, served.last_error is not None)
+        return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+    @app.get("/docs", include_in_schema=False)
+    def manual() -> Response:
+        return HTMLResponse(render_manual(app.openapi()))
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(_STATIC / "index.html")
+
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    for kind in (InputError, Overloaded, ClientDisconnect, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _refuse)
+    app.add_middleware(Gate, token=token, metrics=metrics, paths={getattr(route, "path", "") for route in app.routes})
+    return app
+
+
+class _Csv(Response):
+    media_type = "text/csv"
+
+
+def _json_refusals() -> dict[int | str, dict[str, Any]]:
+    """FastAPI would describe the refusals of a CSV endpoint as CSV."""
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
+    return {status: {"description": each["description"], "content": content} for status, each in _REFUSALS.items()}
+
+
+def _body(kind: type[BaseModel]) -> dict[str, Any]:
+    schema = kind.model_json_schema(ref_template="#/components/schemas/{model}")
+    del schema["$defs"]  # a Bottle, which the answer of /v1/stock puts among the components
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+def _entries(asked: PredictRequest) -> list[Entry]:
+    if not asked.cif and "targets" not in asked.model_fields_set:
+        raise InputError("the request needs targets, or a cif")
+    targets = _expanded(asked.targets) if asked.series else asked.targets
+    if not asked.cif:
+        return [(target, None) for target in targets]
+
+    from precursa.features.crystal import parse_cif  # pymatgen takes seconds to import
+
+    crystal = parse_cif(asked.cif)
+    return [(target, crystal) for target in targets or [""]]
+
+
+def _expanded(targets: list[str]) -> list[str]:
+    expanded: list[str] = []
+    for target in targets:
+        try:
+            expanded += expand_series(target)
+        except InputError:  # it fails again when it is read, and then in a result of its own
+            expanded.append(target)
+        if len(expanded) > MAX_TARGETS:
+            raise too_many("targets")
+    return expanded
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    match error:
+        case Overloaded():
+            return overloaded()
+        case ClientDisconnect():
+            return refusal(499, "the client went away")
+        case HTTPException():
+            return refusal(error.status_code, error.detail, dict(error.headers or {}))
+        case RequestValidationError():
+            return refusal(422, "send the table as a multipart file named 'file', and any options as text")
+    return refusal(422, str(error))

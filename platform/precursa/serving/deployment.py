@@ -1,0 +1,111 @@
+"""The service as a Ray Serve application: `build` for a Serve config, `running` for `precursa serve`."""
+
+import asyncio
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import ray
+import uvicorn
+from ray import serve
+from ray.serve.context import _get_global_client
+from starlette.types import ASGIApp
+
+from precursa.errors import InputError
+from precursa.pipelines.cluster import ray_session
+from precursa.serving.access import check_binding, token_from_environment
+from precursa.serving.api import create_app
+from precursa.serving.gate import MAX_REQUESTS_IN_PROGRESS
+from precursa.serving.served import ServedModel
+
+NAME = "precursa"
+
+
+class Planner:
+    """One replica. Where Serve runs no proxy, it listens at Serve's `http_options` itself.
+
+    Serve's Python proxy costs more per request than the model does. Serve's own ways round it do not fit: HAProxy
+    opens a statistics port on every interface, and a replica's direct port is not reopened after the replica is killed.
+    """
+
+    def __init__(self, model: str | None, token: str | None) -> None:
+        self._server: uvicorn.Server | None = None
+        self._host, self._port, self._has_proxy = _http_options()
+        check_binding(self._host, token)
+        self._served = ServedModel(model)
+        self._token = token
+
+    async def __serve_build_asgi_app__(self) -> ASGIApp:
+        app = create_app(self._served, self._token)
+        self._following = asyncio.create_task(self._served.follow())
+        if not self._has_proxy:
+            config = uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, timeout_keep_alive=90)
+            self._server = uvicorn.Server(config)
+            self._listening = asyncio.create_task(self._server.serve([_listen(self._host, self._port)]))
+        return app
+
+    async def __del__(self) -> None:
+        if self._server is not None:
+            self._server.should_exit = True
+            await self._listening  # the requests in progress finish
+
+
+_DEPLOYMENT = serve.deployment(
+    serve.ingress()(Planner),
+    # Above the application's own limit, so that its 503 comes first and health checks still get through.
+    max_ongoing_requests=2 * MAX_REQUESTS_IN_PROGRESS,
+    max_queued_requests=MAX_REQUESTS_IN_PROGRESS,
+    max_constructor_retry_count=3,
+    graceful_shutdown_wait_loop_s=0.1,
+    logging_config={"enable_access_log": False},
+    ray_actor_options={"num_cpus": 0},  # so that training can still have every core of a small machine
+)
+
+
+def build(args: dict[str, Any]) -> Any:
+    """The application. `args["model"]` is a bundle's folder or a `models:/` URI; without it, the bundled model."""
+    if unknown := args.keys() - {"model"}:
+        raise InputError(f"the application's only argument is model, not {', '.join(sorted(unknown))}")
+    return _DEPLOYMENT.bind(args.get("model"), token_from_environment())
+
+
+@contextmanager
+def running(model: str | None, host: str, port: int) -> Iterator[None]:
+    """Serve from one replica on this machine for the length of the block."""
+    token = token_from_environment()
+    # Whatever the user can put right is found here, as a replica's failure comes late and as a traceback.
+    check_binding(host, token)
+    _listen(host, port).close()
+    ServedModel(model)
+    if model is not None and not model.startswith("models:/"):
+        model = str(Path(model).expanduser().absolute())
+
+    with ray_session():
+        if _get_global_client(raise_if_no_controller_running=False) is not None:
+            raise InputError("Ray Serve already runs on this cluster: stop it, or set RAY_ADDRESS=local to serve apart")
+        here = {"num_cpus": 0, "label_selector": {"ray.io/node-id": ray.get_runtime_context().get_node_id()}}
+        try:
+            serve.start(proxy_location="Disabled", http_options={"host": host, "port": port})
+            serve.run(_DEPLOYMENT.options(ray_actor_options=here).bind(model, token), name=NAME)
+            yield
+        finally:
+            serve.shutdown()
+
+
+def _http_options() -> tuple[str, int, bool]:
+    """The host and port that Serve was started with, and whether a proxy listens there."""
+    details = _get_global_client().get_serve_details()
+    options = details["http_options"]
+    return options["host"], options["port"], details["proxy_location"] != "Disabled"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0].lower()
+        raise InputError(f"cannot listen on {host} port {port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else a reply's body waits 40 ms behind its header
+    return listener

@@ -1,0 +1,91 @@
+"""What the service is sent and what it answers."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import from_json
+
+from precursa.chemistry.stock import Bottle
+from precursa.errors import InputError
+from precursa.planning.options import Options, WeighOptions
+from precursa.planning.results import Result
+
+MAX_TARGETS = 10_000
+
+_Request = TypeVar("_Request", bound=WeighOptions)
+
+
+class PredictRequest(Options):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"targets": ["BaTiO3", "LiCoO2"], "top": 5}]})
+
+    targets: list[str] = Field(default=[], max_length=MAX_TARGETS, description="Formulas. Each gets one result.")
+    details: bool = Field(
+        default=False, description="Add reactions, firing, precedents and cautions. `grams` implies it."
+    )
+    series: bool = Field(default=False, description="Give one result for each value of a listed series (`x=0.1, 0.2`).")
+    cif: str | None = Field(
+        default=None, description="The text of a CIF: the structure of the targets, or alone the target itself."
+    )
+
+    def options(self) -> Options:
+        return Options.model_construct(**{name: getattr(self, name) for name in Options.model_fields})
+
+
+class WeighRequest(WeighOptions):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"target": "LiCoO2", "precursors": ["Li2CO3", "Co3O4"], "grams": 5}]}
+    )
+
+    target: str = Field(description="The formula to make.")
+    precursors: list[str] = Field(description="The reagents, each in the form to weigh.")
+    grams: float = Field(gt=0, le=1e9, description="Mass of target to make.")
+
+
+@dataclass
+class Predictions:
+    model: str
+    results: list[Result]
+
+
+@dataclass
+class Shelf:
+    stock: tuple[Bottle, ...]
+    skipped: list[str]  # why each row that is not there was left out
+
+
+@dataclass
+class Refusal:
+    error: str
+
+
+class ModelReport(BaseModel):
+    """The model in service, followed by its config, data checksums and metrics."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: str
+    source: str | None = Field(description="What the service was told to serve; null for the bundled model.")
+    version: str | None = Field(description="Its number in the registry, if it came from there.")
+    last_error: str | None = Field(description="Why the version that the alias now names is not the one in service.")
+
+
+def read_request(kind: type[_Request], body: bytes | str) -> _Request:
+    """Whatever content type the client declared, so that a bare `curl -d` works."""
+    try:
+        values: Any = from_json(body)
+    except ValueError as error:
+        raise InputError(f"the request is not JSON: {error}") from None
+    if not isinstance(values, dict):
+        raise InputError('the request must be a JSON object, such as {"targets": ["BaTiO3"]}')
+    for name, field in kind.model_fields.items():
+        if field.is_required() and name not in values:
+            raise InputError(f"the request needs {name}")
+        if isinstance(value := values.get(name), list | dict) and len(value) > MAX_TARGETS:
+            raise too_many(name)
+    return kind.read(values)
+
+
+def too_many(name: str) -> InputError:
+    advice = "; send them in parts, or use `precursa screen`" * (name == "targets")
+    return InputError(f"{name}: a request may hold at most {MAX_TARGETS:,}{advice}")

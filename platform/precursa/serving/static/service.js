@@ -1,0 +1,104 @@
+// Calls to the service, and the form's text as the options that it takes.
+
+let signingIn = null;
+
+function signIn() {
+  const dialog = document.getElementById("sign-in");
+  signingIn ??= new Promise((resolve) => {
+    dialog.returnValue = "";
+    dialog.onclose = () => {
+      const field = dialog.querySelector("input");
+      if (dialog.returnValue) sessionStorage.setItem("token", field.value.trim());
+      field.value = "";
+      signingIn = null;
+      resolve(Boolean(dialog.returnValue));
+    };
+    dialog.showModal();
+  });
+  return signingIn;
+}
+
+async function call(path, request = {}) {
+  const token = sessionStorage.getItem("token");
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  const response = await fetch(path, { ...request, headers }).catch(() => {
+    throw new Error("The service does not answer. Is it still running?");
+  });
+  if (response.ok) return response;
+  if (response.status === 401) {
+    if (token !== sessionStorage.getItem("token")) return call(path, request);
+    document.getElementById("sign-in-title").textContent = token
+      ? "That token was not accepted"
+      : "This service needs its token";
+    if (await signIn()) return call(path, request);
+  }
+  const refusal = await response.json().catch(() => ({}));
+  throw new Error(refusal.error ?? `The service answered with status ${response.status}.`);
+}
+
+export const get = async (path) => (await call(path)).json();
+
+export const post = async (path, values) =>
+  (await call(path, { method: "POST", body: JSON.stringify(values) })).json();
+
+export function upload(path, file, options) {
+  const body = new FormData();
+  body.append("file", file);
+  if (options) body.append("options", JSON.stringify(options));
+  return call(path, { method: "POST", body });
+}
+
+// A comma between digits is a decimal comma, as in "Li=2,5%".
+export const items = (text) =>
+  text
+    .split(/[\n;]|\s\+\s|,(?!\s*\d)/)
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+function number(label, text) {
+  if (/^[1-9]\d{0,2},\d{3}\b/.test(text)) throw new Error(`${label}: write ${text} without the comma, or with a point.`);
+  return text.replace(",", ".");
+}
+
+function pairs(label, example, text) {
+  const pair = (item) => {
+    const parts = item.match(/^(.+?)(?:\s*[=:]\s*|\s+)([\d.,]+\s*%?)$/);
+    if (!parts) throw new Error(`${label}: write "${item}" as in ${example}.`);
+    return [parts[1], number(label, parts[2])];
+  };
+  return Object.fromEntries(items(text).map(pair));
+}
+
+// The service reads the shelf, so that typed lines and an uploaded file mean the same.
+async function shelf(text) {
+  const rows = items(text).map((item) => item.replace(/\t/g, " ").replace(/[\s,]+([\d.,]+\s*%)$/, "\t$1"));
+  if (!rows.length) return null;
+  const table = new File([["reagent\tpurity", ...rows].join("\n")], "Shelf");
+  const { stock, skipped } = await (await upload("v1/stock", table)).json();
+  if (skipped.length) throw new Error(skipped[0].replace(/ row \d+: skipped,/, ":"));
+  return stock;
+}
+
+export const shelfText = (stock) =>
+  stock.map(({ form, purity }) => (purity < 1 ? `${form} ${Number((100 * purity).toPrecision(10))}%` : form)).join("\n");
+
+export const failedSets = (text) => text.split("\n").filter(Boolean).map(items);
+
+export async function weighOptions(fields) {
+  return {
+    grams: number("Mass", fields.grams.value.replace(/\s*g\s*$/, "").trim()) || null,
+    excess: pairs("Excess", "Li=5%", fields.excess.value),
+    ratio: pairs("Mole ratio", "SrCO3=3, SrO=1", fields.ratio.value),
+    stock: await shelf(fields.stock.value),
+  };
+}
+
+export async function searchOptions(fields) {
+  return {
+    ...(await weighOptions(fields)),
+    top: fields.top.value.trim() || 5,
+    exclude: items(fields.exclude.value),
+    require: items(fields.require.value),
+    failed: failedSets(fields.failed.value),
+  };
+}
