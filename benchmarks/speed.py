@@ -25,7 +25,7 @@ os.environ["OMP_NUM_THREADS"] = "1"  # read when numpy, torch and FAISS are impo
 import psutil
 from workload import matminer_rate, stream_targets
 
-from precursa import Predictor
+from precursa import InputError, Predictor
 from precursa.chemistry.parser import parse_target
 from precursa.features.magpie import fractions, magpie
 
@@ -103,8 +103,10 @@ def time_magpie(run: Run) -> None:
 
 
 def time_predict(run: Run) -> None:
-    predictor = run.predictor
-    times_ms = [1000 * seconds(predictor.predict, target, grams=5) for target in run.targets(300)]
+    predictor, times_ms = run.predictor, []
+    for target in run.targets(300):
+        with suppress(InputError):  # a few targets have no feasible route
+            times_ms.append(1000 * seconds(predictor.predict, target, grams=5))
     what = "masses and precedents" if predictor.precedents else "masses; NO precedents to look up"
     tail = f"p99 {statistics.quantiles(times_ms, n=100)[-1]:.1f} ms"
     report(f"one warm predict, with {what}", f"{statistics.median(times_ms):.1f} ms", f"{tail} (goal 15 ms median)")
@@ -120,7 +122,7 @@ def time_cold(run: Run) -> None:
             command(PRECURSA, "predict", target, *run.model_flag),
             command(PRECURSA, "--help"),
         )
-        for target in run.targets(7)
+        for target in [result.target for result in run.predictor.predict_many(run.targets(7)) if result.routes]
     ]
     torch_s, predict_s, help_s = map(statistics.median, zip(*rounds, strict=True))
     report("python -c 'import torch'", f"{torch_s:.2f} s")

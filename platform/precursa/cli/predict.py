@@ -1,5 +1,6 @@
 """`precursa predict` and `precursa weigh`."""
 
+import gc
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -63,7 +64,13 @@ def predict(
     formulas = [""] if formula is None else expand_series(formula)
     structure = _structure(cif, mp_id)
 
-    from precursa.planning.predictor import Predictor  # after the checks above, which need no torch
+    # Importing torch makes many objects and no garbage. Collecting among them, now and at exit, is a fifth of the run.
+    gc.disable()
+    try:
+        from precursa.planning.predictor import Predictor
+    finally:
+        gc.freeze()
+        gc.enable()
 
     predictor = Predictor.load(model)
     results = predictor.answer(formulas, options, details=True, structures=[structure] * len(formulas))
@@ -143,9 +150,7 @@ def _structure(cif: Path | None, mp_id: str | None) -> object:
     if cif is not None:
         raise InputError("give --cif or --mp-id, not both")
 
-    from precursa.corpus.materials_project import fetch_cifs
+    from precursa.corpus.materials_project import fetch_cif
     from precursa.planning.targets import CifText
 
-    for text in fetch_cifs([mp_id]).values():
-        return CifText(text)
-    raise InputError(f"the Materials Project has no structure {mp_id!r}")
+    return CifText(fetch_cif(mp_id))

@@ -1,5 +1,6 @@
 """`precursa screen`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -21,24 +22,19 @@ def screen(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUT if it exists.")] = False,
 ) -> None:
     """Rank routes for every row of a table. If it is interrupted, the same command carries on."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from tqdm import tqdm
 
     from precursa.pipelines.screen import screen as screen_table
     from precursa.planning.options import Options
 
     options = Options.read({"top": top, "exclude": listed(exclude), **weighing_options(stock)})
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Screening", total=None)
-        summary = screen_table(
-            source,
-            out,
-            options,
-            model=model,
-            overwrite=overwrite,
-            on_progress=lambda done, total: progress.update(task, completed=done, total=total),
-        )
+    redraw_s = 0.5 if sys.stderr.isatty() else 15  # a job's log keeps every redraw
+    with tqdm(desc="Screening", unit=" rows", delay=redraw_s, mininterval=redraw_s, smoothing=0.1) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        summary = screen_table(source, out, options, model=model, overwrite=overwrite, on_progress=show)
     resumed = f", {summary.resumed:,} kept from an interrupted run" if summary.resumed else ""
     typer.echo(f"Wrote {out}: {summary.rows:,} rows, {summary.errors:,} with an error{resumed}.")

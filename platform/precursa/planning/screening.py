@@ -137,7 +137,7 @@ def _cif_text(row: Row, cif: str, mp_id: str, fetched: dict[str, str], folder: P
         raise InputError("an uploaded table must hold a formula or the text of a CIF, not a path or an id")
     if mp_id:
         if mp_id not in fetched:
-            raise InputError(f"the Materials Project has no structure {mp_id!r:.60}")
+            raise InputError(f"no structure for {mp_id!r:.60}: the id is unknown, or MP_API_KEY is not set")
         return fetched[mp_id]
 
     from precursa.features.crystal import MAX_CIF_BYTES  # pymatgen is slow to import
