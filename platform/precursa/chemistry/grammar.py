@@ -35,6 +35,7 @@ _GRAMMAR = rf"""
 """
 # Li2O-2SiO2 is one to two, but Al2O3-10ZrO2 and Ti-6Al-4V are percentages.
 _LARGEST_BARE_RATIO = 3
+_PERCENTAGE = "a percentage names neither a basis nor a site"
 
 Node = Tree[Token]
 Amounts = dict[str, float]
@@ -108,9 +109,7 @@ class Evaluation:
             if term.share is None and not counted and not percent:
                 self._add_unknown(self.amounts, term.amounts, "the amount of the dopant is not given")
             elif percent or amount >= 1:  # NaYF4:20Yb is a percentage too
-                self._add_unknown(
-                    self.amounts, term.amounts, "the dopant's percentage names neither a basis nor a site"
-                )
+                self._add_unknown(self.amounts, term.amounts, _PERCENTAGE)
             else:
                 _add(self.amounts, term.amounts, 1 if term.share is None else term.share)
                 self.notes.append("A dopant's amount is added to the host as written; nothing is taken off for it.")
@@ -139,7 +138,7 @@ class Evaluation:
             alloyed = len(first.amounts) == 1 or (len(term.amounts) == 1 and (term.share or 0) >= 1)
             bare = term.loose and first.share is None and (alloyed or (term.share or 0) > _LARGEST_BARE_RATIO)
             if term.percent or bare:
-                self._add_unknown(total, term.amounts, "the additive's percentage names neither a basis nor a site")
+                self._add_unknown(total, term.amounts, _PERCENTAGE)
             else:
                 _add(total, term.amounts, 1 if term.share is None else term.share)
         if loose and not self.gaps and any(term.share is None for term in terms):

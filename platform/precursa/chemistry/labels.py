@@ -18,7 +18,8 @@ _MEANINGFUL = r"(?i)dop|substit|coat|(?<!an)hydr[ao]|deficien|rich|poor|excess|w
 _STACKING = r"(?:O?P|O|T)'?\d'?"
 _PREFIX = (
     rf"(?:[α-ω]'*\d? ?-?|(?:{_STACKING}(?:[/+]{_STACKING})*|\d{{1,2}}[HRTCM][a-d]?'*|[HL][TP]|TT?|[RM]|[a-w]"
-    rf"|L1[02]|B20?|A15|C1[45]|D0\d\d?|[Ee]ta|{_WORD}) ?-|\w+[- ](?:type|phase)|{_WORD}(?= )) ?(?=[A-Z(\[α-ω]|{_WORD}|\d\D)"
+    rf"|L1[02]|B20?|A15|C1[45]|D0\d\d?|[Ee]ta|{_WORD}) ?-|\w+[- ](?:type|phase)|{_WORD}(?= ))"
+    rf" ?(?=[A-Z(\[α-ω]|{_WORD}|\d\D)"
 )
 _REMARK = (
     r"s|l|g|aq|cr|am|[α-ω]'*|[ABMRT]\d?|[HL][TP]|\dN\d?\+?|\d+[HRTC]|[AG]R|ACS|[fb]cc|hcp|mp-\d+|(?:[A-Z][a-z]?-?)?\d{3,}"
@@ -86,9 +87,7 @@ def without_charges(text: str, charges: dict[str, int], *, dopants: bool) -> str
         raise InputError("it is an ion, not a neutral solid; a dopant goes after a colon, as in Y2O3:Eu3+")
     text = re.sub(rf"\^\{{(?:\d? ?[+-]|{roman})\}}", " ", text)
     if "^" in text:
-        raise InputError(
-            "a superscript must be a charge, such as 2+; amounts are subscripts, and isotopes are not read"
-        )
+        raise InputError("a superscript must be a charge such as 2+, not an amount or an isotope")
     return text
 
 

@@ -51,15 +51,12 @@ def refuse_non_formula(text: str) -> None:
     if re.fullmatch(r"(?i)(?:mp|mvc|icsd|cod|oqmd|jvasp|cas|pdf)[- #:]+[\w-]+|\d+-\d\d-\d", text):
         raise InputError("it is a database identifier, not a formula")
     bracketed = [name for name in re.findall(r"\((\w+)\)(?=.)", text) if name in _ACRONYMS]
-    for term in (
-        *re.findall(r"(?:^|[-+/:@,·])(?:[\d.xy]+|\([^A-Z]+\))?([A-Z][\w.()]*(?:-\d{3,4}$)?)", text),
-        *bracketed,
-    ):
+    terms = re.findall(r"(?:^|[-+/:@,·])(?:[\d.xy]+|\([^A-Z]+\))?([A-Z][\w.()]*(?:-\d{3,4}$)?)", text)
+    for term in (*terms, *bracketed):
         if is_acronym(term):
             meant = _expansion(term) or (recased(term.lower()) if len(term) <= 4 else None)
-            raise InputError(
-                f"{term} is an acronym or a label, not a formula; {_hint(meant, 'write the elements out')}"
-            )
+            advice = _hint(meant, "write out the elements and their amounts")
+            raise InputError(f"{term} is an acronym or a label, not a formula; {advice}")
 
 
 def refuse_typos(text: str) -> None:
@@ -92,9 +89,7 @@ def refuse_strangers(text: str, variables: str) -> None:
     if re.fullmatch("[a-z]{3,}|[A-Z][a-z]{3,}", text) and not (meant and len(text) <= 5):
         raise InputError("it is a word, not a formula; write the elements and their amounts, as in BaTiO3")
     if not re.search("[A-Z]", text):
-        raise InputError(
-            f"it is in lower case, which is ambiguous (Co or CO); {_hint(meant, 'capitalise the elements')}"
-        )
+        raise InputError(f"lower case is ambiguous (Co or CO); {_hint(meant, 'capitalise the elements')}")
     if re.search(r"D(?![a-z])", text) and not meant:
         raise InputError("D is not an element here: deuterium is not told from hydrogen")
     if placeholder := re.search(_PLACEHOLDER, text):

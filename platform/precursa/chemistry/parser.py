@@ -161,7 +161,7 @@ def _host_and_dopants(
 def _with_free_variables(
     evaluate: Callable[[dict[str, float]], "Evaluation"], free: frozenset[str], ranges: tuple[str, ...]
 ) -> "Evaluation":
-    """Take each variable with no value as zero. What it alone brings in is then a minor ingredient of unknown amount."""
+    """Take each variable with no value as zero. What it alone brings in is then a trace of unknown amount."""
     for trial in (0.0, 0.5, 2.0):  # zero leaves nothing of FexOy
         start = dict.fromkeys(free, trial)
         try:

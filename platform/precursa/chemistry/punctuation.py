@@ -16,7 +16,7 @@ _SHARE = rf"(?:{ARITHMETIC}|[\d./]|[a-zα-ω](?![a-z]))*"
 _ATOMS = rf"(?=[A-Z□]|(?!{ARITHMETIC})\()"
 # A full stop between two compounds with the same anion, as in Al2O3.2SiO2.
 STOP_BETWEEN_COMPOUNDS = re.compile(
-    r"(?<=[A-Za-z\d])(O|F|Cl)((?:[1-9]\d?)?)\.(?=[1-9]\d?[A-Z][a-z]?\d?\1\d?(?:$|\.|·))"
+    r"(?<=[A-Za-z\d])(O|F|Cl)((?:[1-9]\d?)?)\.(?=[1-9]\d?[A-Z][a-z]?\d?\1\d?(?:$|[.·]))"
 )
 
 
@@ -60,9 +60,9 @@ def _split(match: re.Match[str], notes: list[str]) -> str:
 
 
 def _without_spaces(text: str) -> str:
-    if twin := re.search(rf"[\w)]({_ANION})[\d.]* \d*([A-Z][a-z]?)[\w.()]*?(?<=[\w(])\1[\d.)]*(?:$| )", text):
-        if twin[2] not in NON_METALS - {"Si", "B"}:
-            raise InputError("it looks like two formulas; give one target at a time, or join them with their ratio")
+    twin = re.search(rf"[\w)]({_ANION})[\d.]* \d*([A-Z][a-z]?)[\w.()]*?(?<=[\w(])\1[\d.)]*(?:$| )", text)
+    if twin and twin[2] not in NON_METALS - {"Si", "B"}:
+        raise InputError("it looks like two formulas; give one target at a time, or join them with their ratio")
     if gap := re.search(r"[\d.]*\d +\d[\d.]*", text):
         raise InputError(f"only a space lies between the two numbers {gap[0]}")
     return re.sub(r" (?:and|or) ", ",", text).replace(" ", "")
@@ -115,9 +115,9 @@ def _joins(sign: re.Match[str]) -> bool:
     if sign[0] == "@" or not share[1] or share[2]:
         return True
     if not count:
-        if sign[0] == "-" and share[1][-1].isdigit() and "O" in elements and re.fullmatch("[A-Z][^O]*", before):
-            if not amount and element not in NON_METALS:
-                raise InputError(f"{element}-{share[1]} reads as a negative amount")
+        unfinished = re.fullmatch("[A-Z][^O]*", before) and not amount and element not in NON_METALS
+        if unfinished and sign[0] == "-" and share[1][-1].isdigit() and "O" in elements:
+            raise InputError(f"{element}-{share[1]} reads as a negative amount")
         return True
     if sign[0] == "/":
         return count[-1].isdigit() and ("." in share[1] or (element == "O" == elements[-1] and share[1] not in "234"))

@@ -1,0 +1,76 @@
+"""Structure vectors for a corpus, computed by Ray Data actors: one for each GPU, or else for each CPU."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import ray
+from numpy.typing import NDArray
+
+from precursa.corpus.recipe import Recipe
+from precursa.corpus.splits import Split
+from precursa.features.cell import Cell
+from precursa.features.crystal import Crystal
+from precursa.features.encoders import Vector, embed, find_encoder, foreign_elements
+from precursa.features.structures import check_split, crystals_of
+from precursa.pipelines.cluster import ray_session
+
+log = logging.getLogger(__name__)
+
+_BLOCK_CELLS = 32
+_CELLS_PER_ACTOR = 128  # fewer do not repay the start of another actor
+
+
+def embed_split(split: Split, encoder: str) -> tuple[Split, dict[str, Vector]]:
+    """The split without the ids that contradict their recipe's target, and the vector of each id."""
+    find_encoder(encoder).weights()  # fail before the download, not after it
+    checked, crystals = check_split(split)
+    return checked, _embed(crystals, encoder)
+
+
+def embed_recipes(recipes: Sequence[Recipe], encoder: str) -> dict[str, Vector]:
+    """The vector of each id whose structure fits at least one of its recipes."""
+    find_encoder(encoder).weights()
+    return _embed(crystals_of(recipes), encoder)
+
+
+def _embed(crystals: Mapping[str, Crystal], encoder: str) -> dict[str, Vector]:
+    known = {mp_id: crystal for mp_id, crystal in crystals.items() if not foreign_elements(crystal, encoder)}
+    if len(known) < len(crystals):
+        log.warning("%d structures hold elements that %s does not know", len(crystals) - len(known), encoder)
+    # The driver keeps the cache, so the nodes need share no disk, and a full cache starts no Ray.
+    vectors = embed(list(known.values()), encoder, encode=partial(_encode_on_ray, encoder))
+    return dict(zip(known, vectors, strict=True))
+
+
+def _encode_on_ray(encoder: str, cells: Iterable[Cell]) -> Iterator[Vector]:
+    rows = [{"cell": cell.to_json()} for cell in cells]
+    with ray_session():
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        context = ray.data.DataContext.get_current()
+        context.enable_progress_bars = False
+        context.execution_options.preserve_order = True
+        resources = ray.cluster_resources()
+        gpus = int(resources.get("GPU", 0))
+        actors = min(gpus or max(1, int(resources.get("CPU", 1))), math.ceil(len(rows) / _CELLS_PER_ACTOR))
+        vectors = ray.data.from_items(rows, override_num_blocks=math.ceil(len(rows) / _BLOCK_CELLS)).map_batches(
+            _Embedder,
+            fn_constructor_args=(find_encoder(encoder).load, "cuda" if gpus else "cpu"),
+            batch_size=None,
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors),
+            num_cpus=0 if gpus else 1,
+            num_gpus=min(gpus, 1),
+        )
+        for batch in vectors.iter_batches(batch_size=None):
+            yield from batch["vector"]
+
+
+class _Embedder:
+    def __init__(self, load: Any, device: str) -> None:
+        self._encode = load(device)
+
+    def __call__(self, batch: Mapping[str, Any]) -> dict[str, NDArray[np.float32]]:
+        return {"vector": np.stack(list(self._encode(map(Cell.from_json, batch["cell"]))))}
