@@ -8,7 +8,9 @@ from precursa.corpus.lists import read_stock
 from precursa.errors import InputError
 
 
-@pytest.mark.parametrize("purity", ["99.5%", "99.5", "99,5 %", "0.995", "≥99.5% (metals basis)", "99.5+%", "2N5"])
+@pytest.mark.parametrize(
+    "purity", ["99.5%", "99.5", "99,5 %", "0.995", "≥99.5% (metals basis)", "99.5+%", "2N5", "9.95E+01"]
+)
 def test_ways_to_write_a_purity(purity):
     stock = read_stock(f"Reagent;Purity (%, as sold)\nLiOH·H2O;{purity}\nNa;\n".encode())
     assert stock.bottles == (Bottle("LiOH·H2O", 0.995), Bottle("Na"))

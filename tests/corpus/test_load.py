@@ -48,7 +48,7 @@ def test_ways_to_list_precursors(load, cell):
     assert {each.name for each in recipe.precursors} == {"BaCO3", "TiO2"}
 
 
-@pytest.mark.parametrize("temperature", ["1200", "1200,0", "1,200", "1.200", "1 200 °C"])
+@pytest.mark.parametrize("temperature", ["1200", "1200,0", "1,200", "1.200", "1 200 ℃", "1.200E+03"])
 def test_optional_columns(load, temperature):
     header = "Target;Precursors;DOI;Year;MP ID;Temperature (°C)"
     (recipe,) = load(f"{header}\nBaTiO3;BaCO3 + TiO2;https://doi.org/10.5555/AB;2019.0;MP-5020;{temperature}\n").recipes

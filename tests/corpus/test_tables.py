@@ -80,6 +80,11 @@ def test_lists_in_other_shapes():
     assert targets('"ZnO"\n"MgO"\n', "list.jsonl") == ["ZnO", "MgO"]
 
 
+def test_a_note_beside_a_sheets_table_is_kept():
+    header, rows = read(workbook(one=[["target", "id"], *[["ZnO", 1]] * 60, ["MgO", 2.0, None, "reorder"]]))
+    assert (header, rows[-1]) == (["target", "id", "", ""], (62, ["MgO", "2", "", "reorder"], None))
+
+
 def test_a_record_that_is_there_but_empty_is_a_row():
     for content in ('target\nZnO\n""\n', parquet(target=["ZnO", None]), '{"target": "ZnO"}\n{"target": null}\n'):
         assert targets(content) == ["ZnO", ""]
@@ -114,6 +119,7 @@ def test_a_bad_row_has_its_number_and_reason_and_the_others_go_on(content, probl
         (parquet(what=["ZnO"]), "found 'what'"),
         ("target,Target\nZnO,MgO\n", "more than one column"),
         ('target,id\n"ZnO,1\nMgO,2\n', "row 2: a quotation mark is opened and not closed"),
+        (b"target" + b",x" * 2000, "more than 2,000 columns"),
         (SAVED_AS["xlsx"][:200], "damaged"),
         (SAVED_AS["parquet"][:-9], "damaged"),
         (gzip.compress(CSV.encode(), mtime=0), "not a table"),

@@ -5,11 +5,8 @@ import json
 import random
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
-from precursa.chemistry.elements import VOLATILE
-from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagent import reagent
 from precursa.corpus.curation import UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
@@ -87,22 +84,7 @@ def load_benchmark(name: str) -> Split:
 def benchmark_records(name: str) -> Iterator[Record]:
     """Every row of "retro" or "ceder", to be curated as a source."""
     rows = (row for part in _elemwise(name).values() for row in part)
-    for number, row in enumerate(rows, start=1):
-        yield Record(number, [_without_false_oxygen(row) if isinstance(row, Recipe) else row])
-
-
-def _without_false_oxygen(recipe: Recipe) -> Recipe:
-    """These tables spell the `Oy` of `Bi2Sr2CaCu2Oy` as one oxygen, too little for any oxide made from oxides."""
-    amounts = recipe.target.amounts
-    cations = {element: amount for element, amount in amounts.items() if element != "O"}
-    if (
-        amounts.get("O") == 1
-        and sum(cations.values()) > 2.5
-        and not cations.keys() & VOLATILE
-        and all("O" in precursor.amounts for precursor in recipe.precursors)
-    ):
-        return replace(recipe, target=Formula.of(cations, recipe.target.unknown | {"O"}))
-    return recipe
+    return (Record(number, [row]) for number, row in enumerate(rows, start=1))
 
 
 def _recipe(target: str, precursors: Iterable[str], source: str, **fields: Any) -> Recipe | Dropped:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
-from precursa.chemistry.elements import ATMOSPHERIC, VOLATILE
+from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.feasibility import needed
 from precursa.chemistry.reagent import Reagent, reagent
 from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
 
-# Raise it when a reader, the formula grammar or a rule here would curate a source differently: it keys the cache.
-CURATION_VERSION = 1
 MAX_PRECURSORS = 10
 # Lone O, N and H are how the text miners spell the gases; they share their keys with O2, N2 and H2.
 _GASES_AND_SOLVENTS = "O2 N2 H2 Ar He CO CO2 NH3 NH4OH H2O CH3OH C2H5OH C3H7OH CH3COCH3"
@@ -92,11 +91,11 @@ def vet(recipe: Recipe) -> Recipe | Dropped:
         return Dropped("no solid precursor")
     if len(solids) > MAX_PRECURSORS:
         return Dropped(f"more than {MAX_PRECURSORS} precursors")
-    wanted = recipe.target.anhydrous().amounts.keys()
+    wanted = recipe.target.amounts.keys()
     supplied = {element for precursor in solids for element in precursor.amounts}
     if foreign := supplied - wanted - VOLATILE:
         return Dropped("a precursor brings an element that the target lacks", ", ".join(sorted(foreign)))
-    if missing := wanted - supplied - ATMOSPHERIC:
+    if missing := needed(recipe.target.anhydrous()) - supplied:
         return Dropped("no precursor supplies an element of the target", ", ".join(sorted(missing)))
     if any(precursor.amounts.keys() == wanted and precursor.key == recipe.target.key for precursor in solids):
         return Dropped("the target is its own precursor")

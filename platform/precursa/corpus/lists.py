@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
+from unicodedata import normalize
 
 from precursa.chemistry.stock import Bottle, Stock
 from precursa.corpus.tables import Row, Table, open_table
@@ -72,7 +73,9 @@ def _purity(text: str) -> float:
     """The mass fraction in `99.9%`, `≥99,9`, `0.999` or `3N`."""
     if nines := re.fullmatch(r"([2-7])N(\d?)", text):
         return float("0." + "9" * int(nines[1]) + nines[2])
-    found = re.fullmatch(r"[>≥=~\s]*(\d*[.,]?\d+)\s*\+?\s*(?:(?:wt\.?\s*)?(%)\D*)?", text)
+    found = re.fullmatch(
+        r"[>≥=~\s]*(\d*[.,]?\d+(?:[eE][-+]?\d+)?)\s*\+?\s*(?:(?:wt\.?\s*)?(%)\D*)?", normalize("NFKC", text[:100])
+    )
     if not found:
         raise InputError(f"the purity {text[:60]!r} is not like 99.9%, 0.999 or 3N")
     number = float(found[1].replace(",", "."))

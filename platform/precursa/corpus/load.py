@@ -1,18 +1,18 @@
 """Named sources and users' files, curated, dated and merged into one corpus."""
 
+import hashlib
 import json
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
 
 from precursa.corpus.benchmarks import BENCHMARKS, benchmark_records
-from precursa.corpus.curation import CURATION_VERSION, Corpus, Record, Report, Tally, curate, merge
+from precursa.corpus.curation import Corpus, Record, Report, Tally, curate, merge
 from precursa.corpus.downloads import checksum
 from precursa.corpus.mined import KONONOVA, LEE, kononova_records, lee_records
 from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
@@ -98,7 +98,7 @@ def _from_file(source: str) -> _Curated:
 
 def _cached(source: str, digest: str, records: Callable[[], Iterator[Record]]) -> _Curated:
     """Curated once for each release of the file and of the rules. Years are applied later, so they need no key."""
-    key = f"{source}-{digest.partition(':')[2][:16]}-{version('precursa')}-{CURATION_VERSION}"
+    key = f"{source}-{digest.partition(':')[2][:16]}-{_curation_version()}"
     folder = home() / "corpus" / "curated" / key
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -116,3 +116,10 @@ def _cached(source: str, digest: str, records: Callable[[], Iterator[Record]]) -
             write_recipes(recipes, partial / "recipes.parquet")
             (partial / "tally.json").write_text(json.dumps(asdict(tally)))
     return _Curated(recipes, tally, digest)
+
+
+def _curation_version() -> str:
+    """A digest of the code that reads and judges recipes, so that a cache cannot outlive a change to it."""
+    package = Path(__file__).parents[1]
+    modules = sorted([*package.glob("chemistry/*.py"), *package.glob("corpus/*.py")])
+    return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()[:16]

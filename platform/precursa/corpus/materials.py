@@ -48,8 +48,8 @@ def expand(target: Material, precursors: list[Material]) -> list[Member | Droppe
             continue
         reagents = ordered(each for each in listed if passed_over.isdisjoint(each.amounts))
         supplied = {element for each in reagents for element in each.amounts}
-        for values in product(*amounts.values()):
-            formula = _formula(target, choice, dict(zip(amounts, values, strict=True)), supplied)
+        for numbers in product(*amounts.values()):
+            formula = _formula(target, choice, dict(zip(amounts, numbers, strict=True)), supplied)
             members.append(formula if isinstance(formula, Dropped) else (formula, reagents))
     return members
 
@@ -108,12 +108,12 @@ def _formula(
             return Dropped("a negative amount")
         unknown = {element for element in vague if amounts[element] <= NEGLIGIBLE}
         for additive in target.get("additives") or ():
-            for element, amount in _dopants(_substituted(additive, choice), values).items():
+            for element, stated in _dopants(_substituted(additive, choice), values).items():
                 if element in supplied and amounts.get(element, 0) <= NEGLIGIBLE:
-                    if amount is None:
+                    if stated is None:
                         unknown.add(element)
                     else:
-                        amounts[element] = amount
+                        amounts[element] = stated
                         unknown.discard(element)
         formula = Formula.of(_in_usual_order(amounts, target["composition"], choice), frozenset(unknown))
     except (InputError, SyntaxError, ValueError, ZeroDivisionError):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from precursa.chemistry.parser import expand_series, parse_target
@@ -45,7 +46,7 @@ def recipe_records(path: Path, source: str) -> Iterator[Record]:
             fields: dict[str, Any] = {}
             remarks = []
             for name, index in optional.items():
-                if text := cells[index].strip():
+                if text := normalize("NFKC", cells[index]).strip():
                     fields[name] = _OPTIONAL[name][0](text)
                     if fields[name] is None:
                         remarks.append(f"kept without its {name}, as {text[:60]!r} is not {_EXPECTED[name]}")
@@ -92,10 +93,9 @@ def _mp_id(text: str) -> str | None:
 
 def _temperature_c(text: str) -> float | None:
     """No furnace runs at 1.2 °C, so `1,200` and `1.200` can only be thousands."""
-    found = re.fullmatch(r"[~≈+]?\s*(\d[,.'’\s]\d{3}|\d+)(?:[.,](\d+))?\s*(?:[°º]?\s*C|℃)?", text)
-    if not found:
-        return None
-    value = float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0"))
+    text = re.sub(r"^(\d)[,.'’\s](\d{3})(?![\deE])", r"\1\2", text.lstrip("~≈+ "))
+    found = re.fullmatch(r"(\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?)\s*(?:[°o]?\s*C)?", text)
+    value = float(found[1].replace(",", ".")) if found else 0.0
     return value if 20 <= value <= 3500 else None
 
 

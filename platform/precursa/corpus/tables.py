@@ -21,7 +21,10 @@ from precursa.errors import InputError
 Column = Sequence[str]  # the headings that a column may have, best first
 
 HEADER_SEARCH_ROWS = 50
+MAX_COLUMNS = 2000
 MAX_WORKBOOK_BYTES = 500_000_000  # unpacked
+_FORMATS = "CSV, TSV, XLSX, Parquet or JSON Lines"
+_SHEET_ROWS = 1 << 20  # as many as Excel has
 _SAMPLE_BYTES = 1 << 20
 _DELIMITERS = "\t,;|"
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
@@ -72,6 +75,9 @@ def open_table(source: Path | bytes, required: Sequence[Column], *, name: str | 
         header = next(rows).cells
         if not _is_header(header, required):
             raise _no_header(name, required, [Row(0, header)])
+        if "".join(header[MAX_COLUMNS:]).strip():
+            raise InputError(f"{name} has more than {MAX_COLUMNS:,} columns")
+        header = header[:MAX_COLUMNS]
         yield Table(name, header, _squared(rows, len(header)))
 
 
@@ -82,7 +88,7 @@ def _guarded(rows: Iterator[Row], name: str) -> Iterator[Row]:
         raise
     except Exception as error:  # the spreadsheet and Parquet libraries have no one error for a damaged file
         cause = next(iter(str(error).splitlines()), type(error).__name__)
-        raise InputError(f"{name} is damaged, or is not CSV, TSV, XLSX, Parquet or JSON Lines: {cause}") from error
+        raise InputError(f"{name} is damaged, or is not {_FORMATS}: {cause}") from error
 
 
 def _squared(rows: Iterable[Row], width: int) -> Iterator[Row]:
@@ -150,10 +156,8 @@ def _text(file: IO[bytes], name: str, required: Sequence[Column]) -> Iterator[Ro
         return chain([text.readline().lstrip("\ufeff")], text)
 
     start = list(islice(lines(), HEADER_SEARCH_ROWS))
-    if "\0" in "".join(start):
-        raise InputError(
-            f"{name} is not a table in CSV, TSV, XLSX, Parquet or JSON Lines; unpack it if it is compressed"
-        )
+    if "\0" in start[0]:
+        raise InputError(f"{name} is not a table in {_FORMATS}; unpack it if it is compressed")
     suffix = Path(name).suffix.lower()
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', "".join(start)):
         if "".join(start).lstrip().startswith("["):
@@ -206,7 +210,7 @@ def _delimited(lines: Iterable[str], delimiter: str, name: str | None) -> Iterat
 
 def _json_object(line: str, required: Sequence[Column]) -> dict[str, Any] | None:
     try:
-        value = _JSON.decode(line)
+        value = _JSON.decode(line.rstrip().removesuffix(","))
     except (ValueError, RecursionError):
         return None
     return {required[0][0]: value} if isinstance(value, str) else value if isinstance(value, dict) else None
@@ -233,6 +237,7 @@ def _workbook(file: IO[bytes], name: str, required: Sequence[Column]) -> Iterato
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no cells
         workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
     sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+    widths = {sheet: sheet.max_column or 0 for sheet in sheets}
     heads = {sheet: list(islice(_sheet_rows(sheet), HEADER_SEARCH_ROWS)) for sheet in sheets}
     headers = {sheet: row for sheet, head in heads.items() if (row := _find_header(head, required))}
     usable = list(headers) or [sheet for sheet, head in heads.items() if _is_list(head, required)]
@@ -242,8 +247,12 @@ def _workbook(file: IO[bytes], name: str, required: Sequence[Column]) -> Iterato
     if others:
         logger.warning("%s: read sheet %r only, not %s", name, sheet.title, ", ".join(repr(s.title) for s in others))
     if header := headers.get(sheet):
-        yield header
-        yield from _not_blank(islice(_sheet_rows(sheet), header.number, None))
+        # A note beside the table shifts no cell here, so it is a column with no heading and not a bad row.
+        width = max(widths[sheet], *(len(row.cells) for row in heads[sheet]))
+        yield Row(header.number, header.cells + [""] * (width - len(header.cells)))
+        yield from (
+            Row(row.number, row.cells[:width]) for row in _not_blank(_sheet_rows(sheet)) if row.number > header.number
+        )
     else:
         yield Row(0, [required[0][0]])
         yield from (Row(row.number, list(filter(str.strip, row.cells))) for row in _not_blank(_sheet_rows(sheet)))
@@ -251,8 +260,8 @@ def _workbook(file: IO[bytes], name: str, required: Sequence[Column]) -> Iterato
 
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs record a size that is too small, which would hide rows
-    for number, cells in enumerate(sheet.iter_rows(), start=1):
-        yield Row(number, list(map(_shown, cells)))
+    for number, cells in enumerate(islice(sheet.iter_rows(), _SHEET_ROWS), start=1):
+        yield Row(number, list(map(_shown, cells[: MAX_COLUMNS + 1])))
 
 
 def _shown(cell: Any) -> str:
