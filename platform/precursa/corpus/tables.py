@@ -210,7 +210,7 @@ def _delimited(lines: Iterable[str], delimiter: str, name: str | None) -> Iterat
 
 def _json_object(line: str, required: Sequence[Column]) -> dict[str, Any] | None:
     try:
-        value = _JSON.decode(line.rstrip().removesuffix(","))
+        value = _JSON.decode(line)
     except (ValueError, RecursionError):
         return None
     return {required[0][0]: value} if isinstance(value, str) else value if isinstance(value, dict) else None
