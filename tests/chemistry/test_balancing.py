@@ -38,6 +38,7 @@ def test_cases(case, order):
         "LiF + 0.5 Li2CO3 + FePO4 → Li2FePO4F + 0.5 CO2 + 0.25 O2",
         "0.5 Y2O3 + 3 NH4F → YF3 + 1.5 H2O + 3 NH3",
         "ZrOCl2·8H2O → ZrO2 + 7 H2O + 2 HCl",
+        "CaCO3 + H2SO4 + H2O → CaSO4·2H2O + CO2",
         "TiO2 + 3 C → TiC + 2 CO",
         "0.25 P4O10 + 3 LiOH → Li3PO4 + 1.5 H2O",
         "0.33333 Fe + 0.33333 Fe2O3 → FeO",
@@ -47,7 +48,7 @@ def test_cases(case, order):
 )
 def test_equations_read_as_a_chemist_would_write_them(equation):
     left, right = ([term.split()[-1] for term in side.split(" + ")] for side in equation.split(" → "))
-    assert str(balance(right[0], [name for name in left if name != "O2"])) == equation
+    assert str(balance(right[0], [name for name in left if name not in ("O2", "H2O")])) == equation
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ Sr2CuO2CO3 SrCO3 CuO
 Na0.3333Mg0.3333H NaH MgH2
 TiNi TiH2 Ni
 ZrO2 ZrOCl2
+FePO4·2H2O Fe2O3 P2O5
 NiFe2O4 NiSO4 FeSO4
 """
 INFEASIBLE = """
@@ -43,6 +44,7 @@ BaTiO3 BaCO3 TiO2 ZrO2 | ZrO2 brings Zr
 FeNi Fe2O3 NiO | nothing takes the oxygen
 ZnS ZnO S | nothing takes the oxygen
 BaTi BaCO3 TiO2 C | nothing takes the oxygen
+TiNiC Ti NiO C | Ti would take the oxygen of NiO
 KNbO3 KCl Nb2O5 | KCl does not give up its Cl
 CaTiO3 CaF2 TiO2 | CaF2 does not give up its F
 BaTiO3 BaSO4 TiO2 | BaSO4 does not give up its S
@@ -89,6 +91,13 @@ def test_the_mask_leaves_only_reagents_of_use():
     assert left == [["Ti", "Al"], ["Al2O3", "Al", "K2CO3"], ["Ti"]]
 
 
+@pytest.mark.parametrize("line", ["FeNi Fe2O3 NiO C", "ZnS ZnO H2S", "AlN Al2O3 C"])
+def test_reducing_an_oxide_balances_but_is_not_offered(line):
+    target, reagents = read(line)
+    assert is_feasible(target, reagents)
+    assert not ReagentTable(reagents).allowed([target])[0, 0]
+
+
 def test_the_atmosphere_gives_oxygen_and_nitrogen():
     assert needed(parse_target("SrTaO2N")) == {"Sr", "Ta"}
 
@@ -123,7 +132,8 @@ def test_search_mask_check_and_balance_agree_and_conserve_every_element():
         if not feasible:
             outcomes["infeasible"] += 1
             continue
-        assert ReagentTable(reagents).allowed([target]).all()
+        if "O" in target.amounts or not any("O" in one.amounts for one in reagents):
+            assert ReagentTable(reagents).allowed([target]).all()
         try:
             reaction = balance(target, reagents)
         except RatioNeeded:

@@ -44,13 +44,14 @@ def balance(
     `ratio` gives the relative moles of precursors that supply the same element, such as {"SrCO3": 3, "SrO": 1}.
     Raises `RatioNeeded` if the amounts stay open without it, and `InputError` if the set is not feasible.
     """
-    formula = known_target(target)
+    product = known_target(target)
+    name, formula = plain_spelling(product), product.anhydrous()
     forms = forms_by_reagent(precursors)
     reagents = list(forms)
     parts = [form_parts(form) for form in forms.values()]
     amounts = solve(formula, reagents)
     if isinstance(amounts, str):
-        raise InputError(f"cannot make {plain_spelling(formula)}: {amounts}")
+        raise InputError(f"cannot make {name}: {amounts}")
 
     notes = _apply_ratio(amounts, formula, reagents, ratio or {})
     for element, row in _closing_rows(amounts, formula, reagents):
@@ -66,9 +67,9 @@ def balance(
 
     moles = {forms[one]: dry[one] / scale for one, (scale, _) in zip(reagents, parts, strict=True)}
     water = sum(amount * water for amount, (_, water) in zip(moles.values(), parts, strict=True))
+    water -= product.water or 0
     released = byproducts(formula, dry, water)
     notes += _rounding_notes(formula, dry, released, water)
-    name = plain_spelling(formula)
     left = moles | {gas: -amount for gas, amount in released.items() if amount < 0}
     right = [(name, 1.0)] + [(gas, amount) for gas, amount in released.items() if amount > 0]
     return Reaction(name, moles, released, f"{_side(list(left.items()))} → {_side(right)}", tuple(notes))

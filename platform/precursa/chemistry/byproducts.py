@@ -21,7 +21,7 @@ GASES: dict[str, dict[str, int]] = {
 
 
 def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) -> dict[str, float]:
-    """Moles of each gas per mole of target, negative if taken up. `water` is that of the reagents' hydrates."""
+    """Moles of each gas per mole of target, negative if taken up. `water` is the net hydrate water set free."""
     spare = {
         element: sum(amount * one.amounts.get(element, 0) for one, amount in moles.items())
         - target.amounts.get(element, 0)

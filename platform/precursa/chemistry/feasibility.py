@@ -26,12 +26,13 @@ _O, _C, _H, _N = (BIT[element] for element in "OCHN")
 _GASEOUS = _O | _C | _H | _N  # free to leave, even from a target that holds them
 _VOLATILE = bits(VOLATILE)
 _ATMOSPHERIC = bits(ATMOSPHERIC)
+_HALOGENS = bits(HALOGENS)
 _ANIONS = HALOGENS | {"S"}
 
 
 def needed(target: Formula) -> frozenset[str]:
-    """The elements that a reagent must supply."""
-    return frozenset(target.amounts) - ATMOSPHERIC
+    """The elements that a reagent must supply. The water of a hydrate can be added afterwards."""
+    return frozenset(target.anhydrous().amounts) - ATMOSPHERIC
 
 
 def kept_elements(target: Formula) -> frozenset[str]:
@@ -40,6 +41,7 @@ def kept_elements(target: Formula) -> frozenset[str]:
 
 
 def is_feasible(target: Formula, reagents: Sequence[Reagent]) -> bool:
+    target = target.anhydrous()
     wanted = 0
     for element in target.amounts:
         wanted |= BIT[element]
@@ -68,6 +70,7 @@ def why_infeasible(target: Formula, reagents: Sequence[Reagent]) -> str | None:
 
 def solve(target: Formula, reagents: Sequence[Reagent]) -> Amounts | str:
     """The moles of each reagent that make one mole of the target, or the reason why none do."""
+    target = target.anhydrous()
     wanted = bits(target.amounts)
     supplied = 0
     for one in reagents:
@@ -104,13 +107,14 @@ class ReagentTable:
 
     def __init__(self, reagents: Sequence[Reagent]) -> None:
         self._all = _words([one.demands_all for one in reagents])
-        self._one = _words([one.demands_one for one in reagents])
+        self._one = _words([one.demands_one & _worth_trying(one) for one in reagents])
         self._alike: dict[int, list[tuple[int, str]]] = {}
         for index, one in enumerate(reagents):
             self._alike.setdefault(one.holds, []).append((index, one.key))
 
     def allowed(self, targets: Sequence[Formula]) -> np.ndarray:
-        """Booleans [targets, reagents]: False where no feasible set for the target could hold the reagent."""
+        """Booleans [targets, reagents]: False where no feasible set could hold the reagent, or none worth offering."""
+        targets = [target.anhydrous() for target in targets]
         wanted = [bits(target.amounts) for target in targets]
         low, high = _words(wanted)[:, :, None]
         mask: np.ndarray = ((self._all[0] & ~low) | (self._all[1] & ~high)) == 0
@@ -122,14 +126,26 @@ class ReagentTable:
         return mask
 
 
+def _worth_trying(one: Reagent) -> int:
+    """The search offers a reagent only for a target that holds one of these elements.
+
+    Almost any alloy, sulfide or nitride balances from oxides and carbon. Hardly one is made so, and such sets would
+    fill every list. What remains is oxides for carbides and halides, and a sulfate for its sulfide.
+    """
+    if one.holds == _C:
+        return _O | _C | BIT["S"]
+    if one.holds & _O and one.holds & ~_VOLATILE:
+        return _O | _C | _HALOGENS | one.holds & BIT["S"]
+    return one.demands_one
+
+
 def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: int) -> Amounts | str:
     for one in reagents:
         if one.holds == wanted and one.key == target.key:
             return f"{one.name} is the target itself"
     reducing = bool(supplied & _O and not wanted & _O)
-    if reducing and not any(_takes_oxygen(one) for one in reagents):
-        source = next(one for one in reagents if one.holds & _O)
-        return f"nothing takes the oxygen of {source.name}, and the target holds none"
+    if reducing and (obstacle := _why_oxygen_stays(reagents)):
+        return obstacle
 
     amounts = Amounts(len(reagents), _IDLE * min(target.amounts.values()))
     nominal = _nominal(target, reagents) if target.unknown else ()
@@ -189,9 +205,21 @@ def _purpose(one: Reagent, target: Formula, reagents: Sequence[Reagent], wanted:
     return oxygen_row(target, reagents) if one.holds == _C else None
 
 
-def _takes_oxygen(one: Reagent) -> bool:
-    """Carbon, or an acid such as NH4F or H2S."""
-    return one.holds == _C or bool(one.holds & _H and not one.holds & (_O | ~_VOLATILE))
+def _why_oxygen_stays(reagents: Sequence[Reagent]) -> str | None:
+    """For a target with no oxygen. An acid such as NH4F can take it, and carbon can from a mixture of oxides."""
+    source = carbon = rival = None
+    for one in reagents:
+        if one.holds & _O:
+            source = one
+        elif one.holds & ~_VOLATILE:
+            rival = one
+        elif one.holds & _H:
+            return None
+        elif one.holds == _C:
+            carbon = one
+    if carbon is None:
+        return f"nothing takes the oxygen of {source}, and the target holds none"
+    return f"{rival} would take the oxygen of {source} before carbon does" if rival else None
 
 
 def _carbon_monoxide_row(target: Formula, reagents: Sequence[Reagent]) -> Row:

@@ -51,11 +51,11 @@ _HYDRATED = ("CO3", "NO3", "C2O4", "CH3COO", "SO4", "PO4", "HPO4", "H2PO4", "Cl"
 # In a binary compound the later of these is written last.
 _ANION_ORDER = ("B", "Si", "C", "Sb", "As", "P", "N", "H", "Te", "Se", "S", "O", "I", "Br", "Cl", "F")
 _LARGEST_SUBSCRIPT = 12
-_PLAIN = re.compile(r"(?:[A-Z][a-z]?|[(\[](?![0-9])|[0-9.)\]])+")
+_PLAIN = re.compile(r"(?:[A-Z][a-z]?|[(\[](?![0-9])|[0-9.)\]])+(?:·[0-9.]*H2O)?")
 
 
 def plain_spelling(formula: Formula) -> str:
-    """The formula as typed if that is only elements, numbers and brackets, else as it was read."""
+    """The formula as typed if that is only elements, numbers, brackets and water, else as it was read."""
     return formula.text if _PLAIN.fullmatch(formula.text) else formula.reading
 
 

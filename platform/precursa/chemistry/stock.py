@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
+from precursa.chemistry.masses import molar_mass_g_mol
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagent import Reagent, reagent
 from precursa.errors import InputError
@@ -70,6 +71,7 @@ def has_variable_water(one: Reagent) -> bool:
     return one.name in _variable()
 
 
+@lru_cache(maxsize=4096)
 def form_parts(form: str) -> tuple[float, float]:
     """Moles of the anhydrous reagent, and of water, in one mole of `form`: (2, 0) for P4O10, (1, 1) for LiOH·H2O."""
     written, dry = parse_target(form), reagent(form).amounts
@@ -78,6 +80,11 @@ def form_parts(form: str) -> tuple[float, float]:
     marker = min(dry, key=lambda element: element in ("H", "O"))
     scale = written.anhydrous().amounts[marker] / dry[marker]
     return scale, round((written.amounts.get("H", 0) - scale * dry.get("H", 0)) / 2, 9)
+
+
+def form_mass_g_mol(form: str) -> float:
+    scale, water = form_parts(form)
+    return scale * molar_mass_g_mol(reagent(form).amounts) + water * molar_mass_g_mol({"H": 2, "O": 1})
 
 
 @cache

@@ -8,9 +8,9 @@ from precursa.chemistry.balancing import Reaction, balance, forms_by_reagent, kn
 from precursa.chemistry.feasibility import kept_elements, needed
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.masses import molar_mass_g_mol
-from precursa.chemistry.parser import parse_formula, parse_target
+from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagent import Reagent, reagent
-from precursa.chemistry.stock import Bottle, Stock, form_parts, has_variable_water, usual_hydrate
+from precursa.chemistry.stock import Bottle, Stock, form_mass_g_mol, form_parts, has_variable_water, usual_hydrate
 from precursa.errors import InputError
 
 # Under this, an analytical balance that reads to 0.1 mg is more than 2% off.
@@ -79,7 +79,7 @@ def weigh(
     lines = []
     for one, bottle in bottles.items():
         moles = batch_moles * reaction.moles[bottle.form] * (1 + extra[one])
-        molar_mass = molar_mass_g_mol(parse_formula(bottle.form).amounts)
+        molar_mass = form_mass_g_mol(bottle.form)
         mass_g, assumed = moles * molar_mass / bottle.purity, chosen[one][1]
         remark = _remark(one, bottle, assumed, mass_g)
         lines.append(Line(one.name, bottle.form, mass_g, moles, molar_mass, bottle.purity, extra[one], assumed, remark))
@@ -117,7 +117,7 @@ def _remark(one: Reagent, bottle: Bottle, assumed: bool, mass_g: float) -> str:
     if assumed:
         remarks.append("the usual hydrate is assumed, so check the label")
     elif anhydrous and (hydrate := usual_hydrate(one)):
-        hydrate_g = mass_g * molar_mass_g_mol(parse_formula(hydrate).amounts) / molar_mass_g_mol(one.amounts)
+        hydrate_g = mass_g * form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
         remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {hydrate_g:.5g} g")
     elif anhydrous and bottle.purity == 1 and has_variable_water(one):
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
