@@ -64,7 +64,9 @@ class Formula:
         lost = {"H": 2 * water, "O": water}
         left = {element: round(amount - lost.get(element, 0), 12) for element, amount in self.amounts.items()}
         left = {element: amount for element, amount in left.items() if amount > NEGLIGIBLE}
-        unknown = self.unknown - {"H"} if self.water is None else self.unknown
+        if not left:
+            return self
+        unknown = self.unknown.intersection(left) - ({"H"} if self.water is None else set())
         return Formula(_spell(left, unknown), left, unknown, charges=self.charges)
 
 

@@ -24,7 +24,7 @@ _GRAMMAR = rf"""
 
     ELEMENT:  /{ELEMENT}/
     VACANCY:  "□"
-    JOIN:     "·" | "|"
+    JOIN:     "·" | "|" | "@"
     PERCENT:  "%m" | "%w"
     ABOUT:    "~"
     SIGN:     "+" | "-" | "±"
@@ -33,8 +33,7 @@ _GRAMMAR = rf"""
     VARIABLE: /[a-zα-ω]/
     _OPEN.2:  /(?={ARITHMETIC})\(/
 """
-# Li2O-2SiO2 is one to two, but Al2O3-10ZrO2 and Ti-6Al-4V are percentages.
-_LARGEST_BARE_RATIO = 3
+_NO_RATIO = "the mole ratio of the components is not given"
 _PERCENTAGE = "a percentage names neither a basis nor a site"
 
 Node = Tree[Token]
@@ -45,7 +44,7 @@ class _Term(NamedTuple):
     amounts: Amounts
     share: float | None
     percent: str | None
-    loose: bool  # after a dash, a plus or a slash, not a dot
+    join: str  # what stands before it
 
 
 @cache
@@ -120,7 +119,7 @@ class Evaluation:
         if len(terms) > 1 and all(term.percent == "%m" for term in terms):
             terms = [term._replace(share=(term.share or 0) / 100, percent=None) for term in terms]
         first, *others = terms
-        loose = any(term.loose for term in others)
+        loose = any(term.join != "·" for term in others)
         if first.percent or (loose and all(term.share is None for term in terms)):
             if not others:
                 raise InputError("a percentage needs a host, as in Y2O3:5%Eu")
@@ -128,16 +127,16 @@ class Evaluation:
             minor = [term for term in others if len(term.amounts) == 1 < len(first.amounts)]
             for term in terms:
                 if term in minor:
-                    self._add_unknown(total, term.amounts, "the ratio of the components is not given")
+                    self._add_unknown(total, term.amounts, _NO_RATIO)
                 else:
                     _add(total, term.amounts, 1)
             if len(minor) < len(others):
-                self._gap(set(total), "the mole ratio of the components is not given")
+                self._gap(set(total), _NO_RATIO)
             return total
         for term in terms:
-            alloyed = len(first.amounts) == 1 or (len(term.amounts) == 1 and (term.share or 0) >= 1)
-            bare = term.loose and first.share is None and (alloyed or (term.share or 0) > _LARGEST_BARE_RATIO)
-            if term.percent or bare:
+            if term.join == "@" and term.share is None:
+                self._add_unknown(total, term.amounts, _NO_RATIO)
+            elif term.percent or (self.water == 0 and _implies_percent(first, term)):
                 self._add_unknown(total, term.amounts, _PERCENTAGE)
             else:
                 _add(total, term.amounts, 1 if term.share is None else term.share)
@@ -154,7 +153,7 @@ class Evaluation:
             _add(amounts, inside, self._amount(count, "".join(inside) or "vacancies") if count else 1)
             if about:
                 self._gap(set(inside), "an amount is only approximate")
-        return _Term(amounts, self._amount(share, "a component") if share else None, percent, join == "|")
+        return _Term(amounts, self._amount(share, "a component") if share else None, percent, join)
 
     def _site(self, node: Any) -> Amounts:
         """What is in brackets. (Ba,Sr) share a site in a ratio that is not given; (Ba0.6,Sr0.4) give it."""
@@ -204,6 +203,14 @@ class Evaluation:
     def _gap(self, elements: set[str], why: str) -> None:
         self.unknown |= elements
         self.gaps.append(why)
+
+
+def _implies_percent(first: _Term, term: _Term) -> bool:
+    """Li2O-2SiO2 is one to two, but Al2O3-10ZrO2 and Ti-6Al-4V are percentages."""
+    if term.join in ("", "·") or first.share is not None:
+        return False
+    share = term.share or 0
+    return len(first.amounts) == 1 or share > 3 or (len(term.amounts) == 1 and share >= 1)
 
 
 def _add(total: Amounts, part: Mapping[str, float], factor: float) -> None:

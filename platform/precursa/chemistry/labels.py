@@ -18,13 +18,13 @@ _MEANINGFUL = r"(?i)dop|substit|coat|(?<!an)hydr[ao]|deficien|rich|poor|excess|w
 _STACKING = r"(?:O?P|O|T)'?\d'?"
 _PREFIX = (
     rf"(?:[α-ω]'*\d? ?-?|(?:{_STACKING}(?:[/+]{_STACKING})*|\d{{1,2}}[HRTCM][a-d]?'*|[HL][TP]|TT?|[RM]|[a-w]"
-    rf"|L1[02]|B20?|A15|C1[45]|D0\d\d?|[Ee]ta|{_WORD}) ?-|\w+[- ](?:type|phase)|{_WORD}(?= ))"
+    rf"|L1[02]|B20?|A15|C1[45]|D0\d\d?|[Ee]ta|{_WORD}) ?-|\w+[- ](?:type|phase)|{_WORD}(?= )|\(\d ?N\))"
     rf" ?(?=[A-Z(\[α-ω]|{_WORD}|\d\D)"
 )
 _REMARK = (
     r"s|l|g|aq|cr|am|[α-ω]'*|[ABMRT]\d?|[HL][TP]|\dN\d?\+?|\d+[HRTC]|[AG]R|ACS|[fb]cc|hcp|mp-\d+|(?:[A-Z][a-z]?-?)?\d{3,}"
-    r"|[PFIRC](?:[-\d/]*[a-dmn]){2,}|[PFIRC]-?\d+/?[a-dmn]|[^()]*(?:[a-z]{4}|\d ?[nμ]m)[^()]*"
-    r"|[^()]*\b9\d[\d.,+ ]*%[^()]*|(?:in )?(?:mol|at)\.? ?%"
+    r"|[PFIRC](?:[-\d/]*[a-dmn]){2,}|[PFIRC]-?\d+/?[a-dmn]\d?|[PIR]-\d|[^()]*(?:[a-z]{4}|\d ?[nμ]m)[^()]*"
+    r"|[^()]*\b9\d[\d.,+ ]*%[^()]*|9\d\.\d+|[AC]\.[RP]\.?|(?:in )?(?:mol|at)\.? ?%"
 )
 
 
@@ -84,7 +84,7 @@ def without_charges(text: str, charges: dict[str, int], *, dopants: bool) -> str
     alone = marks and len(re.findall("[A-Z]", re.sub(r"\^\{.*?\}", "", text))) == 1
     one_sign = len({mark[3] for mark in marks} - {None}) == 1
     if not dopants and (alone or (one_sign and marks[-1][3] and marks[-1].end() == len(text))):
-        raise InputError("it is an ion, not a neutral solid; a dopant goes after a colon, as in Y2O3:Eu3+")
+        raise InputError("it ends in a charge, so it is an ion, not a neutral solid; a dopant goes after a colon")
     text = re.sub(rf"\^\{{(?:\d? ?[+-]|{roman})\}}", " ", text)
     if "^" in text:
         raise InputError("a superscript must be a charge such as 2+, not an amount or an isotope")

@@ -41,7 +41,7 @@ def is_acronym(term: str) -> bool:
         return True
     if len(term) == 2:
         return term.isupper() and term[0] == term[1]
-    if re.match(r"YBCO|BSCCO|BSCF|KNN", term):
+    if re.match(r"YBCO|BSCCO|BSCF|KNN", term):  # also with a suffix, as in YBCO7-δ
         return True
     return bool(re.fullmatch(r"[A-Z]{3,}(?:-?[1-9]\d+)?", term)) and not re.fullmatch(_ALL_CAPITALS, term)
 
@@ -51,7 +51,7 @@ def refuse_non_formula(text: str) -> None:
     if re.fullmatch(r"(?i)(?:mp|mvc|icsd|cod|oqmd|jvasp|cas|pdf)[- #:]+[\w-]+|\d+-\d\d-\d", text):
         raise InputError("it is a database identifier, not a formula")
     bracketed = [name for name in re.findall(r"\((\w+)\)(?=.)", text) if name in _ACRONYMS]
-    terms = re.findall(r"(?:^|[-+/:@,·])(?:[\d.xy]+|\([^A-Z]+\))?([A-Z][\w.()]*(?:-\d{3,4}$)?)", text)
+    terms = re.findall(r"(?:^|[|@·])(?:[\d.xy]+|\([^A-Z]+\))?([A-Z][^|@·]*)", text)
     for term in (*terms, *bracketed):
         if is_acronym(term):
             meant = _expansion(term) or (recased(term.lower()) if len(term) <= 4 else None)
@@ -75,6 +75,8 @@ def refuse_typos(text: str) -> None:
     if zero := re.search(r"(?<![\d.])0+(?=\d)", text):
         meant = _with(zero, "0" if text[zero.end() :].startswith("0.") else "0.")
         raise InputError(f"an amount has a leading zero, so a decimal point is missing; did you mean {meant}?")
+    if label := re.search(r"(?<=\d)-[1-9][\d.]*$", text):
+        raise InputError(f"it ends in {label[0]}, which is a sample number or a negative amount")
     if re.search(r"O\.\d", text):
         raise InputError(f"the letter O stands where a zero belongs; did you mean {text.replace('O.', '0.')[:80]}?")
 

@@ -8,6 +8,8 @@ import itertools
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from precursa.chemistry.elements import INDEX
@@ -87,14 +89,16 @@ def _read(text: str, *, strict: bool) -> Formula:
     if not text.strip():
         raise InputError("the formula is empty")
     try:
-        return _interpret(text, strict)
+        formula = _interpret(text, strict)
     except InputError as error:
         shown = text.strip()
         raise InputError(f"cannot read {shown[:80] + '…' * (len(shown) > 80)!r}: {error}") from None
+    return replace(formula, amounts=dict(formula.amounts), charges=dict(formula.charges))  # the cache keeps its own
 
 
+@lru_cache(maxsize=4096)  # the same hydrates are read again for every weighing
 def _interpret(text: str, strict: bool) -> Formula:
-    from precursa.chemistry import grammar  # lark costs a cold start 60 ms, which a plain formula does not need
+    from precursa.chemistry import grammar  # a plain formula should not wait for lark
 
     body, values = split_values(plain_text(text))
     if (count := math.prod(map(len, values.listed.values()))) > 1:
@@ -151,7 +155,7 @@ def _host_and_dopants(
         if not piece.strip():
             raise InputError("a host or a dopant is missing beside the colon" if colon else "it names no element")
         compact = punctuate(round_brackets(piece.strip()), notes)
-        refuse_non_formula(compact.replace("|", "-"))
+        refuse_non_formula(compact)
         refuse_strangers(compact, letters)
         refuse_typos(compact)
         punctuated.append((compact, is_percent))

@@ -1,7 +1,7 @@
 """Decide what each dot, comma, dash and space of a formula means, so that the grammar has one way to read it.
 
-Afterwards `.` is a decimal point, `+` and `-` are arithmetic in an amount, `·` joins compounds in a stated ratio and
-`|` joins the parts of a mixture.
+Afterwards `.` is a decimal point, `+` and `-` are arithmetic in an amount, `·` joins compounds in a stated ratio, `|`
+joins the parts of a mixture and `@` those of a composite.
 """
 
 import re
@@ -12,6 +12,7 @@ from precursa.errors import InputError
 # A bracket that holds an amount, such as (1-x), and not atoms.
 ARITHMETIC = r"\((?:[^()A-Z□]|\([^()A-Z□]*\))+\)"
 _ANION = "O|F|Cl|Br|I|S|Se|Te|N|H"
+_JOINS = {"-": "|", "+": "|", "/": "@", "@": "@"}
 _SHARE = rf"(?:{ARITHMETIC}|[\d./]|[a-zα-ω](?![a-z]))*"
 _ATOMS = rf"(?=[A-Z□]|(?!{ARITHMETIC})\()"
 # A full stop between two compounds with the same anion, as in Al2O3.2SiO2.
@@ -23,7 +24,7 @@ STOP_BETWEEN_COMPOUNDS = re.compile(
 def punctuate(text: str, notes: list[str]) -> str:
     text = re.sub(r"(mol|at|wt|mass|vol|weight)e?\.? ?%|%", lambda m: "%m" if m[1] == "mol" else "%w", text)
     text = re.sub(r"(?<=\d)\(\d\d?\)", "", text)  # a refinement's uncertainty: O6.93(2)
-    text = re.sub(r"([-+] ?[\d.]+) ?· ?(?=[xyz])", r"\1", text)  # 1-2*x
+    text = re.sub(r"([-+(] ?[\d.]+) ?· ?(?=[xyz])", r"\1", text)  # 1-2*x
     text = _hydrates(text, notes)
     text = _without_spaces(text)
     text = re.sub(r"(?<=\d),(?=\d)", ".", text)
@@ -33,7 +34,7 @@ def punctuate(text: str, notes: list[str]) -> str:
     text = re.sub(r"^1(?:00)?-[xyz](?=[A-Z(])", r"(\g<0>)", text)
     if re.match(rf"{_SHARE}[a-z]", text):  # xSrO(1-x)GeO2
         text = re.sub(rf"(O\d*)(?=\(1(?:00)?-[a-z]\){_ATOMS})", r"\1|", text)
-    return re.sub(rf"{ARITHMETIC}|[-+/@]", lambda sign: "|" if _joins(sign) else sign[0], text)
+    return re.sub(rf"{ARITHMETIC}|[-+/@]", lambda sign: _JOINS[sign[0]] if _joins(sign) else sign[0], text)
 
 
 def _hydrates(text: str, notes: list[str]) -> str:
@@ -65,6 +66,7 @@ def _without_spaces(text: str) -> str:
         raise InputError("it looks like two formulas; give one target at a time, or join them with their ratio")
     if gap := re.search(r"[\d.]*\d +\d[\d.]*", text):
         raise InputError(f"only a space lies between the two numbers {gap[0]}")
+    text = re.sub(r"(O\d+) (?=[xyz][A-Z])", r"\1·", text)
     return re.sub(r" (?:and|or) ", ",", text).replace(" ", "")
 
 

@@ -18,6 +18,7 @@ _SIGNS = {
     **dict.fromkeys("∼≈≃", "~"),
     **dict.fromkeys("⩽≦", "≤"),
     **dict.fromkeys("⩾≧", "≥"),
+    "ɑ": "α",
     "、": ",",
     "。": ".",
     "【": "[",

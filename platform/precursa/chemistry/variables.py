@@ -8,7 +8,7 @@ from precursa.chemistry.elements import INDEX
 from precursa.errors import InputError
 
 _NAME = r"(?:[a-zα-ω]|[A-Z][A-Za-z]?'?)"
-_VALUE = r"-?(?:\d+/[1-9]\d*|\d*\.?\d+)(?: ?(?:mol|at)?\.? ?%)?"
+_VALUE = r"-?(?:\d{1,9}/[1-9]\d{0,9}|\d{0,9}\.?\d{1,20})(?: ?(?:mol|at)?\.? ?%)?"
 _BOUND = r"[<>≤≥]=?"
 _START = rf"(?:[\d.]+ ?{_BOUND} ?)?(?:{_NAME} ?(?:=|{_BOUND})|[a-zα-ω] ?~)"
 

@@ -20,7 +20,8 @@ def load_model(path: str) -> GemNetOC:
     config = checkpoint["config"]
     settings = config.get("model_attributes") or config["model"]  # the first in checkpoints from before 2024
     # The scale file is a path on the machine that trained it; its values are in the checkpoint.
-    model = GemNetOC(**{**settings, "otf_graph": True, "scale_file": None})
+    # A strict limit on neighbours would choose among equidistant ones by atom order.
+    model = GemNetOC(**{**settings, "otf_graph": True, "scale_file": None, "enforce_max_neighbors_strictly": False})
     weights = {name.replace("module.", ""): value for name, value in checkpoint["state_dict"].items()}
     missing = model.load_state_dict(weights, strict=False).missing_keys
     load_scales_compat(model, checkpoint.get("scale_dict"))
