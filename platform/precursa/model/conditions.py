@@ -101,7 +101,7 @@ def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel 
     # The floor keeps a feature that hardly varies here from becoming a huge input later.
     feature_scale = np.stack([features.mean(0), features.std(0).clip(0.25)])
     feature_scale[1, : len(SYMBOLS)] = _ELEMENT_SPREAD
-    features = _standard(features, feature_scale)
+    features = np.column_stack([_ages(kept), _standard(features, feature_scale)])
     columns = [values[has] if has.any() else np.zeros(1) for values, has in zip(labels.T, stated.T, strict=False)]
     label_scale = np.array([[np.median(values), max(values.std(), 1e-3)] for values in columns]).T
     label_limits = np.array([[values.min(), values.max()] for values in columns]).T
@@ -117,7 +117,14 @@ def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel 
         own = [layer[member] for layer in layers]
         held_out[folds == member] = _quantiles(_forward(features[folds == member], own))
     stretch = [_stretch(held_out[:, at], labels[:, at], weights[:, at]) for at in range(len(QUANTITIES))]
+    layers[0] = layers[0][:, 1:]  # a prediction is for an age of zero
     return ConditionsModel(feature_scale, label_scale, label_limits, counts, np.array(stretch), *layers)
+
+
+def _ages(recipes: Sequence[Recipe]) -> np.ndarray:
+    """How far each recipe lies before the newest tenth, in units of five years. Practice drifts."""
+    recent = np.quantile([one.year for one in recipes if one.year] or [0], 0.9)
+    return np.array([(recent - (one.year or recent)) / 5 for one in recipes], np.float32).clip(0, 5)
 
 
 def _weights(papers: Sequence[str], sources: Sequence[str]) -> np.ndarray:
