@@ -94,7 +94,9 @@ def test_the_mask_leaves_only_reagents_of_use():
 @pytest.mark.parametrize("line", ["FeNi Fe2O3 NiO C", "ZnS ZnO H2S", "AlN Al2O3 C"])
 def test_reducing_an_oxide_balances_but_is_not_offered(line):
     target, reagents = read(line)
-    assert is_feasible(target, reagents)
+    assert len(balance(target, reagents).moles) == len(reagents)
+    assert not is_feasible(target, reagents)
+    assert "not a usual route" in why_infeasible(target, reagents)
     assert not ReagentTable(reagents).allowed([target])[0, 0]
 
 
@@ -132,8 +134,7 @@ def test_search_mask_check_and_balance_agree_and_conserve_every_element():
         if not feasible:
             outcomes["infeasible"] += 1
             continue
-        if "O" in target.amounts or not any("O" in one.amounts for one in reagents):
-            assert ReagentTable(reagents).allowed([target]).all()
+        assert ReagentTable(reagents).allowed([target]).all()
         try:
             reaction = balance(target, reagents)
         except RatioNeeded:

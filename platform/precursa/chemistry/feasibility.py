@@ -60,12 +60,12 @@ def is_feasible(target: Formula, reagents: Sequence[Reagent]) -> bool:
     # Where each reagent brings one element that must stay, and the rest can burn off, any amounts can be reached.
     if simple and (wanted & _O or not supplied & (_O | _C)):
         return True
-    return isinstance(_solve(target, reagents, wanted, supplied), Amounts)
+    return isinstance(_solve(target, reagents, wanted, supplied), Amounts) and not _why_unusual(reagents, wanted)
 
 
 def why_infeasible(target: Formula, reagents: Sequence[Reagent]) -> str | None:
     outcome = solve(target, reagents)
-    return outcome if isinstance(outcome, str) else None
+    return outcome if isinstance(outcome, str) else _why_unusual(reagents, bits(target.anhydrous().amounts))
 
 
 def solve(target: Formula, reagents: Sequence[Reagent]) -> Amounts | str:
@@ -113,7 +113,7 @@ class ReagentTable:
             self._alike.setdefault(one.holds, []).append((index, one.key))
 
     def allowed(self, targets: Sequence[Formula]) -> np.ndarray:
-        """Booleans [targets, reagents]: False where no feasible set could hold the reagent, or none worth offering."""
+        """Booleans [targets, reagents]: False where no feasible set for the target could hold the reagent."""
         targets = [target.anhydrous() for target in targets]
         wanted = [bits(target.amounts) for target in targets]
         low, high = _words(wanted)[:, :, None]
@@ -127,7 +127,7 @@ class ReagentTable:
 
 
 def _worth_trying(one: Reagent) -> int:
-    """The search offers a reagent only for a target that holds one of these elements.
+    """A route may use a reagent only for a target that holds one of these. `solve` leaves that choice to the user.
 
     Almost any alloy, sulfide or nitride balances from oxides and carbon. Hardly one is made so, and such sets would
     fill every list. What remains is oxides for carbides and halides, and a sulfate for its sulfide.
@@ -137,6 +137,14 @@ def _worth_trying(one: Reagent) -> int:
     if one.holds & _O and one.holds & ~_VOLATILE:
         return _O | _C | _HALOGENS | one.holds & BIT["S"]
     return one.demands_one
+
+
+def _why_unusual(reagents: Sequence[Reagent], wanted: int) -> str | None:
+    if not wanted & _O:
+        for one in reagents:
+            if not one.demands_one & _worth_trying(one) & wanted:
+                return f"reducing an oxide is not a usual route to this target, so {one.name} is not offered"
+    return None
 
 
 def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: int) -> Amounts | str:
