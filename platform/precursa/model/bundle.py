@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reagent import Reagent, stored_reagent
 from precursa.corpus.recipe import Recipe
 from precursa.errors import InputError
 from precursa.features.retrieval import Library
@@ -136,11 +136,3 @@ def _write(arrays: Arrays, path: Path) -> None:
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def stored_reagent(name: str, amounts: dict[str, float]) -> Reagent:
-    from precursa.chemistry.elements import bits
-    from precursa.chemistry.formula import Formula
-    from precursa.chemistry.volatiles import demands
-
-    return Reagent(name, Formula.of(amounts).key, amounts, bits(amounts), *demands(amounts))

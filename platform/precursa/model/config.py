@@ -24,19 +24,19 @@ class Config:
     encoder_layers: int = 2
     decoder_layers: int = 1
 
-    epochs: int = 20
+    epochs: int = 10
     batch_size: int = 128  # over all workers; a small corpus gets smaller batches
-    learning_rate: float = 2e-3
-    weight_decay: float = 0.05
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.3
     dropout: float = 0.1
-    identity_dropout: float = 0.1  # how often a reagent or an element is known by its properties alone
+    identity_dropout: float = 0.2  # how often a reagent or an element is known by its properties alone
     neighbour_dropout: float = 0.3  # how often a row is trained without neighbours, so that a model can do without
-    paper_weighting: float = 0.5  # a row weighs (rows from its paper) ** -paper_weighting
+    paper_weighting: float = 0.75  # a row weighs (rows from its paper) ** -paper_weighting
     focal_gamma: float = 0.0  # 0 is cross-entropy
     averaging: float = 0.1  # the share of training that the final weights are averaged over
     seed: int = 0
 
-    beam_width: int = 8
+    beam_width: int = 6
     length_penalty: float = 0.0  # sets are ordered by log probability / length ** length_penalty
 
     def __post_init__(self) -> None:

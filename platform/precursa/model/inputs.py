@@ -48,6 +48,8 @@ class Inputs:
         tables: Arrays = {
             "element_features": _element_features(),
             "reagent_features": np.pad(_reagent_features(compositions, support), ((1, 0), (0, 0))),
+            "reagent_element": np.pad(compositions.elements[:, 0], (1, 0), constant_values=NO_ELEMENT),
+            "reagent_state": np.pad(oxidation_states(compositions)[:, 0], (1, 0)),
             "reagent_identity": np.pad(named.cumsum() * named, (1, 0)),
             "reagent_contains": np.pad(compositions.dense().T > 0, ((0, 1), (1, 0))),
             "library_reagents": library.reagents if library else np.zeros((1, 1), np.int16),
@@ -78,10 +80,12 @@ class Inputs:
                 self.config.neighbours, query, structure, has_structure, families
             )
         unknown = _marked(compositions, [target.unknown for target in targets])
+        states = oxidation_states(compositions)
         return {
             "elements": compositions.elements.astype(np.uint8),
             "needed": _marked(compositions, [needed(target) for target in targets]),
-            "amounts": _amounts(compositions, unknown),
+            "amounts": _amounts(compositions, states, unknown),
+            "states": states,
             "context": self._context(composition, structure, has_structure),
             "candidates": self._candidates(targets),
             "neighbours": neighbours.astype(np.int32),
@@ -111,11 +115,10 @@ class Inputs:
     def _context(self, composition: Vectors, structure: Vectors, has_structure: NDArray[np.bool_]) -> Vectors:
         """A missing structure is a zero vector with its flag off."""
         present = has_structure[:, None]
-        parts = [
-            composition * self.config.composition,
-            standardised(structure, self.scales.structure) * present,
-            present,
-        ]
+        parts = [standardised(structure, self.scales.structure) * present, present]
+        # Beside element tokens, Magpie features only help the network to learn its rows by heart.
+        if self.config.design == "paper":
+            parts.append(composition * self.config.composition)
         return np.concatenate(parts, axis=1, dtype=np.float32).clip(-6, 6)
 
 
@@ -145,14 +148,14 @@ def _marked(compositions: Compositions, symbols: Sequence[frozenset[str]]) -> ND
     return np.take_along_axis(marks, compositions.elements, 1)
 
 
-def _amounts(compositions: Compositions, unknown: NDArray[np.bool_]) -> Vectors:
+def _amounts(compositions: Compositions, states: Vectors, unknown: NDArray[np.bool_]) -> Vectors:
     """[rows, slots, 6], each of about unit range and 0 for padding."""
     fraction = compositions.fractions
     # A share among the non-volatile elements does not depend on the oxygen content, which is often only nominal.
     fixed = fraction * ~IS_VOLATILE[compositions.elements]
     share = fixed / fixed.sum(1, keepdims=True).clip(1e-12)
     logs = [np.log(values + 1e-4) / 6 + 0.5 for values in (fraction, share)]
-    features = np.stack([fraction, share, *logs, oxidation_states(compositions) / 5, unknown], axis=2)
+    features = np.stack([fraction, share, *logs, states / 5, unknown], axis=2)
     return (features * (fraction > 0)[:, :, None]).astype(np.float32)
 
 

@@ -4,10 +4,11 @@ It reads two dictionaries of tensors. A token is a reagent's place in the vocabu
 
 Tables, the same for all rows:
     element_features [104, F]         reagent_features [tokens, F]     reagent_identity [tokens], 0 for a rare reagent
+    reagent_element, reagent_state [tokens]: the main element and its oxidation state
     reagent_contains [104, tokens]    library_reagents [library, P]    library_context [library, F] (paper design)
 
 Rows, one per target:
-    elements, needed [rows, slots]    amounts [rows, slots, F]         context [rows, F]
+    elements, needed, states [rows, slots]    amounts [rows, slots, F]         context [rows, F]
     candidates [rows, columns]        neighbours, closeness [rows, L]  labels [rows, P] and weight [rows] (training)
 """
 
@@ -24,6 +25,7 @@ from precursa.model.layers import Layer, two_layers
 Tensors = dict[str, Tensor]
 MAX_POSITION = 10
 _OCTAVES = 4
+_HINTS = 6
 _VOTE_FLOORS = (1e-3, 3e-2, 1.0)  # a reagent's votes are seen as log(1 + votes / floor), at each of these scales
 
 
@@ -33,7 +35,7 @@ class Encoded:
 
     candidates: Tensor  # [rows, columns]
     embeddings: Tensor  # [rows, columns, width]
-    votes: Tensor  # [rows, scales, columns]
+    hints: Tensor  # [rows, hints, columns]: votes and redox, which each step weighs as it sees fit
     guides: Tensor  # [rows, 2 * slots, width]: each slot as the one in focus, then as one still lacking
     memory: Tensor  # [rows, decoder layers, tokens, 2 * heads, width / heads]
     visible: Tensor  # [rows, 1, tokens]
@@ -59,7 +61,7 @@ class Network(nn.Module):
             self.amounts = nn.Linear(sizes["amounts"] * (1 + 2 * _OCTAVES), width)
             self.reagent = two_layers(sizes["reagent_features"], 2 * width, width)
             self.guide = nn.Linear(width, 2 * width)
-            self.trust = nn.Linear(width, len(_VOTE_FLOORS))
+            self.trust = nn.Linear(width, _HINTS)
         elif config.neighbours:
             self.recipe = nn.Linear(sizes["identities"], width)
         self.encoder = nn.ModuleList(Layer(config, decoder=False) for _ in range(config.encoder_layers))
@@ -100,17 +102,14 @@ class Network(nn.Module):
             tokens, _ = layer(tokens, visible)
         tokens = self.encoder_norm(tokens)
 
-        guides = votes = tokens[:, :0]
+        guides = hints = tokens[:, :0]
         if self.by_element:
             guides = torch.cat(self.guide(tokens).chunk(2, dim=2), dim=1)
-            ballots = closeness[:, :, None].expand_as(recipes).flatten(1)
-            tally = closeness.new_zeros(len(recipes), len(reagents)).scatter_add_(1, recipes.flatten(1), ballots)
-            tally = tally.gather(1, candidates) * (candidates > 0)
-            votes = torch.stack([torch.log1p(tally / floor) for floor in _VOTE_FLOORS], dim=1)
+            hints = torch.stack([*_votes(recipes, closeness, candidates, len(reagents)), *_redox(rows, tables)], dim=1)
         memory = torch.stack([layer.get_submodule("cross").keys(tokens) for layer in self.decoder], dim=1)  # type: ignore[operator]
         contains = tables["reagent_contains"][elements].gather(2, candidates[:, None].expand(-1, elements.shape[1], -1))
         return (
-            Encoded(candidates, functional.embedding(candidates, reagents), votes, guides, memory, visible),
+            Encoded(candidates, functional.embedding(candidates, reagents), hints, guides, memory, visible),
             Frontier.start(contains, rows["needed"], candidates, ordered=self.by_element),
         )
 
@@ -143,7 +142,7 @@ class Network(nn.Module):
         tokens = self.decoder_norm(tokens)
         logits = (tokens @ encoded.embeddings.transpose(1, 2)).float() * (2 * self.config.width**-0.5)
         if self.by_element:
-            logits = logits + 0.25 * (self.trust(tokens) @ encoded.votes)
+            logits = logits + 0.25 * (self.trust(tokens) @ encoded.hints)
         legal = torch.cat([frontier.legal for frontier in frontiers], dim=1)
         return logits.masked_fill_(~legal, -1e9), keys
 
@@ -172,8 +171,25 @@ class Network(nn.Module):
         return present & (torch.rand(present.shape, device=present.device) >= dropout)
 
 
+def _votes(recipes: Tensor, closeness: Tensor, candidates: Tensor, tokens: int) -> list[Tensor]:
+    """How much the neighbours use each candidate."""
+    ballots = closeness[:, :, None].expand_as(recipes).flatten(1)
+    tally = closeness.new_zeros(len(recipes), tokens).scatter_add_(1, recipes.flatten(1), ballots)
+    tally = tally.gather(1, candidates) * (candidates > 0)
+    return [torch.log1p(tally / floor) for floor in _VOTE_FLOORS]
+
+
+def _redox(rows: Tensors, tables: Tensors) -> list[Tensor]:
+    """Whether each candidate's main element is in the target's oxidation state, above it or below it."""
+    candidates, states = rows["candidates"].long(), rows["states"]
+    by_element = states.new_zeros(len(states), len(tables["element_features"]))
+    wanted = by_element.scatter_(1, rows["elements"].long(), states).gather(1, tables["reagent_element"][candidates])
+    gap = (tables["reagent_state"][candidates] - wanted).clamp(-2, 2)
+    return [4 * (1 - 2 * gap.abs()).relu() * (candidates > 0), 2 * gap.relu(), 2 * (-gap).relu()]
+
+
 def _with_sinusoids(values: Tensor) -> Tensor:
-    angles = (values[..., None] * 2.0 ** torch.arange(1, _OCTAVES + 1, device=values.device)).flatten(-2)
+    angles = (values[..., None] * torch.arange(1, _OCTAVES + 1, device=values.device).exp2()).flatten(-2)
     return torch.cat([values, 0.5 * angles.sin(), 0.5 * angles.cos()], dim=-1)
 
 

@@ -53,7 +53,7 @@ def batch_of(rows: Tensors, index: Tensor, *, trim: bool = True) -> Tensors:
     batch = {name: values[index] for name, values in rows.items()}
     if trim:
         slots = int((batch["amounts"] != 0).any(2).sum(1).max())
-        batch |= {name: batch[name][:, :slots] for name in ("elements", "needed", "amounts")}
+        batch |= {name: batch[name][:, :slots] for name in ("elements", "needed", "amounts", "states")}
         batch["candidates"] = batch["candidates"][:, : int((batch["candidates"] > 0).sum(1).max()) + 1]
         if "labels" in batch:
             batch["labels"] = batch["labels"][:, : int((batch["labels"] > 0).sum(1).max())]
@@ -118,7 +118,7 @@ class Trainer:
         with torch.cuda.stream(stream):
             self.step(index, trim=False)
         torch.cuda.current_stream().wait_stream(stream)
-        with torch.cuda.graph(graph):
+        with torch.cuda.graph(graph, stream=stream):
             loss = self.step(index, trim=False)
 
         def replay(rows: Tensor) -> Tensor:
