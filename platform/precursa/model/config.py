@@ -18,22 +18,21 @@ class Config:
     composition: bool = True  # False hides the Magpie features, for the paper's structure-only model
     structure_encoder: str | None = None  # None ignores crystal structures
 
-    width: int = 128
+    width: int = 96
     heads: int = 4
-    feedforward: int = 256
+    feedforward: int = 192
     encoder_layers: int = 2
     decoder_layers: int = 1
 
-    epochs: int = 10
+    epochs: int = 20
     batch_size: int = 128  # over all workers; a small corpus gets smaller batches
     learning_rate: float = 3e-3
-    weight_decay: float = 0.3
-    dropout: float = 0.1
+    weight_decay: float = 0.8
+    dropout: float = 0.15
     identity_dropout: float = 0.2  # how often a reagent or an element is known by its properties alone
     neighbour_dropout: float = 0.3  # how often a row is trained without neighbours, so that a model can do without
-    paper_weighting: float = 0.75  # a row weighs (rows from its paper) ** -paper_weighting
+    paper_weighting: float = 0.75  # a row is drawn in proportion to (rows from its paper) ** -paper_weighting
     focal_gamma: float = 0.0  # 0 is cross-entropy
-    averaging: float = 0.1  # the share of training that the final weights are averaged over
     seed: int = 0
 
     beam_width: int = 6
@@ -67,7 +66,7 @@ class Config:
             raise InputError(cause) from None
 
 
-_SHARES = {"dropout", "identity_dropout", "neighbour_dropout", "averaging"}
+_SHARES = {"dropout", "identity_dropout", "neighbour_dropout"}
 _MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "focal_gamma", "seed", *_SHARES}
 
 DECODING_FIELDS = frozenset({"beam_width", "length_penalty"})
@@ -89,7 +88,6 @@ _PAPER = Config(
     neighbour_dropout=0.0,
     paper_weighting=0.0,
     focal_gamma=2.0,
-    averaging=0.0,
     beam_width=10,
 )
 PRESETS = {

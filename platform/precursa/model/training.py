@@ -69,7 +69,7 @@ def set_loss(logits: Tensor, columns: Tensor, counted: Tensor, focal_gamma: floa
 
 
 class Trainer:
-    """A network with its optimiser and the running average of its weights."""
+    """A network with its optimiser."""
 
     def __init__(
         self, problem: Problem, config: Config, device: torch.device, wrap: Callable[[nn.Module], nn.Module] | None
@@ -81,8 +81,7 @@ class Trainer:
         self.network = Network(config, sizes_of(self.rows, self.tables)).to(device)
         self.wrapped = wrap(self.network) if wrap else self.network
         self.parameters = list(self.network.parameters())
-        self.average = [parameter.detach().clone() for parameter in self.parameters]
-        self.rate, self.blend = torch.zeros((), device=device), torch.ones((), device=device)
+        self.rate = torch.zeros((), device=device)
         groups = [
             {"params": [p for p in self.parameters if p.ndim > 1], "weight_decay": config.weight_decay},
             {"params": [p for p in self.parameters if p.ndim == 1], "weight_decay": 0.0},
@@ -92,28 +91,22 @@ class Trainer:
     def schedule(self, step: int, steps: int) -> None:
         warm = min(1.0, (step + 1) / (0.05 * steps))
         self.rate.fill_(self.config.learning_rate * warm * (0.02 + 0.98 * (1 - step / steps)))
-        self.blend.fill_(1 / max(1.0, self.config.averaging * step))
 
     def step(self, index: Tensor, *, trim: bool = True) -> Tensor:
         batch = batch_of(self.rows, index, trim=trim)
         self.optimiser.zero_grad()
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.on_gpu, cache_enabled=False):
             outputs: tuple[Tensor, Tensor, Tensor] = self.wrapped(batch, self.tables)
-        loss = (set_loss(*outputs, self.config.focal_gamma) * batch["weight"]).mean()
+        loss = set_loss(*outputs, self.config.focal_gamma).mean()
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(self.parameters, 1.0, foreach=True)
         self.optimiser.step()
-        with torch.no_grad():
-            gaps = torch._foreach_sub(list[Tensor](self.parameters), self.average)
-            torch._foreach_mul_(gaps, self.blend)
-            torch._foreach_add_(self.average, gaps)
         return loss.detach()
 
     def recorded_step(self, example: Tensor) -> Callable[[Tensor], Tensor]:
         """`step` as one CUDA graph: the network is so small that launching its kernels costs more than running them."""
         index, graph, stream = example.clone(), torch.cuda.CUDAGraph(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
         self.rate.zero_()
-        self.blend.zero_()
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream):
             self.step(index, trim=False)
@@ -139,13 +132,12 @@ class Trainer:
         return float(loss)
 
     def weights(self) -> Arrays:
-        names = [name for name, _ in self.network.named_parameters()]
-        return {name: value.cpu().numpy().copy() for name, value in zip(names, self.average, strict=True)}
+        return {name: value.cpu().numpy().copy() for name, value in self.network.state_dict().items()}
 
     def state(self) -> Tensors:
         state = {}
         for number, parameter in enumerate(self.parameters):
-            parts = {"weight": parameter, "average": self.average[number], **self.optimiser.state[parameter]}
+            parts = {"weight": parameter, **self.optimiser.state[parameter]}
             state |= {f"{number}.{name}": value.detach().cpu() for name, value in parts.items()}
         return state
 
@@ -156,7 +148,6 @@ class Trainer:
                 name.split(".")[1]: v.to(self.device) for name, v in state.items() if name.startswith(f"{number}.")
             }
             parameter.copy_(parts.pop("weight"))
-            self.average[number].copy_(parts.pop("average"))
             self.optimiser.state[parameter] = parts
 
 
@@ -190,7 +181,8 @@ def train(
 
     for epoch in range(done, config.epochs):
         random = np.random.default_rng([config.seed, epoch])
-        batches = torch.as_tensor(_batches(lengths, share * world_size, random)[:, rank::world_size], device=device)
+        drawn = _batches(lengths, problem.train["weight"], share * world_size, random)
+        batches = torch.as_tensor(drawn[:, rank::world_size], device=device)
         torch.manual_seed(int(random.integers(2**31)) + rank)
         total = torch.zeros((), device=device)
         for number, index in enumerate(batches):
@@ -204,8 +196,12 @@ def train(
     return trainer.weights()
 
 
-def _batches(lengths: NDArray[np.int64], size: int, random: np.random.Generator) -> NDArray[np.int64]:
-    """[batches, size] rows. The last batch is filled up with rows from the first."""
-    order = np.resize(random.permutation(len(lengths)), math.ceil(len(lengths) / size) * size)
+def _batches(
+    lengths: NDArray[np.int64], weight: NDArray[np.float32], size: int, random: np.random.Generator
+) -> NDArray[np.int64]:
+    """[batches, size] rows, about as many as there are, each drawn as nearly as possible in proportion to its weight."""
+    shuffled, count = random.permutation(len(lengths)), math.ceil(len(lengths) / size) * size
+    reach = weight[shuffled].cumsum(dtype=float)
+    order = random.permutation(shuffled[reach.searchsorted((np.arange(count) + 0.5) / count * reach[-1])])
     order = order[np.lexsort((lengths[order], np.arange(len(order)) // (size * _SORTED_BATCHES)))]
     return random.permutation(order.reshape(-1, size))

@@ -94,7 +94,7 @@ def prepare(
     others = inputs.rows([r.target.anhydrous() for r in held], [structures.get(r.mp_id or "") for r in held])
     problem = Problem(
         tables=inputs.tables(),
-        train=own | {"labels": labels, "weight": weight / weight.mean()},
+        train=own | {"labels": labels, "weight": weight},
         validation=others | {"labels": _labels(held, vocabulary)},
     )
     return Prepared(problem, inputs, train, validation, structures)

@@ -163,7 +163,7 @@ class Ranker:
             for found in zip(
                 paths[:, :, : int(lengths.max())].tolist(), lengths.tolist(), scores.tolist(), strict=True
             ):
-                yield [(path[:length], score) for path, length, score in zip(*found, strict=True) if length]
+                yield [(path[:length], score) for path, length, score in zip(*found, strict=True) if score > -math.inf]
 
     def _ordered(self, sequences: list[tuple[list[int], float]]) -> list[tuple[Sequence[int], float]]:
         """Distinct sets with their raw probabilities, in the order that they are offered."""
