@@ -63,6 +63,7 @@ Fe^2+Fe^3+2O4 | FeIIFeIII2O4 | Fe(II)Fe(III)2O4 | Fe<sup>2+</sup>Fe<sup>3+</sup>
 MgCO3-4Mg(OH)2·4H2O => Mg5CO11H8·4H2O
 Ni1/3Co2/3OOH => Ni1/3Co2/3O2H
 9LiFePO4·Li3PO4/C => Li12Fe9P10O40:C
+TiO2 (P25) | TiO2 P25 | TiO2(O3) => TiO2
 Pb(I)2 => PbI2
 Ca5(PO4)3(OH) => Ca5P3O13H
 KTi(Nb)TaO5 => KTiNbTaO5
@@ -121,6 +122,8 @@ La2NiO4±δ (δ=0.1) => sign open
 70SiO2-30Na2O (wt%) => by weight
 Ba(Ti]O3 => closed by
 Ba2 3O => two numbers
+CP Cu3Mo6S8 => abbreviation
+La0.Sr0.3MnO3 | Li1.MnO2 => no digits
 D2O => deuterium
 """
 

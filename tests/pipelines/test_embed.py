@@ -9,7 +9,7 @@ from precursa.corpus.splits import Split
 from precursa.features.crystal import parse_cif
 from precursa.features.encoders import ENCODERS, Encoder, embed
 from precursa.features.structures import check_split
-from precursa.pipelines.embed import embed_recipes, embed_split
+from precursa.pipelines.embed import embed_split
 
 CATIONS = {"mp-1": "Mg", "mp-2": "Ni", "mp-3": "Ra"}
 
@@ -50,7 +50,7 @@ def test_actors_give_the_vectors_of_one_process_and_the_driver_caches_them(encod
     assert list(vectors) == ["mp-1", "mp-2"]  # neither knows radium
 
     monkeypatch.setattr("precursa.pipelines.embed.ray_session", None)
-    np.testing.assert_array_equal(embed_recipes(split.train, encoder)["mp-2"], vectors["mp-2"])
+    np.testing.assert_array_equal(embed_split(split, encoder)[1]["mp-2"], vectors["mp-2"])
 
     monkeypatch.setenv("PRECURSA_HOME", str(cifs / "other"))
     here = embed([parse_cif((cifs / f"{mp_id}.cif").read_text()) for mp_id in vectors], encoder)

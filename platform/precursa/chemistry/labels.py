@@ -14,7 +14,10 @@ _LIGANDS["O-?[nst]?-?Bu"] = "OC4H9"
 _DOPED = r"(?:co-?)?(?:doped|activated|substituted|modified|stabili[sz]ed|added)"
 _WORD = r"(?:[A-Za-z][a-z]{3,}(?:-[a-z]{3,})*)"
 # Words that change the composition, so that to skip them would be to misread.
-_MEANINGFUL = r"(?i)dop|substit|coat|(?<!an)hydr[ao]|deficien|rich|poor|excess|with|plus|lithiat|sodiat|reduced|\bwt\b"
+_MEANINGFUL = (
+    r"(?i)dop|substit|stabili|modif|activated|coat|(?<!an)hydr[ao]|deficien|rich\b|poor|excess|with|plus|lithiat|sodiat"
+    r"|reduced|\bwt\b"
+)
 _STACKING = r"(?:O?P|O|T)'?\d'?"
 _PREFIX = (
     rf"(?:[α-ω]'*\d? ?-?|(?:{_STACKING}(?:[/+]{_STACKING})*|\d{{1,2}}[HRTCM][a-d]?'*|[HL][TP]|TT?|[RM]|[a-w]"
@@ -104,6 +107,8 @@ def _last_label(text: str) -> re.Match[str] | None:
     if label := re.search(rf"(?<=\S)(?:,? ?[(\[] ?(?:{_REMARK}) ?[)\]]|,? {_WORD}(?<!ide|ate)(?<!ides|ates))$", text):
         return label
     if label := re.search(r",? [>≥]?9\d[\d.+]* ?%$", text):
+        return label
+    if label := re.search(r"(?<=O\d)(?: ?\([A-Z]'?\d\d?\)| [A-Z]\d\d)$", text):  # NaFeO2 (O3), TiO2 P25
         return label
     short = re.search(r"(?<=\S)( ?)[(\[]([A-Z][A-Z\d-]+)[)\]]$", text)
     if not short or re.fullmatch(r"O?OH|CN|[CN]O|S?CN|NC[OS]|H?COOH?|[IV]+|(?:[A-Z]\d?)*[A-Z]\d", short[2]):

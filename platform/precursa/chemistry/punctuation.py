@@ -55,8 +55,8 @@ def _split(match: re.Match[str], notes: list[str]) -> str:
     if cut == len(digits):
         return match[0]
     read = f"{'.'.join(digits[:cut])}·{'.'.join(digits[cut:])}{match[2]}"
-    if len(digits) == 3 and "0" not in digits[:2]:
-        notes.append(f"Either point in {match[0]} could end the salt; it is read as {read}.")
+    if "0" not in digits[:2] and (len(digits) == 3 or digits[0].endswith("0")):
+        notes.append(f"It is not certain where the water starts in {match[0]}; it is read as {read}.")
     return read
 
 
@@ -64,6 +64,8 @@ def _without_spaces(text: str) -> str:
     twin = re.search(rf"[\w)]({_ANION})[\d.]* \d*([A-Z][a-z]?)[\w.()]*?(?<=[\w(])\1[\d.)]*(?:$| )", text)
     if twin and twin[2] not in NON_METALS - {"Si", "B"}:
         raise InputError("it looks like two formulas; give one target at a time, or join them with their ratio")
+    if short := re.fullmatch(r"([A-Z]{2,}) [A-Z][a-z]\S*[A-Z]\S*", text):
+        raise InputError(f"{short[1]} looks like an abbreviation before the formula; leave it out")
     if gap := re.search(r"[\d.]*\d +\d[\d.]*", text):
         raise InputError(f"only a space lies between the two numbers {gap[0]}")
     text = re.sub(r"(O\d+) (?=[xyz][A-Z])", r"\1·", text)
@@ -84,6 +86,8 @@ def _middle_dots(text: str) -> str:
 
 def _full_stops(text: str, notes: list[str]) -> str:
     """Oxide notation from a keyboard with no middle dot: 3Al2O3.2SiO2."""
+    if re.search(r"(?:^[A-Z][a-z]?\d*|(?<!\d)0)\.[A-Z(]", text):
+        raise InputError("a decimal point has no digits after it")
     text = re.sub(r"\.(?=[A-Z(]|[xyzn][A-Z])", "·", text)
     pair = re.search(r"O(\.\d+)[A-Z][a-z]?O(\.\d+)", text)
     if re.search(r"(?<!\d)0\.", text) or (pair and abs(float(pair[1]) + float(pair[2]) - 1) < 1e-9):

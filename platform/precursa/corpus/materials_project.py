@@ -85,7 +85,8 @@ def _download(ids: list[str]) -> Iterator[tuple[str, str]]:
     """Each id with its CIF, a chunk at a time, so that an interrupted run keeps what it has."""
     from mp_api.client.core import MPRestError
     from mp_api.client.routes.materials.materials import MaterialsRester
-    from requests.adapters import HTTPAdapter, Retry
+    from requests.adapters import HTTPAdapter
+    from urllib3 import Retry
 
     if not re.fullmatch("[A-Za-z0-9]{32}", _key()):
         raise InputError("MP_API_KEY is not a Materials Project key, which has 32 letters and digits")

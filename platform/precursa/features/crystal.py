@@ -25,6 +25,8 @@ LEAST_VOLUME_PER_ATOM = 3.0  # Å³; diamond has 5.7
 # against Fe3O4 is 0.029.
 MATCH_TOLERANCE = 0.025
 
+os.environ.setdefault("SPGLIB_WARNING", "OFF")  # its C code reports on standard error each attempt that it retries
+
 
 @dataclass(frozen=True, slots=True)
 class Crystal:

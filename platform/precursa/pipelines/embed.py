@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,12 +10,10 @@ import numpy as np
 import ray
 from numpy.typing import NDArray
 
-from precursa.corpus.recipe import Recipe
 from precursa.corpus.splits import Split
 from precursa.features.cell import Cell
-from precursa.features.crystal import Crystal
 from precursa.features.encoders import Vector, embed, find_encoder, foreign_elements
-from precursa.features.structures import check_split, crystals_of
+from precursa.features.structures import check_split
 from precursa.pipelines.cluster import ray_session
 
 log = logging.getLogger(__name__)
@@ -28,22 +26,12 @@ def embed_split(split: Split, encoder: str) -> tuple[Split, dict[str, Vector]]:
     """The split without the ids that contradict their recipe's target, and the vector of each id."""
     find_encoder(encoder).weights()  # fail before the download, not after it
     checked, crystals = check_split(split)
-    return checked, _embed(crystals, encoder)
-
-
-def embed_recipes(recipes: Sequence[Recipe], encoder: str) -> dict[str, Vector]:
-    """The vector of each id whose structure fits at least one of its recipes."""
-    find_encoder(encoder).weights()
-    return _embed(crystals_of(recipes), encoder)
-
-
-def _embed(crystals: Mapping[str, Crystal], encoder: str) -> dict[str, Vector]:
     known = {mp_id: crystal for mp_id, crystal in crystals.items() if not foreign_elements(crystal, encoder)}
     if len(known) < len(crystals):
         log.warning("%d structures hold elements that %s does not know", len(crystals) - len(known), encoder)
     # The driver keeps the cache, so the nodes need share no disk, and a full cache starts no Ray.
     vectors = embed(list(known.values()), encoder, encode=partial(_encode_on_ray, encoder))
-    return dict(zip(known, vectors, strict=True))
+    return checked, dict(zip(known, vectors, strict=True))
 
 
 def _encode_on_ray(encoder: str, cells: Iterable[Cell]) -> Iterator[Vector]:
