@@ -1,7 +1,7 @@
 """The atmospheres in which a route can work, from the chemistry of its target, its reagents and its reaction."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
 from precursa.chemistry.elements import SYMBOLS, VOLATILE
@@ -51,12 +51,10 @@ def required_atmosphere(target: Formula, reagents: Sequence[Reagent], released: 
         gives_gas = any(VOLATILE.intersection(one.amounts) - target.amounts.keys() for one in reagents)
     else:
         gives_gas = any(moles > 0 for moles in released.values())
-    if gives_gas and "sealed" in demand.choices:
-        choices = tuple(choice for choice in demand.choices if choice != "sealed")
-        return replace(
-            demand, choices=choices, reason=f"{demand.reason}; the reaction gives off gas, so do not seal it"
-        )
-    return demand
+    if not gives_gas:
+        return demand
+    warning = "; the reaction gives off gas, so do not seal it" if demand.choices[0] == "sealed" else ""
+    return Demand(tuple(choice for choice in demand.choices if choice != "sealed"), demand.reason + warning)
 
 
 def _other_anions(target: Formula, anions: frozenset[str], reagents: Sequence[Reagent]) -> Demand | None:
@@ -104,7 +102,7 @@ def _activator(target: Formula, charges: Charges) -> Demand | None:
     spare = inf if "Eu" in target.unknown else charges.deficit / target.amounts["Eu"]
     trivalent_site = any(_share(target, element) > 0.05 for element in _RARE_EARTHS - {"Eu"} - target.unknown)
     if spare > 0.5 and (spare < 1.5 or not trivalent_site):
-        return Demand(("reducing",), "Eu in this host is taken to be Eu2+, which air would oxidise (else write Eu3+)")
+        return Demand(("reducing",), "Eu is taken to be Eu2+, which air would oxidise; write Eu3+ if that is meant")
     return None
 
 

@@ -67,7 +67,7 @@ def ceiling(target: Formula) -> Ceiling:
     host = {
         element: amount for element, amount in host.items() if element == "O" or element not in target.unknown
     } or host
-    limit = _fragile(target, host) or Ceiling(_melting_c(host), "the target melts or decomposes near there")
+    limit = _fragile(target, host) or Ceiling(round(_melting_c(host), -1), "the target melts or decomposes near there")
     return limit if limit.temperature_c >= _COOLEST_FIRING_C else Ceiling(0, "the target is molecular or melts too low")
 
 
@@ -92,6 +92,12 @@ def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
         return Ceiling(300, "a hydroxide or an acid salt loses water")
     if any(4.5 * amounts[element] >= oxygen for element in (HALOGENS | {"N"}) & amounts.keys() - anions):
         return Ceiling(300, "nitrates and halates melt or decompose")
+    if metals <= ALKALI and sum(amounts.get(element, 0) for element in HALOGENS & anions) >= oxygen:
+        return Ceiling(400, "an alkali oxyhalide melts")
+    alkali = sum(amounts.get(element, 0) for element in ALKALI)
+    for centre, least_oxygen in (("Mn", 4), ("Cr", 3.5)):
+        if metals - ALKALI == {centre} and 0 < alkali <= amounts[centre] <= oxygen / least_oxygen:
+            return Ceiling(300, "permanganates and dichromates melt or lose oxygen")
     if 2 * carbon <= oxygen <= 3.5 * carbon and not metals & {"P", "Si"}:
         return Ceiling(750 if metals <= ALKALI | {"Ca", "Sr", "Ba"} else 350, "a carbonate loses CO2")
     return None

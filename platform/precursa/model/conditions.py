@@ -95,7 +95,7 @@ def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel 
     rows = np.flatnonzero(stated.any(1))
     if not len(rows):
         return None
-    kept, labels, gases, stated = [recipes[row] for row in rows], labels[rows], gases[rows], stated[rows]
+    kept, labels, gases, stated = [recipes[row] for row in rows.tolist()], labels[rows], gases[rows], stated[rows]
 
     features = route_features([one.target for one in kept], [one.precursors for one in kept])
     # The floor keeps a feature that hardly varies here from becoming a huge input later.

@@ -58,7 +58,8 @@ def plan_firing(
     for row, (target, reagents, reaction) in enumerate(items):
         demand = required_atmosphere(target, reagents, reaction.released if reaction else None)
         atmosphere = demand.choices[0]
-        if estimates and estimates.atmospheres is not None:
+        # Text miners record a sealed tube as argon or vacuum, so the model has no say against one.
+        if estimates and estimates.atmospheres is not None and atmosphere != "sealed":
             favourite = ATMOSPHERES[estimates.atmospheres[row].argmax()]
             atmosphere = favourite if favourite in demand.choices else atmosphere
         limit = ceilings[target]

@@ -25,6 +25,7 @@ class Precedent:
     time_h: float | None
     atmosphere: str | None
     impurities: tuple[str, ...]
+    source: str = ""  # the corpus or file; "starter" recipes are model-labelled, not published
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +79,7 @@ class Precedents:
                 one["time_h"],
                 one["atmosphere"],
                 tuple(one["impurities"]),
+                one["source"],
             )
             for one in records
         ]

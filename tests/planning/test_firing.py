@@ -1,0 +1,69 @@
+import pytest
+from pydantic import TypeAdapter
+
+from precursa import balance, parse_formula
+from precursa.chemistry.reagent import reagent
+from precursa.model.bundle import BUNDLED, Bundle
+from precursa.planning.firing import Firing, plan_firing
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Bundle.load(BUNDLED).conditions
+
+
+def plan(model, target, precursors):
+    names = precursors.split()
+    [firing] = plan_firing(model, [(parse_formula(target), [reagent(name) for name in names], balance(target, names))])
+    return firing
+
+
+def test_the_bundled_model_knows_barium_titanate(model):
+    firing = plan(model, "BaTiO3", "BaCO3 TiO2")
+    assert 950 <= firing.calcination_c.median <= 1250
+    assert 1250 <= firing.sintering_c.median <= 1450
+    assert firing.time_h.low < firing.time_h.median < firing.time_h.high
+    assert (firing.atmosphere, firing.note) == ("air", None)
+    assert TypeAdapter(Firing).validate_json(TypeAdapter(Firing).dump_json(firing)) == firing
+
+
+def test_lithium_iron_phosphate_is_cool_and_protected(model):
+    firing = plan(model, "LiFePO4", "Li2CO3 FeC2O4 NH4H2PO4")
+    assert firing.calcination_c.median <= firing.sintering_c.median <= 850
+    assert firing.atmosphere in {"inert", "reducing"}
+    assert f"atmosphere: {firing.atmosphere} (charge balance" in str(firing)
+
+
+def test_a_low_melting_target_is_held_down_and_says_so(model):
+    firing = plan(model, "B2O3", "H3BO3")
+    assert firing.calcination_c.low < firing.calcination_c.high <= 450
+    assert firing.sintering_c.high <= 450
+    assert "Held below about 450 °C" in firing.note
+
+
+def test_a_sealed_tube_is_not_taken_past_softening(model):
+    firing = plan(model, "BaZrS3", "BaS ZrS2")
+    assert firing.atmosphere == "sealed"
+    assert firing.sintering_c.high <= 1150
+
+
+def test_volatile_elements_stay_sealed_whatever_the_model_prefers(model):
+    assert plan(model, "ZnS", "Zn S").atmosphere == "sealed"
+
+
+def test_a_molecule_gets_no_temperature(model):
+    [firing] = plan_firing(model, [(parse_formula("TiCl4"), [reagent("Ti"), reagent("NH4Cl")], None)])
+    assert (firing.calcination_c, firing.sintering_c, firing.time_h) == (None, None, None)
+    assert "molecular" in firing.note
+
+
+def test_without_a_model_the_atmosphere_is_still_given():
+    firing = plan(None, "NiTi", "Ni Ti")
+    assert (firing.sintering_c, firing.atmosphere) == (None, "inert")
+    assert plan_firing(None, []) == []
+
+
+def test_recipes_that_name_no_step_give_the_hottest_firing(tiny_bundle):
+    firing = plan(Bundle.load(tiny_bundle).conditions, "BaTiO3", "BaCO3 TiO2")
+    assert firing.calcination_c is None
+    assert 1000 <= firing.sintering_c.median <= 1450

@@ -1,0 +1,63 @@
+import subprocess
+import sys
+
+import pytest
+
+from precursa import InputError, parse_formula
+from precursa.chemistry.reagent import reagent
+from precursa.corpus.recipe import Recipe, ordered
+from precursa.corpus.store import write_recipes
+from precursa.planning.precedents import Precedent, Precedents
+
+ROUTE = ordered(map(reagent, ["BaCO3", "SrCO3", "TiO2"]))
+TARGET = parse_formula("Ba0.7Sr0.3TiO3")
+ODD_DOI = '10.1002/(sici)1<2>3;"#?x'
+
+
+@pytest.fixture
+def path(tmp_path):
+    full = {"year": 2004, "temperature_c": 1350, "time_h": 4, "atmosphere": "air", "impurities": ("Ba2TiO4",)}
+    recipes = [
+        Recipe(parse_formula("Ba0.1Sr0.9TiO3"), ROUTE),
+        Recipe(parse_formula("Ba0.5Sr0.5TiO3"), ROUTE, doi=ODD_DOI),
+        Recipe(parse_formula("Ba0.6Sr0.4TiO3"), ROUTE, doi="10.1/series", **full),
+        Recipe(parse_formula("Ba7Sr3Ti10O30"), ROUTE, doi="10.1/series", **full),
+        Recipe(TARGET, ordered(map(reagent, ["BaTiO3", "SrTiO3"])), doi="10.1/other-route"),
+    ]
+    write_recipes(recipes, tmp_path / "recipes.parquet")
+    return tmp_path / "recipes.parquet"
+
+
+def test_nearest_first_one_per_paper_and_only_this_route(path):
+    found = Precedents(path).nearest(TARGET, ROUTE[::-1], limit=5)
+    assert [one.target for one in found] == ["Ba7Sr3Ti10O30", "Ba0.5Sr0.5TiO3", "Ba0.1Sr0.9TiO3"]
+    assert found[0] == Precedent(
+        "Ba7Sr3Ti10O30", "10.1/series", "https://doi.org/10.1/series", 2004, 1350, 4, "air", ("Ba2TiO4",)
+    )
+    assert Precedents(path).nearest(TARGET, ROUTE, limit=1) == found[:1]
+
+
+def test_a_link_is_quoted_and_a_recipe_with_no_doi_has_none(path):
+    _, odd, own = Precedents(path).nearest(TARGET, ROUTE)
+    assert odd.url == "https://doi.org/10.1002/%28sici%291%3C2%3E3%3B%22%23%3Fx"
+    assert own.url is None
+
+
+def test_an_unpublished_route_has_none(path):
+    assert Precedents(path).nearest(TARGET, ROUTE[:2]) == ()
+
+
+def test_a_damaged_file_is_named(path):
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(InputError, match=r"recipes\.parquet"):
+        Precedents(path)
+
+
+def test_a_lookup_does_not_import_pandas(path):
+    code = (
+        "import sys; from precursa.planning.precedents import Precedents; from precursa import parse_formula;"
+        "from precursa.chemistry.reagent import reagent;"
+        "assert Precedents(sys.argv[1]).nearest(parse_formula('BaSrTi2O6'), [reagent('BaTiO3'), reagent('SrTiO3')]);"
+        "assert 'pandas' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", code, str(path)], check=False).returncode == 0
