@@ -20,7 +20,12 @@ for module in (predict, screen, serve, corpus, train, tune, evaluate):
 
 def main() -> None:
     try:
-        app()
+        sys.exit(app(standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except typer.TyperException as error:
+        typer.echo(f"error: {error.format_message()}" if sys.argv[1:] else error.format_message(), err=True)
+        sys.exit(error.exit_code)
     except InputError as error:
         typer.echo(f"error: {error}", err=True)
         sys.exit(1)

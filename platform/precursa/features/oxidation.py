@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from precursa.chemistry.elements import INDEX
 from precursa.features.compositions import NO_ELEMENT, Compositions
 
-# Model-labelled. "Fe: 0 -0.6 2 0.6 3" reads: state 0, then 2 above -0.6 V, then 3 above 0.6 V. The potentials only order
-# the steps as they occur in solids; they are not electrode potentials.
+# Model-labelled. "Fe: 0 -0.6 2 0.4 3" reads: state 0, then 2 above -0.6 V, then 3 above 0.4 V. The potentials only
+# order the steps as they occur in solids; they are not electrode potentials.
 _LADDERS = """
 Li Na K Rb Cs Fr: 0 -3 1; Be Mg Ca Sr Ba Ra: 0 -2.8 2; Sc Y La Nd Pm Gd Dy Ho Er Tm Lu Ac: 0 -2.6 3
 Sm Yb: 0 -2.8 2 -1.6 3; Eu: 0 -2.8 2 -0.6 3; Ce: 0 -2.6 3 0.6 4; Pr Tb: 0 -2.6 3 1.6 4

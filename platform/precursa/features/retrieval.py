@@ -45,7 +45,8 @@ class Library:
         wanted = count if families is None else count + _RELATIVES
         if composition is not None:
             cosine, found = self._by_composition.search(_unit(composition), wanted)
-            rows, weights = _nearest(found, 2 - 2 * cosine.clip(-1, 1), count, families, np.arange(len(rows)))
+            distance = 2 - 2 * cosine.clip(-1, 1)
+            rows, weights = _nearest(found, distance, count, families, np.arange(len(rows)))
         queries = np.flatnonzero(has_structure)
         if len(queries) and len(self.structure):
             distance, found = self._by_structure.search(structure[queries], wanted)
@@ -101,7 +102,9 @@ def _unit(vectors: Vectors) -> Vectors:
     return np.ascontiguousarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9), np.float32)
 
 
-def _nearest(found: Rows, distance: Vectors, count: int, families: Rows | None, queries: Rows) -> tuple[Rows, Vectors]:
+def _nearest(
+    found: Rows, distance: NDArray[np.floating], count: int, families: Rows | None, queries: Rows
+) -> tuple[Rows, Vectors]:
     usable = found >= 0
     if families is not None:
         usable &= (families[:, found] != families[:, queries, None]).all(0)

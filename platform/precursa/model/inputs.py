@@ -136,7 +136,7 @@ def stacked(structures: Structures, width: int) -> tuple[Vectors, NDArray[np.boo
     """[rows, width] structure vectors, zero where there is none, and which rows have one."""
     present = np.array([width > 0 and vector is not None for vector in structures], bool)
     vectors = np.zeros((len(structures), width), np.float32)
-    for row in np.flatnonzero(present):
+    for row in np.flatnonzero(present).tolist():
         vectors[row] = structures[row]
     return vectors, present
 

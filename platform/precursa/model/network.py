@@ -3,13 +3,18 @@
 It reads two dictionaries of tensors. A token is a reagent's place in the vocabulary plus one; 0 starts, ends and pads.
 
 Tables, the same for all rows:
-    element_features [104, F]         reagent_features [tokens, F]     reagent_identity [tokens], 0 for a rare reagent
-    reagent_element, reagent_state [tokens]: the main element and its oxidation state
-    reagent_contains [104, tokens]    library_reagents [library, P]    library_context [library, F] (paper design)
+    element_features [104, F]
+    reagent_features [tokens, F] and reagent_contains [104, tokens]
+    reagent_identity [tokens], which is 0 for a rare reagent
+    reagent_element and reagent_state [tokens]: the main element and its oxidation state
+    library_reagents [library, P] and, in the paper's design, library_context [library, F]
 
 Rows, one per target:
-    elements, needed, states [rows, slots]    amounts [rows, slots, F]         context [rows, F]
-    candidates [rows, columns]        neighbours, closeness [rows, L]  labels [rows, P] and weight [rows] (training)
+    elements, needed and states [rows, slots]; amounts [rows, slots, F]
+    context [rows, F]
+    candidates [rows, columns]
+    neighbours and closeness [rows, L]
+    labels [rows, P], in training
 """
 
 from dataclasses import dataclass, fields

@@ -1,6 +1,7 @@
 """Batched beam search over sets of reagents."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -9,6 +10,7 @@ from precursa.model.frontier import Frontier, pick
 from precursa.model.network import Network, Tensors
 
 MAX_REAGENTS = 10  # or one for each element, for a target that has more
+_STRANDED_COST = 8.0  # about what a second source of an element costs in log probability
 
 
 @torch.inference_mode()
@@ -21,21 +23,16 @@ def search(
     beams: int,
     keep: int,
     permitted: Tensor | None = None,
-    required: Tensor | None = None,
+    required: Sequence[int] = (),
 ) -> tuple[Tensor, Tensor]:
     """The `keep` likeliest sequences of each row: log probabilities [rows, keep] and tokens [rows, keep, steps].
 
-    An empty place scores -inf. `permitted` and `required` are masks over tokens. They steer the search without changing
-    any score, so the sets come in the order that they have in the unrestricted ranking.
+    An empty place scores -inf. Only the tokens that the mask `permitted` marks are used, and every `required` one is.
+    Neither changes any score, so the sets come in the order that they have in the unrestricted ranking.
 
-    A row's beams form a tree. All its nodes share one key-value cache and each beam sees its own ancestors, so the cache
-    is never reordered.
+    A row's beams form a tree. All its nodes share one key-value cache and each beam sees its own ancestors, so the
+    cache is never reordered.
     """
-    if required is not None:
-        # Required reagents take the first columns, so that choosing one passes over no other reagent.
-        candidates = rows["candidates"].long()
-        rank = (~required[candidates] & (torch.arange(candidates.shape[1], device=candidates.device) > 0)).byte()
-        rows = rows | {"candidates": candidates.gather(1, rank.argsort(dim=1, stable=True))}
     encoded, frontier = network.encode(rows, tables, reagents)
     count, device = len(encoded.candidates), reagents.device
     steps = max(MAX_REAGENTS, rows["elements"].shape[1])
@@ -52,15 +49,20 @@ def search(
         legal = frontier.legal
         if permitted is not None:
             legal = legal & permitted[encoded.candidates][:, None]
-        if required is not None:
-            legal = legal & _towards(required[encoded.candidates], frontier)
+        for token in required:
+            legal = legal & _keeps_open(encoded.candidates == token, frontier)
         totals = logits.log_softmax(2).add_(scores[:, :, None]).masked_fill_(~legal, -math.inf)
 
         if step and legal[:, :, 0].any():
             best_scores[active], order = torch.cat([best_scores[active], totals[:, :, 0]], dim=1).topk(keep)
             best_paths[active] = pick(torch.cat([best_paths[active], paths], dim=1), order)
         totals[:, :, 0] = -math.inf
-        scores, choice = totals.flatten(1).topk(min(beams, totals[0].numel()))
+        promise = totals
+        for token in required:
+            promise = promise - _STRANDED_COST * _strands(encoded.candidates == token, frontier)
+        choice = promise.flatten(1).topk(min(beams, totals[0].numel())).indices
+        scores, order = totals.flatten(1).gather(1, choice).sort(descending=True)
+        choice = choice.gather(1, order)
         alive = scores > best_scores[active, -1:]  # a beam can only lose probability
         width = int(alive.any(0).sum())
         if not width or step == steps:
@@ -80,7 +82,16 @@ def search(
     return best_scores, best_paths
 
 
-def _towards(required: Tensor, frontier: Frontier) -> Tensor:
-    """Where a required reagent can come next, only the first such may; so no set ends without them all."""
+def _keeps_open(required: Tensor, frontier: Frontier) -> Tensor:
+    """[rows, beams, columns]: the choices that neither pass over the `required` column nor end the set without it."""
     due = required[:, None] & frontier.legal
-    return (due & (due.cumsum(2) == 1)) | ~due.any(2, keepdim=True)
+    allowed = due.cumsum(2) == due
+    allowed[:, :, 0] = ~due.any(2)
+    return allowed
+
+
+def _strands(required: Tensor, frontier: Frontier) -> Tensor:
+    """[rows, beams, columns]: the choices after which the `required` column could only be a second source."""
+    pending = (required[:, None] & frontier.unused).any(2, keepdim=True) & ~required[:, None]
+    its_slots = (required[:, None] & frontier.holds[:, :-1]).any(2)[:, None] & frontier.lacking[:, :, :-1]
+    return pending & (its_slots.float() @ frontier.leaves[:, :, :-1].transpose(1, 2).float() == 0)

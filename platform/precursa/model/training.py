@@ -125,7 +125,7 @@ class Trainer:
     def validation_loss(self) -> float:
         self.network.eval()
         batches = (
-            batch_of(self.validation, index) for index in torch.arange(len(self.validation["labels"])).split(512)
+            batch_of(self.validation, index) for index in torch.split(torch.arange(len(self.validation["labels"])), 512)
         )
         loss = torch.cat([set_loss(*self.network(batch, self.tables)) for batch in batches]).mean()
         self.network.train()
@@ -135,7 +135,7 @@ class Trainer:
         return {name: value.cpu().numpy().copy() for name, value in self.network.state_dict().items()}
 
     def state(self) -> Tensors:
-        state = {}
+        state: Tensors = {}
         for number, parameter in enumerate(self.parameters):
             parts = {"weight": parameter, **self.optimiser.state[parameter]}
             state |= {f"{number}.{name}": value.detach().cpu() for name, value in parts.items()}
@@ -199,7 +199,7 @@ def train(
 def _batches(
     lengths: NDArray[np.int64], weight: NDArray[np.float32], size: int, random: np.random.Generator
 ) -> NDArray[np.int64]:
-    """[batches, size] rows, about as many as there are, each drawn as nearly as possible in proportion to its weight."""
+    """[batches, size] rows, about as many as there are, each drawn in close proportion to its weight."""
     shuffled, count = random.permutation(len(lengths)), math.ceil(len(lengths) / size) * size
     reach = weight[shuffled].cumsum(dtype=float)
     order = random.permutation(shuffled[reach.searchsorted((np.arange(count) + 0.5) / count * reach[-1])])

@@ -19,9 +19,13 @@ from precursa.model.search import search
 from precursa.model.training import batch_of, tensors
 
 _CHUNK_ROWS = 4096  # featurized and sorted by length together
-_BATCH_BEAMS = {"cpu": 1024, "cuda": 65536}  # on a CPU, as many as stay in cache
+_BATCH_BEAMS = {"cpu": 1024, "cuda": 16384}  # on a CPU, as many as stay in cache
 _SPARE_SETS = 1  # found beyond those asked for, in case one is infeasible
-_WIDENINGS = (1, 4, 16)  # a target left short of sets is searched again with this many times the beams
+_WIDENINGS = (
+    1,
+    4,
+    16,
+)  # a target short of sets is searched again with this many times the beams; the last is for limits
 
 
 class RankedSet(NamedTuple):
@@ -51,8 +55,8 @@ class _Shelf(NamedTuple):
     reagents: list[Reagent]
     tables: Tensors
     embeddings: torch.Tensor
-    permitted: torch.Tensor | None
-    required: torch.Tensor | None
+    permitted: torch.Tensor | None = None
+    required: Sequence[int] = ()
 
 
 class Ranker:
@@ -63,7 +67,7 @@ class Ranker:
         self._network = Network(bundle.config, sizes_of(tensors(inputs.rows([]), "cpu"), tables))
         self._network.load_state_dict(tensors(bundle.weights, "cpu"))
         self._network.requires_grad_(False).eval().to(self.device)
-        self._whole = _Shelf(inputs, list(bundle.vocabulary), tables, self._network.embed_reagents(tables), None, None)
+        self._whole = _Shelf(inputs, list(bundle.vocabulary), tables, self._network.embed_reagents(tables))
         self._shelf = lru_cache(maxsize=16)(self._build_shelf)
 
     def rank(
@@ -105,10 +109,10 @@ class Ranker:
             vocabulary = bundle.vocabulary | dict.fromkeys(sorted(unseen, key=lambda reagent: reagent.key), 0)
             inputs = Inputs(bundle.config, vocabulary, bundle.scales, bundle.library)
             tables = tensors(inputs.tables(), self.device)
-            shelf = _Shelf(inputs, list(vocabulary), tables, self._network.embed_reagents(tables), None, None)
+            shelf = _Shelf(inputs, list(vocabulary), tables, self._network.embed_reagents(tables))
         permitted = torch.tensor([True, *map(limits.permits, shelf.reagents)], device=self.device)
-        required = torch.tensor([False, *(each in limits.require for each in shelf.reagents)], device=self.device)
-        return shelf._replace(permitted=permitted, required=required if limits.require else None)
+        required = [token for token, each in enumerate(shelf.reagents, start=1) if each in limits.require]
+        return shelf._replace(permitted=permitted, required=required)
 
     def _rank_rows(
         self, targets: list[Formula], rows: Tensors, shelf: _Shelf, top: int, limits: Limits, feasible_only: bool
@@ -119,7 +123,7 @@ class Ranker:
         wanted = max(top, self.bundle.config.beam_width) if limited else top
         ranked: list[list[RankedSet]] = [[] for _ in targets]
         short = (rows["needed"].sum(1) * 2**16 + (rows["candidates"] > 0).sum(1)).argsort().tolist()
-        for widening in _WIDENINGS:
+        for widening in _WIDENINGS if limited else _WIDENINGS[:-1]:
             keep = (wanted + len(limits.failed) + _SPARE_SETS) * widening
             beams = max(self.bundle.config.beam_width * widening, keep)
             pending, short = short, []

@@ -1,0 +1,80 @@
+"""Properties of the search, on an untrained network, where every set is about as likely as any other."""
+
+from itertools import combinations
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from precursa.chemistry.feasibility import needed
+from precursa.chemistry.formula import Formula
+from precursa.model.config import PRESETS
+from precursa.model.network import Network, sizes_of
+from precursa.model.search import search
+from precursa.model.training import set_loss, tensors
+from precursa.planning.fit import prepare
+
+CATIONS = ["Li", "Ba", "Sr", "Ti", "Fe", "La", "Nb", "Mn", "Al"]
+targets = st.dictionaries(st.sampled_from(CATIONS), st.floats(0.01, 3), min_size=2, max_size=3).map(
+    lambda amounts: Formula.of({**amounts, "O": 4})
+)
+
+
+@pytest.fixture(scope="module")
+def parts(starter):
+    inputs = prepare(starter, [], PRESETS["tiny"]).inputs
+    tables = tensors(inputs.tables(), "cpu")
+    torch.manual_seed(0)
+    network = Network(inputs.config, sizes_of(tensors(inputs.rows([]), "cpu"), tables))
+    return inputs, tables, network.eval().requires_grad_(False)
+
+
+def found(parts, formulas, **options):
+    inputs, tables, network = parts
+    scores, paths = search(
+        network, tensors(inputs.rows(formulas), "cpu"), tables, network.embed_reagents(tables), **options
+    )
+    return [
+        {tuple(filter(None, path)): score for path, score in zip(*row, strict=True) if score > float("-inf")}
+        for row in zip(paths.tolist(), scores.tolist(), strict=True)
+    ]
+
+
+@settings(max_examples=15)
+@given(targets)
+def test_a_wide_search_finds_every_covering_set_once_with_the_probability_it_is_trained_on(parts, target):
+    inputs, tables, network = parts
+    rows = tensors(inputs.rows([target]), "cpu")
+    candidates, reagents = rows["candidates"][0, 1:].tolist(), [None, *inputs.vocabulary]
+    if len(candidates) > 10:
+        return
+    covering = {
+        frozenset(tokens)
+        for size in range(1, 11)
+        for tokens in combinations(candidates, size)
+        if needed(target) <= {element for token in tokens for element in reagents[token].amounts}
+    }
+    (sets,) = found(parts, [target], beams=1024, keep=1024)
+    assert len(sets) == len(covering)
+    assert set(map(frozenset, sets)) == covering
+    assert torch.tensor(list(sets.values())).exp().sum() == pytest.approx(1, abs=1e-4)
+    for tokens, score in list(sets.items())[:3]:
+        assert -set_loss(*network(rows | {"labels": torch.tensor([tokens])}, tables)) == pytest.approx(score, abs=1e-4)
+
+
+@settings(max_examples=15)
+@given(st.lists(targets, min_size=2, max_size=5))
+def test_a_row_does_not_depend_on_its_batch(parts, formulas):
+    for formula, together in zip(formulas, found(parts, formulas, beams=6, keep=6), strict=True):
+        assert together == pytest.approx(found(parts, [formula], beams=6, keep=6)[0], abs=1e-4)
+
+
+@settings(max_examples=15)
+@given(targets, st.randoms())
+def test_a_restricted_search_is_the_unrestricted_one_filtered(parts, target, random):
+    permitted = torch.tensor([True] + [random.random() < 0.7 for _ in parts[0].vocabulary])
+    (everything,) = found(parts, [target], beams=4096, keep=4096)
+    (restricted,) = found(parts, [target], beams=4096, keep=5, permitted=permitted)
+    expected = [(tokens, score) for tokens, score in everything.items() if permitted[list(tokens)].all()]
+    assert restricted == pytest.approx(dict(expected[:5]), abs=1e-4)
