@@ -1,3 +1,47 @@
+"""`precursa tune`."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from precursa.errors import InputError
+
 app = typer.Typer()
+
+
+@app.command()
+def tune(
+    file: Annotated[Path, typer.Argument(help="The search space, as YAML.")],
+    recipes: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SOURCE", help="As for `train`. [default: kononova, and lee once fetched]"),
+    ] = None,
+    validation: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Recipes to validate on; all of --recipes then trains.")
+    ] = None,
+    benchmark: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use a benchmark's own parts: retro, ceder or synthgpt1 to 5.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Keep the trials that an earlier run of this sweep on this data finished.")
+    ] = False,
+    register: Annotated[bool, typer.Option("--register", help="Register the best model in MLflow.")] = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the table and the plot here.")] = None,
+) -> None:
+    """Search settings with Ray Tune, choosing by strict match on the validation rows."""
+    from precursa.evaluation.sweep import read_sweep
+
+    sweep = read_sweep(file.expanduser())
+
+    from precursa.evaluation.data import FOLDED, named_splits
+    from precursa.pipelines.evaluate import check_report_folder
+    from precursa.pipelines.tune import run_sweep
+
+    if benchmark == FOLDED:
+        raise InputError(f"a sweep takes one fold, such as {FOLDED}1")
+    if out:
+        out = out.expanduser()
+        check_report_folder(out)
+    [(data, split)] = named_splits(recipes or [], benchmark, validation).items()
+    run_sweep(sweep, split, data, resume=resume, register=register, out=out, say=typer.echo)

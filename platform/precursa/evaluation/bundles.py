@@ -20,9 +20,9 @@ _PUBLIC_FILES = {"kononova": KONONOVA, "lee": LEE, "ceder": BENCHMARKS["ceder"][
 
 
 def run_bundle(
-    bundle: Bundle, splits: dict[str, Split], *, structures: Structures | None = None, device: str = "cpu"
+    bundle: Bundle, split: Split, *, data: str = "", structures: Structures | None = None, device: str = "cpu"
 ) -> list[Run]:
-    """Score the answers that users get on each test part, and the baseline from the bundle's own training recipes."""
+    """Score the answers that users get on the test part, and the baseline from the bundle's own training recipes."""
     size = bundle.config.vocabulary_size or PAPER_VOCABULARY_SIZE
     train = training_recipes(bundle)
     if train:
@@ -30,13 +30,9 @@ def run_bundle(
     else:
         reference = Reference({reagent: place for place, reagent in enumerate(islice(bundle.vocabulary, size))})
     rank = partial(rank_cases, bundle, top=TOP, structures=structures, device=device)
-    runs = []
-    for data, split in splits.items():
-        score = partial(score_run, split=split, reference=reference, data=data, structures=structures)
-        runs.append(score("model", rank, seed=bundle.config.seed, config=bundle.config))
-        if train:
-            runs.append(score("commonest", baseline_rank(Commonest(train))))
-    return runs
+    score = partial(score_run, split=split, reference=reference, data=data, structures=structures)
+    model = score("model", rank, seed=bundle.config.seed, config=bundle.config)
+    return [model, score("commonest", baseline_rank(Commonest(train)))] if train else [model]
 
 
 def training_recipes(bundle: Bundle) -> list[Recipe]:

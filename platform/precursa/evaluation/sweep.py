@@ -57,6 +57,8 @@ def read_sweep(path: Path) -> Sweep:
         if both := sorted(fixed.keys() & file.space.keys()):
             raise InputError(f"{both[0]} is both set and swept")
         trials = _trials(PRESETS[preset], fixed, file.space, file.samples)
+        if len({configs[0].structure_encoder for configs in trials} - {None}) > 1:
+            raise InputError("a sweep takes one structure_encoder, which it may compare with null")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return Sweep(path.stem, preset, fixed, tuple(file.space), trials, file.early_stopping)

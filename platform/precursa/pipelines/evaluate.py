@@ -1,0 +1,133 @@
+"""Scoring a bundle, or training and scoring several systems, with the results recorded in MLflow."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+
+import mlflow
+import torch
+
+from precursa.corpus.splits import Split
+from precursa.errors import InputError
+from precursa.evaluation.bundles import run_bundle
+from precursa.evaluation.measures import PAPER_VOCABULARY_SIZE
+from precursa.evaluation.report import FIGURES, PREDICTIONS, REPORT, write_report
+from precursa.evaluation.runs import Run
+from precursa.evaluation.score import Structures
+from precursa.evaluation.systems import UNSEEDED, run_config, run_system
+from precursa.evaluation.tables import as_text, by_system, mean_summary, overlap_note, summary_tables
+from precursa.model.config import Config
+from precursa.pipelines.tracking import tracked_run
+from precursa.planning.predictor import Predictor
+
+Say = Callable[[str], None]
+
+
+def evaluate_model(predictor: Predictor, splits: dict[str, Split], *, out: Path | None, say: Say) -> None:
+    """Score a trained model on each test part. `say` is given what to show the user."""
+    bundle = predictor.bundle
+    with tracked_run("evaluate"):
+        mlflow.log_params({"model": predictor.name, **asdict(bundle.config)})
+        runs = []
+        for data, split in splits.items():
+            tested, structures = with_structures(
+                replace(split, train=[], validation=[]), bundle.config.structure_encoder
+            )
+            runs += run_bundle(bundle, tested, data=data, structures=structures, device=_device())
+        note, held_out = overlap_note(runs)
+        notes = [note]
+        if not held_out:
+            sources = ", ".join(bundle.checksums) or "recipes that it does not name"
+            notes.append(f"It was trained on {sources}. `--preset default` trains on this data's training part alone.")
+        _publish(f"Model {predictor.name}", runs, splits, notes, out, say)
+
+
+def evaluate_training(
+    preset: str,
+    config: Config,
+    systems: Sequence[str],
+    splits: dict[str, Split],
+    *,
+    seeds: int = 1,
+    out: Path | None,
+    say: Say,
+) -> None:
+    """Train on each training part and score on its test part: `systems` built on `config` or, with none, `config`."""
+    with tracked_run("evaluate"):
+        mlflow.log_params({"preset": preset, "seeds": seeds, **asdict(config)})
+        runs = []
+        for run in _train(preset, config, systems, splits, seeds):
+            name = f"{run['system']} on {run['data']}, seed {run['seed']}"
+            say(f"{name}: top-1 {run['summary']['top1']:.1%}, top-5 {run['summary']['top5']:.1%}")
+            # Recorded at once, so that a failure hours later does not take it along.
+            with tracked_run(name, nested=True):
+                mlflow.log_params({**run["config"], "system": run["system"], "data": run["data"], "seed": run["seed"]})
+                mlflow.log_metrics(run["summary"])
+            runs.append(run)
+        note, held_out = overlap_note(runs)
+        notes = [note if held_out else f"{note} That overlap is in the published split; nothing else was trained on."]
+        _publish(f"Preset {preset}, trained", runs, splits, notes, out, say)
+
+
+def with_structures(split: Split, encoder: str | None) -> tuple[Split, Structures]:
+    """The split, less the ids that contradict their targets, and a vector for each id. Without an encoder, none."""
+    if encoder is None or not any(recipe.mp_id for recipe in (*split.train, *split.validation, *split.test)):
+        return split, {}
+    from precursa.pipelines.embed import embed_split
+
+    return embed_split(replace(split, undated=[]), encoder)
+
+
+def check_report_folder(out: Path) -> None:
+    """Refuse, before any work, a folder that the report could not be written in or would be lost from."""
+    if "working_dir_files" in out.resolve().parts:
+        raise InputError(f"--out {out} is inside the job's uploaded folder, which Ray deletes: give an absolute path")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out).close()
+    except OSError as error:
+        raise InputError(f"cannot write to {out}: {error.strerror}") from error
+
+
+def _train(preset: str, config: Config, systems: Sequence[str], splits: dict[str, Split], seeds: int) -> Iterator[Run]:
+    size = config.vocabulary_size or PAPER_VOCABULARY_SIZE
+    for data in splits:
+        split, structures = with_structures(splits[data], config.structure_encoder)
+        if config.structure_encoder and not structures:
+            raise InputError(f"structure_encoder is set, but no recipe of {data} has an mp_id with a known structure")
+        run = partial(run_system, split=split, base=config, structures=structures, device=_device(), data=data)
+        for seed in range(config.seed, config.seed + seeds):
+            if not systems:
+                seeded = replace(config, seed=seed)
+                yield run_config(
+                    preset, seeded, split, structures=structures, device=_device(), data=data, vocabulary_size=size
+                )
+            for system in systems or ["commonest"]:
+                if seed == config.seed or system not in UNSEEDED:
+                    yield run(system, seed=seed)
+
+
+def _publish(
+    subject: str, runs: list[Run], splits: dict[str, Split], notes: list[str], out: Path | None, say: Say
+) -> None:
+    title = f"{subject} on {', '.join(splits)}"
+    rules = [f"{data}: {split.rule}." for data, split in splits.items()]
+    if unreadable := sum(split.unreadable for split in splits.values()):
+        rules.append(f"{unreadable} test rows could not be read, and count as misses.")
+    say("\n".join([title, *rules, *notes, "", as_text(summary_tables(runs)), ""]))
+    with tempfile.TemporaryDirectory() as scratch:
+        write_report(runs, out or Path(scratch), title=title, notes=[*notes, *rules])
+        for name in (REPORT, PREDICTIONS, FIGURES):
+            mlflow.log_artifact(str((out or Path(scratch)) / name))
+    mlflow.log_param("data", ", ".join(splits))
+    mlflow.log_dict({data: split.checksums for data, split in splits.items()}, "checksums.json")
+    mlflow.set_tag("overlap", notes[0])
+    for system, its in by_system(runs).items():
+        mlflow.log_metrics({f"{system}/{name}": value for name, value in mean_summary(its).items()})
+    say(f"Report: {out / REPORT if out else mlflow.get_artifact_uri(REPORT)}")
+
+
+def _device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"

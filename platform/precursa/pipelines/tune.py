@@ -1,0 +1,123 @@
+"""A sweep from start to end: its trials, their nested MLflow runs, the choice, and the registered winner."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+import mlflow
+
+from precursa.corpus.splits import Split
+from precursa.errors import InputError
+from precursa.evaluation.ledger import Ledger
+from precursa.evaluation.score import Structures, headline
+from precursa.evaluation.sweep import Sweep
+from precursa.evaluation.sweep_report import Scored, best_of, scored_configs, sweep_plot, sweep_table
+from precursa.evaluation.systems import held_out_ids
+from precursa.evaluation.trial import QUARTERS, Outcome
+from precursa.model.training import Arrays
+from precursa.pipelines import registry
+from precursa.pipelines.cluster import ray_session
+from precursa.pipelines.evaluate import with_structures
+from precursa.pipelines.tracking import tracked_run
+from precursa.pipelines.trials import run_trials
+from precursa.planning.fit import finish, prepare
+
+Say = Callable[[str], None]
+
+
+def run_sweep(
+    sweep: Sweep,
+    split: Split,
+    data: str,
+    *,
+    resume: bool = False,
+    register: bool = False,
+    out: Path | None = None,
+    say: Say = lambda line: None,
+) -> None:
+    """Choose on the validation rows. The test rows are scored only for a model that is registered."""
+    ledger = Ledger.open(sweep, split, resume=resume)
+    outcomes, failed = ledger.outcomes(), {}
+    with tracked_run(f"tune {sweep.name}"):
+        mlflow.log_params({"preset": sweep.preset, "swept": ", ".join(sweep.swept), "data": data, **sweep.settings})
+        mlflow.log_dict(split.checksums, "checksums.json")
+        say(f"{len(split.train):,} recipes train and {len(split.validation):,} validate; split {split.rule}")
+        say(f"Trials: {len(sweep.trials)}" + (f", of which {len(outcomes)} finished earlier" if resume else ""))
+        for each in scored_configs(sweep, outcomes):
+            _log(sweep, each)
+
+        def on_trial(number: int, outcome: Outcome | str, weights: Arrays | None) -> None:
+            if isinstance(outcome, str):
+                failed[number] = outcome
+                say(f"  trial {number} failed: {outcome}")
+                return
+            if weights is not None:
+                ledger.keep_weights(number, weights)
+            ledger.record(number, outcome)
+            outcomes[number] = outcome
+            for beaten in outcomes.keys() - {best_of(scored_configs(sweep, outcomes)).trial}:
+                ledger.drop_weights(beaten)
+            scored = scored_configs(sweep, {number: outcome})
+            for each in scored:
+                _log(sweep, each)
+            ending = "" if outcome.quarter == QUARTERS else ", stopped early"
+            say(f"  trial {number}: top-1 {best_of(scored).figures['top1']:.1%}{ending}")
+
+        encoder = next(filter(None, (configs[0].structure_encoder for configs in sweep.trials)), None)
+        split, structures = with_structures(split, encoder)
+        if pending := [number for number in range(len(sweep.trials)) if number not in outcomes]:
+            with ray_session():
+                run_trials(sweep, pending, split, structures, on_trial)
+        if left := len(sweep.trials) - len(outcomes) - len(failed):
+            raise InputError(f"interrupted with {left} trials to go: run the same command with --resume")
+        if not any(outcome.quarter == QUARTERS for outcome in outcomes.values()):
+            raise InputError(f"no trial finished: {next(iter(failed.values()))}")
+
+        scored = scored_configs(sweep, outcomes)
+        best = best_of(scored)
+        _publish(sweep, scored, data, out, say)
+        if failed:
+            say(f"{len(failed)} failed trials are left out; --resume tries them again")
+        chosen = {name: getattr(best.config, name) for name in sweep.swept}
+        mlflow.log_params({f"best_{name}": value for name, value in chosen.items()})
+        mlflow.log_metrics({f"validation_{name}": value for name, value in best.figures.items()})
+        say(f"Best: trial {best.trial}, with " + " ".join(f"--set {name}={value}" for name, value in chosen.items()))
+        if register:
+            _register(best, ledger.weights(best.trial), split, structures, say)
+
+
+def _log(sweep: Sweep, scored: Scored) -> None:
+    name = ", ".join(f"{name}={getattr(scored.config, name)}" for name in sweep.swept)
+    with tracked_run(name, nested=True):
+        mlflow.log_params({**asdict(scored.config), "trial": scored.trial, "stopped_early": scored.quarter < QUARTERS})
+        mlflow.log_metrics({f"validation_{name}": value for name, value in scored.figures.items()})
+
+
+def _publish(sweep: Sweep, scored: list[Scored], data: str, out: Path | None, say: Say) -> None:
+    table = sweep_table(sweep, scored)
+    say(f"\nValidation rows, %\n{table.to_string(index=False)}\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        csv, png = ((out or Path(scratch)) / f"{sweep.name}.{suffix}" for suffix in ("csv", "png"))
+        table.to_csv(csv, index=False)
+        sweep_plot(sweep, scored, data).savefig(png, dpi=100)
+        for path in (csv, png):
+            mlflow.log_artifact(str(path))
+    say(f"Plot: {png if out else mlflow.get_artifact_uri(png.name)}")
+
+
+def _register(best: Scored, weights: Arrays, split: Split, structures: Structures | None, say: Say) -> None:
+    prepared = prepare(
+        split.train, split.validation, best.config, structures=structures, held_out_ids=held_out_ids(split)
+    )
+    bundle = finish(prepared, weights, checksums=split.checksums)
+    test = headline(bundle, split, structures)
+    bundle.metrics.update(test | {f"validation_{name}": best.figures[name] for name in ("top1", "top5")})
+    if test:
+        mlflow.log_metrics(test)
+        say(f"On the {test['test_rows']:,} test rows: top-1 {test['top1']:.1%}, top-5 {test['top5']:.1%}")
+    with tempfile.TemporaryDirectory() as scratch:
+        bundle.save(Path(scratch, "bundle"))
+        version = registry.register(Path(scratch, "bundle"))
+    alias = registry.CHAMPION if registry.aliases().get(registry.CHAMPION) == version else registry.CHALLENGER
+    say(f"Registered {registry.version_uri(version)} as {alias}")

@@ -1,0 +1,70 @@
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from precursa.cli.main import app
+from precursa.corpus.splits import load_split
+from precursa.errors import InputError
+from precursa.evaluation.score import headline
+from precursa.pipelines import trials
+from precursa.pipelines import tune as pipeline
+from precursa.pipelines.tracking import EXPERIMENT, connected
+from precursa.planning.predictor import Predictor
+
+pytestmark = pytest.mark.ray
+
+# One reagent can make no target, so trial 2 fails. At K = 5 nearly none can be made, so trial 1 is stopped.
+SWEEP = """
+preset: tiny
+settings: {epochs: 4}
+space:
+  vocabulary_size: [null, 5, 1]
+  length_penalty: [0, 1]
+"""
+
+
+def tune(*options):
+    return CliRunner().invoke(app, ["tune", "k.yaml", "--recipes", "starter", *options], catch_exceptions=False).output
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRECURSA_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    Path("k.yaml").write_text(SWEEP)
+
+
+def test_a_sweep_stops_poor_trials_survives_a_failure_resumes_and_registers(cluster, monkeypatch):
+    # One trial at a time, so that the order of stopping is fixed.
+    monkeypatch.setattr(trials.tune, "TuneConfig", partial(trials.tune.TuneConfig, max_concurrent_trials=1))
+    output = tune("--out", "out")
+    assert "trial 2 failed: none of the" in output
+    table = pd.read_csv("out/k.csv", dtype=str)
+    assert table[["vocabulary_size", "length_penalty", "Trained"]].to_numpy().tolist() == [
+        ["all", "0.0", "100%"],
+        ["all", "1.0", "100%"],
+        ["5", "0.0", "25%"],
+    ]
+    assert Path("out/k.png").stat().st_size
+    with connected() as client:
+        *children, parent = client.search_runs([client.get_experiment_by_name(EXPERIMENT).experiment_id])
+    assert [run.data.tags["mlflow.parentRunId"] for run in children] == [parent.info.run_id] * 3
+
+    asked = []
+    monkeypatch.setattr(pipeline, "run_trials", lambda sweep, numbers, *_: asked.append(numbers))
+    with pytest.raises(InputError, match="interrupted with 1 trials to go"):
+        tune("--resume")
+    assert asked == [[2]]
+
+    monkeypatch.setattr(pipeline, "run_trials", lambda *arguments: arguments[-1](2, "out of memory", None))
+    assert "Registered models:/precursa/1 as champion" in tune("--resume", "--register")
+    bundle = Predictor.load("models:/precursa@champion").bundle
+    assert (bundle.config.vocabulary_size, bundle.config.epochs) == (None, 4)
+    split = load_split(["starter"])
+    again = headline(bundle, replace(split, test=split.validation))
+    assert again["top1"] == pytest.approx(parent.data.metrics["validation_top1"])
+    assert again["top1"] > 0
