@@ -25,7 +25,8 @@ def cluster():
             with exported(HOME=str(folder), OMP_NUM_THREADS="1", RAY_enable_worker_prestart="0"):
                 size = {"num_cpus": CPUS_PER_NODE, "object_store_memory": 400 * 2**20}
                 nodes.add_node(include_dashboard=True, dashboard_port=0, dashboard_agent_listen_port=0, **size)
-                nodes.add_node(**size)
+                # On one disk, the second node would otherwise unpack a job's files over the first node's copy.
+                nodes.add_node(runtime_env_dir_name="runtime_resources_2", **size)
             with exported(RAY_ADDRESS=nodes.address):
                 ray.init(logging_level=logging.ERROR)
                 yield nodes

@@ -29,8 +29,13 @@ def store_exists() -> bool:
 
 def store_lock() -> FileLock:
     """Held by whoever creates the store or moves an alias. The system releases it if the holder is killed."""
-    home().mkdir(parents=True, exist_ok=True)
-    return FileLock(home() / "mlflow.lock")
+    lock = home() / "mlflow.lock"
+    try:
+        home().mkdir(parents=True, exist_ok=True)
+        lock.touch()
+    except OSError as error:
+        raise InputError(f"cannot write in {home()} ({error.strerror}): point PRECURSA_HOME at a folder") from error
+    return FileLock(lock)
 
 
 @contextmanager

@@ -56,7 +56,13 @@ def train_and_register(
     With `final`, what is registered is a second fit on every row; its metrics stay those of the held-out fit.
     """
     with tracked_run("train") as run_id, ray_session():
-        run = _Run(run_id, config, scaling_for(workers), checkpoint_storage(storage), _structures(split, config), say)
+        scaling, storage, structures = scaling_for(workers), checkpoint_storage(storage), None
+        if config.structure_encoder:
+            from precursa.pipelines.embed import embed_split
+
+            say(f"Embedding crystal structures with {config.structure_encoder}")
+            split, structures = embed_split(split, config.structure_encoder)
+        run = _Run(run_id, config, scaling, storage, structures, say)
         rows = {f"{part}_rows": len(getattr(split, part)) for part in ("train", "validation", "test")}
         mlflow.log_params({**asdict(config), **rows, "split": split.rule, "workers": workers, "final": final})
         mlflow.log_dict(split.checksums, "checksums.json")
@@ -130,11 +136,3 @@ class _Run:
                 for label, key in (("model", "top"), ("commonest precursor per element", "commonest_top")):
                     self.say(f"    {label:<38}{scores[f'{key}1']:>7.1%}{scores[f'{key}5']:>8.1%}")
         return test | {f"validation_{name.removeprefix('test_')}": value for name, value in validation.items()}
-
-
-def _structures(split: Split, config: Config) -> Mapping[str, np.ndarray] | None:
-    if config.structure_encoder is None:
-        return None
-    from precursa.pipelines.embed import embed_recipes
-
-    return embed_recipes([*split.train, *split.validation, *split.test, *split.undated], config.structure_encoder)
