@@ -15,7 +15,7 @@ BEYOND_LOOPBACK = ["0.0.0.0", "::", "", "192.0.2.1", "lab.example", "localhost.e
 def nothing_listens(monkeypatch):
     monkeypatch.delenv("PRECURSA_TOKEN", raising=False)
     for name in ("_listen", "ray_session"):
-        monkeypatch.setattr(deployment, name, lambda *_: pytest.fail("it would have listened"))
+        monkeypatch.setattr(deployment, name, lambda *_, **__: pytest.fail("it would have listened"))
 
 
 @pytest.mark.parametrize("host", BEYOND_LOOPBACK)
@@ -25,6 +25,7 @@ def test_the_command_needs_a_token_beyond_loopback(host):
     check_binding(host, "secret")
 
 
+@pytest.mark.filterwarnings("ignore:coroutine 'Planner.__del__'")  # Serve awaits it; here nothing does
 @pytest.mark.parametrize("has_proxy", [True, False])
 @pytest.mark.parametrize("host", ["0.0.0.0", None])
 def test_a_replica_needs_a_token_if_the_serve_config_goes_beyond_loopback(monkeypatch, host, has_proxy):

@@ -1,9 +1,10 @@
 """`precursa serve`."""
 
+import io
 import logging
 import signal
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, redirect_stdout, suppress
 from typing import Annotated
 
 import typer
@@ -20,11 +21,14 @@ def serve(
     host: Annotated[str, typer.Option(help="Address to listen on; beyond loopback, set PRECURSA_TOKEN.")] = "127.0.0.1",
 ) -> None:
     """Serve the page and the HTTP API until Ctrl-C."""
-    with suppress(KeyboardInterrupt, SystemExit):  # Ray turns SIGTERM into SystemExit; both mean "stop"
+    with suppress(KeyboardInterrupt, SystemExit), ExitStack() as stopping:  # Ray turns SIGTERM into SystemExit
         from precursa.serving.deployment import running
 
         logging.getLogger("ray.serve").addFilter(lambda record: record.levelno >= logging.ERROR)
         with running(model, host, port):
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             typer.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port} (Ctrl-C stops it)")
-            threading.Event().wait()
+            try:
+                threading.Event().wait()
+            finally:  # Ray reports the ordinary end of Serve's controller as a failure
+                stopping.enter_context(redirect_stdout(io.StringIO()))

@@ -160,6 +160,9 @@ def _json_refusals() -> dict[int | str, dict[str, Any]]:
 
 def _body(kind: type[BaseModel]) -> dict[str, Any]:
     schema = kind.model_json_schema(ref_template="#/components/schemas/{model}")
+    schema["properties"] = dict(
+        sorted(schema["properties"].items(), key=lambda field: field[0] in Options.model_fields)
+    )
     del schema["$defs"]  # a Bottle, which the answer of /v1/stock puts among the components
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 

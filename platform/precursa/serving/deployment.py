@@ -1,6 +1,8 @@
 """The service as a Ray Serve application: `build` for a Serve config, `running` for `precursa serve`."""
 
 import asyncio
+import gc
+import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ from ray.serve.context import _get_global_client
 from starlette.types import ASGIApp
 
 from precursa.errors import InputError
+from precursa.home import home
 from precursa.pipelines.cluster import ray_session
 from precursa.serving.access import check_binding, token_from_environment
 from precursa.serving.api import create_app
@@ -21,6 +24,12 @@ from precursa.serving.gate import MAX_REQUESTS_IN_PROGRESS
 from precursa.serving.served import ServedModel
 
 NAME = "precursa"
+
+# A replica's errors reach the terminal; Serve's progress notes and its warnings about its own code do not.
+_QUIET_CONTROLLER = {
+    "logging_config": {"log_level": "ERROR"},
+    "controller_options": {"runtime_env": {"env_vars": {"PYTHONWARNINGS": "ignore::DeprecationWarning"}}},
+}
 
 
 class Planner:
@@ -34,6 +43,7 @@ class Planner:
         self._server: uvicorn.Server | None = None
         self._host, self._port, self._has_proxy = _http_options()
         check_binding(self._host, token)
+        gc.freeze()  # a full collection would walk all that torch and Ray have imported, while requests wait
         self._served = ServedModel(model)
         self._token = token
 
@@ -59,7 +69,7 @@ _DEPLOYMENT = serve.deployment(
     max_queued_requests=MAX_REQUESTS_IN_PROGRESS,
     max_constructor_retry_count=3,
     graceful_shutdown_wait_loop_s=0.1,
-    logging_config={"enable_access_log": False},
+    logging_config={"enable_access_log": False, "log_level": "WARNING"},
     ray_actor_options={"num_cpus": 0},  # so that training can still have every core of a small machine
 )
 
@@ -82,12 +92,18 @@ def running(model: str | None, host: str, port: int) -> Iterator[None]:
     if model is not None and not model.startswith("models:/"):
         model = str(Path(model).expanduser().absolute())
 
-    with ray_session():
+    with ray_session(log_to_driver=True):
         if _get_global_client(raise_if_no_controller_running=False) is not None:
             raise InputError("Ray Serve already runs on this cluster: stop it, or set RAY_ADDRESS=local to serve apart")
-        here = {"num_cpus": 0, "label_selector": {"ray.io/node-id": ray.get_runtime_context().get_node_id()}}
+        # A cluster that was already running has its own environment, and perhaps other machines.
+        variables = {"PRECURSA_HOME": str(home()), "MLFLOW_TRACKING_URI": os.environ.get("MLFLOW_TRACKING_URI", "")}
+        here = {
+            **_DEPLOYMENT.ray_actor_options,
+            "label_selector": {"ray.io/node-id": ray.get_runtime_context().get_node_id()},
+            "runtime_env": {"env_vars": variables},
+        }
         try:
-            serve.start(proxy_location="Disabled", http_options={"host": host, "port": port})
+            serve.start(proxy_location="Disabled", http_options={"host": host, "port": port}, **_QUIET_CONTROLLER)
             serve.run(_DEPLOYMENT.options(ray_actor_options=here).bind(model, token), name=NAME)
             yield
         finally:

@@ -14,6 +14,8 @@ from precursa.serving.metrics import Metrics
 MAX_REQUESTS_IN_PROGRESS = 256
 MAX_BODY_BYTES = 8_000_000
 
+# These hold no data, and a browser must get the page before its user can enter a token.
+_PUBLIC = frozenset({"/", "/docs", "/openapi.json", "/healthz"})
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -71,8 +73,7 @@ class Gate:
             self._metrics.record(path if path in self._paths else "other", status, time.perf_counter() - started)
 
     def _denial(self, path: str, headers: Headers) -> Response | None:
-        # The page, its manual and the health check hold no data, and a browser must get the page to enter a token.
-        if not path.startswith(("/v1/", "/metrics")):
+        if path in _PUBLIC or path.startswith("/static/"):
             return None
         if self._token is not None:
             if holds_token(headers.get("authorization", ""), self._token):

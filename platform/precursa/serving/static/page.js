@@ -10,7 +10,10 @@ const SET_OPTIONS = { excess: "excess", ratio: "ratio", stock: "shelf", exclude:
 
 let cif = null;
 let latest = 0;
+let shownTarget = null;
 let cardsToPrint = null;
+
+const openCards = () => [...document.querySelectorAll("details.route[open]")];
 
 const chip = (content, label, onclick) =>
   el("span.chip", {}, el("span", {}, content), el("button", { type: "button", ariaLabel: label, onclick }, "×"));
@@ -51,7 +54,7 @@ async function ask({ fromAddress = false } = {}) {
   const turn = ++latest;
   const target = fields.target.value.trim();
   showState();
-  $("results").ariaBusy = "true";
+  $("results").inert = true; // no one prints masses that are about to change
   let results = [];
   let problem = "";
   try {
@@ -68,9 +71,11 @@ async function ask({ fromAddress = false } = {}) {
   document.title = [fields.target.value.trim(), "precursa"].filter(Boolean).join(" · ");
   $("problem").textContent = problem;
   $("welcome").hidden = Boolean(target || cif);
+  const opened = new Set(target === shownTarget ? openCards().map((card) => card.set) : []);
+  shownTarget = target;
   // Even on an error the old masses go, as they no longer belong to what the form says.
-  $("results").replaceChildren(...results.map((result) => resultCard(result, actions)));
-  $("results").ariaBusy = "false";
+  $("results").replaceChildren(...results.map((result) => resultCard(result, opened, actions)));
+  $("results").inert = false;
   $("status").textContent = results.map((each) => each.error ?? `${each.routes.length} routes to ${each.reading}.`).join(" ");
 }
 
@@ -138,6 +143,10 @@ $("ask").onsubmit = (event) => {
   event.preventDefault();
   ask();
 };
+fields.target.oninput = () => {
+  cif = null; // a new formula is a new question
+  showState();
+};
 $("options").onchange = (event) => {
   if (event.target === fields.stock) localStorage.setItem("stock", fields.stock.value);
   ask();
@@ -151,7 +160,7 @@ document.onkeydown = (event) => {
 };
 window.onpopstate = readAddress;
 window.onbeforeprint = () => {
-  const cards = cardsToPrint ?? [...document.querySelectorAll("details.route[open]")];
+  const cards = cardsToPrint ?? openCards();
   $("sheets").replaceChildren(...cards.map((card) => sheetOf.get(card)()));
 };
 window.onafterprint = () => (cardsToPrint = null);

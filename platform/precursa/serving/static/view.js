@@ -30,12 +30,16 @@ const short = (value) => String(Number(value.toPrecision(4)));
 const percent = (share) => (share < 0.001 ? "<0.1%" : share > 0.999 ? ">99.9%" : `${(100 * share).toFixed(1)}%`);
 // To 0.1 mg, but a trace dopant keeps three figures.
 const mass = (grams) => grams.toFixed(grams > 0 ? Math.min(20, Math.max(4, 2 - Math.floor(Math.log10(grams)))) : 4);
-const range = (span, unit) => `${short(span.low)}–${short(span.high)} ${unit}`;
+const range = (span, unit) => `${short(span.low)}–${short(span.high)}\u00a0${unit}`;
 const list = (name, texts, show = chem) => texts.length > 0 && el(name, {}, texts.map((text) => el("li", {}, show(text))));
 const row = (tag, cells) => el("tr", {}, cells.filter(Boolean).map(([name, ...content]) => el(tag + name, {}, content)));
 
 function weighingTable(sheet, onPaper) {
   const blank = onPaper && [".blank"];
+  // Figure spaces line the decimal points up, so that a trace does not look like grams.
+  const decimals = (grams) => mass(grams).split(".")[1].length;
+  const most = Math.max(...sheet.lines.map((line) => decimals(line.mass_g)));
+  const aligned = (grams) => mass(grams) + "\u2007".repeat(Math.max(0, most - decimals(grams)));
   const lines = sheet.lines.map((line) => {
     const allowances = [
       line.purity < 1 && `${Number((100 * line.purity).toPrecision(8))}% pure`,
@@ -46,14 +50,14 @@ function weighingTable(sheet, onPaper) {
       onPaper && [".tick", el("span.box", {})],
       ["", el("b", {}, chem(line.form)), allowances.length > 0 && el("small", {}, chem(allowances.join("; ")))],
       [".number.wide", line.molar_mass_g_mol.toFixed(2)],
-      [".number.wide", short(1000 * line.moles)],
-      [".number.mass", mass(line.mass_g)],
+      [".number.wide", line.moles < 1 ? (1000 * line.moles).toPrecision(4) : (1000 * line.moles).toFixed(0)],
+      [".number.mass", aligned(line.mass_g)],
       blank,
       blank,
     ]);
   });
   const change = sheet.mass_loss_g < 0 ? "gain" : "loss";
-  const loss = `${mass(Math.abs(sheet.mass_loss_g))} g (${Math.abs(sheet.mass_loss_percent).toFixed(1)}%)`;
+  const loss = `${mass(Math.abs(sheet.mass_loss_g))}\u00a0g (${Math.abs(sheet.mass_loss_percent).toFixed(1)}%)`;
   const head = row("th", [
     onPaper && [".tick"],
     ["", `For ${sheet.target_g} g`],
@@ -68,7 +72,7 @@ function weighingTable(sheet, onPaper) {
     ["", "Total", el("small", {}, `expected ${change} on firing ${loss}`)],
     [".wide"],
     [".wide"],
-    [".number", mass(sheet.total_g)],
+    [".number", aligned(sheet.total_g)],
     blank,
     onPaper && [""],
   ]);
@@ -157,7 +161,7 @@ export function routeCard(result, route, open, actions) {
   const glance = [temperature?.calcination_c ?? temperature?.sintering_c].filter(Boolean).map((span) => `${short(span.median)} °C`);
   const card = el(
     `details.route${ranked ? ".ranked" : ""}`,
-    { open },
+    { open, set: route.precursors.join(" + ") },
     el(
       "summary",
       {},
@@ -205,23 +209,22 @@ function ownSet(result, actions) {
   return [answer, form];
 }
 
-export function resultCard(result, actions) {
+// `opened` holds the sets that the user had open, which stay open when the batch changes.
+export function resultCard(result, opened, actions) {
+  const kept = result.routes.filter((route) => opened.has(route.precursors.join(" + ")));
+  const open = kept.length ? kept : result.routes.slice(0, 1);
   const share = el("button", { onclick: () => actions.share(share) }, "Copy link");
+  const [label, name] = result.reading ? ["Read as", chem(result.reading)] : ["Could not read", result.target];
   const meaning = "A probability says how likely the literature is to use a set, not whether the synthesis works.";
   return el(
     "article.card.result",
     {},
-    el(
-      "header",
-      {},
-      el("div", {}, el("p.eyebrow", {}, result.reading ? "Read as" : "Could not read"), el("h2", {}, result.reading ? chem(result.reading) : result.target)),
-      result.reading && share,
-    ),
+    el("header", {}, el("div", {}, el("p.eyebrow", {}, label), el("h2", {}, name)), result.reading && share),
     result.reading && result.reading !== result.target && el("p.hint", {}, `Entered as ${result.target}`),
     result.error && el("p.problem", {}, result.error),
     targetNotes(result),
     result.routes.length > 0 && el("p.hint", {}, meaning),
-    el("div.routes", {}, result.routes.map((route, rank) => routeCard(result, route, rank === 0, actions))),
+    el("div.routes", {}, result.routes.map((route) => routeCard(result, route, open.includes(route), actions))),
     result.reading && ownSet(result, actions),
   );
 }

@@ -1,0 +1,118 @@
+"""Time `precursa serve` on loopback, beside predict_many on one core:  python benchmarks/http_load.py [--model URI]
+
+No target is sent twice. The client is bare sockets, since it shares the machine's cores with the service.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+CLIENTS = 32
+BATCH = 1000
+TARGETS = 20_000
+
+
+@contextmanager
+def service(model: str | None) -> Iterator[int]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [Path(sys.executable).with_name("precursa"), "serve", "--port", str(port)]
+    command += ["--model", model] if model else []
+    alone = os.environ | {"RAY_ADDRESS": "local", "PRECURSA_TOKEN": "", "OMP_NUM_THREADS": "1"}
+    with subprocess.Popen(command, env=alone, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            if not any(line.startswith("Serving on") for line in server.stdout):
+                raise SystemExit("the service did not start")
+            yield port
+        finally:
+            server.terminate()
+
+
+async def client(port: int, requests: Iterator[Sequence[str]]) -> list[float]:
+    """Send one request after another on one connection, and return the seconds that each took."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    latencies = []
+    for targets in requests:
+        start = time.perf_counter()
+        body = json.dumps({"targets": targets}).encode()
+        writer.write(
+            b"POST /v1/predict HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+        )
+        head = (await reader.readuntil(b"\r\n\r\n")).lower()
+        answer = json.loads(await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0])))
+        latencies.append(time.perf_counter() - start)
+        if [result["target"] for result in answer.get("results", [])] != list(targets):
+            raise SystemExit(f"a request failed: {answer!s:.200}")
+    writer.close()
+    return latencies
+
+
+async def load(port: int, targets: Sequence[str], size: int, clients: int) -> tuple[float, list[float]]:
+    """Targets a second, and the seconds that each request took."""
+    requests = (targets[start : start + size] for start in range(0, len(targets), size))
+    start = time.perf_counter()
+    async with asyncio.timeout(300):
+        latencies = await asyncio.gather(*(client(port, requests) for _ in range(clients)))
+    return len(targets) / (time.perf_counter() - start), [each for some in latencies for each in some]
+
+
+async def beside_a_long_request(port: int, long: Sequence[str], short: Sequence[str]) -> list[float]:
+    running = asyncio.create_task(client(port, iter([long])))
+    latencies = await client(port, ([target] for target in short if not running.done()))
+    await running
+    return latencies
+
+
+def measure(targets: Sequence[str], model: str | None = None) -> dict[str, float]:
+    """Start a service, spend `targets` on it, and stop it."""
+    share = len(targets) // 20
+    warm_up, lone, beside = targets[: share // 2], targets[share // 2 : 3 * share // 4], targets[3 * share // 4 : share]
+    singles, batches, long = targets[share : 8 * share], targets[8 * share : 16 * share], targets[16 * share :]
+    with service(model) as port:
+        asyncio.run(load(port, warm_up, 1, CLIENTS))
+        _, alone = asyncio.run(load(port, lone, 1, 1))
+        single_rate, latencies = asyncio.run(load(port, singles, 1, CLIENTS))
+        batch_rate, _ = asyncio.run(load(port, batches, BATCH, 1))
+        waits = asyncio.run(beside_a_long_request(port, long[:10_000], beside))
+    return {
+        "one client, median ms": 1000 * statistics.median(alone),
+        f"{CLIENTS} clients, requests/s": single_rate,
+        f"{CLIENTS} clients, median ms": 1000 * statistics.median(latencies),
+        f"{CLIENTS} clients, p99 ms": 1000 * statistics.quantiles(latencies, n=100)[-1],
+        f"{BATCH:,} targets a request, targets/s": batch_rate,
+        "one target beside a long request, median ms": 1000 * statistics.median(waits),
+    }
+
+
+def main() -> None:
+    import torch
+    from workload import make_targets
+
+    from precursa import Predictor
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", help="a bundle's folder or a models:/ URI; the bundled model by default")
+    model = parser.parse_args().model
+    targets = make_targets(TARGETS + 5100)
+    torch.set_num_threads(1)
+    predictor = Predictor.load(model)
+    predictor.predict_many(targets[-100:])
+    start = time.perf_counter()
+    predictor.predict_many(targets[TARGETS:-100])
+    baseline = 5000 / (time.perf_counter() - start)
+    print(f"{'predict_many on one core, targets/s':<46}{baseline:>9,.1f}", flush=True)
+    for name, value in measure(targets[:TARGETS], model).items():
+        print(f"{name:<46}{value:>9,.1f}" + (f"   {value / baseline:.0%} of predict_many" if "/s" in name else ""))
+
+
+if __name__ == "__main__":
+    main()

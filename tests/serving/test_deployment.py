@@ -1,0 +1,179 @@
+"""The application on Ray Serve, started as a user starts it."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+import yaml
+from tenacity import Retrying, retry_if_exception_type, retry_if_not_result, stop_after_delay, wait_fixed
+
+from precursa.errors import InputError
+from precursa.serving import deployment
+
+CONFIGS = Path(__file__).parents[2] / "serve_configs"
+
+
+def eventually(check):
+    again = retry_if_not_result(bool) | retry_if_exception_type(httpx.HTTPError)
+    return Retrying(retry=again, stop=stop_after_delay(240), wait=wait_fixed(0.25))(check)
+
+
+@pytest.fixture
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+@pytest.fixture
+def http(port):
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client:
+        yield client
+
+
+@contextmanager
+def started(program, *arguments, **variables):
+    command = [Path(sys.executable).with_name(program), *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} if program == "precursa" else {}
+    with subprocess.Popen(command, env=os.environ | variables, text=True, start_new_session=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(signal.SIGINT)
+            try:
+                process.wait(90)
+            finally:
+                process.kill()
+
+
+def serve_run(name, port, folder, **variables):
+    """A committed config, on a free port."""
+    config = yaml.safe_load((CONFIGS / name).read_text())
+    config["http_options"]["port"] = port
+    config["applications"][0]["runtime_env"] = {"env_vars": variables}
+    (folder / name).write_text(yaml.safe_dump(config))
+    return started("serve", "run", folder / name)
+
+
+def predict(http):
+    return http.post("/v1/predict", json={"targets": ["BaTiO3"]}).raise_for_status().json()
+
+
+def replica_pid():
+    details = deployment._get_global_client().get_serve_details()
+    [replica] = details["applications"]["precursa"]["deployments"]["Planner"]["replicas"]
+    return replica["pid"]
+
+
+@pytest.mark.parametrize("name", ["local.yaml", "production.yaml"])
+def test_the_configs_stay_on_loopback(name):
+    assert yaml.safe_load((CONFIGS / name).read_text())["http_options"]["host"] == "127.0.0.1"
+
+
+def test_a_busy_port_or_a_bad_model_is_named_before_ray_starts(monkeypatch, port, tmp_path):
+    monkeypatch.setattr(deployment, "ray_session", lambda **_: pytest.fail("Ray would have started"))
+    with socket.create_server(("127.0.0.1", port)), pytest.raises(InputError, match=f"{port}: address already in use$"):
+        deployment.running(None, "127.0.0.1", port).__enter__()
+    with pytest.raises(InputError, match="missing"):
+        deployment.running(str(tmp_path / "missing"), "127.0.0.1", port).__enter__()
+
+
+@pytest.mark.ray
+def test_precursa_serve_outlives_its_replica_and_stops_on_sigterm(cluster, port, http):
+    with started("precursa", "serve", "--port", port, PRECURSA_TOKEN="secret") as server:
+        assert f"http://127.0.0.1:{port}" in server.stdout.readline()
+        assert http.get("/v1/model").status_code == 401
+        http.headers["Authorization"] = "Bearer secret"
+        before = predict(http)
+        assert before["results"][0]["routes"][0]["precursors"] == ["BaCO3", "TiO2"]
+
+        killed = replica_pid()
+        os.kill(killed, signal.SIGKILL)  # with a connection open, which lingers on the port
+        assert eventually(lambda: predict(http)) == before
+        replacement = psutil.Process(replica_pid())
+        assert replacement.pid != killed
+
+        server.terminate()
+        assert server.wait(90) == 0
+        assert "Traceback" not in server.stderr.read()
+    eventually(lambda: not replacement.is_running())
+
+
+@pytest.mark.ray
+def test_production_follows_the_champion_without_failing_a_request(
+    cluster, port, http, tiny_bundle, tmp_path, monkeypatch
+):
+    from precursa.pipelines import registry
+    from precursa.pipelines.tracking import connected
+
+    home = tmp_path / "home"
+    monkeypatch.setenv("PRECURSA_HOME", str(home))
+    registry.register(tiny_bundle)
+    registry.register(tiny_bundle)
+    whole = set(home.rglob("bundle/weights.safetensors"))
+    registry.register(tiny_bundle)
+    [weights] = set(home.rglob("bundle/weights.safetensors")) - whole
+    weights.write_bytes(weights.read_bytes()[:100])
+    answered_by, done = [], threading.Event()
+
+    def keep_asking():
+        while not done.wait(0.02):
+            answer = predict(http)
+            assert answer["results"][0]["routes"]
+            answered_by.append(answer["model"].rpartition("/")[2])
+
+    def model():
+        return http.get("/v1/model").json()
+
+    with serve_run("production.yaml", port, tmp_path, PRECURSA_HOME=str(home)), ThreadPoolExecutor() as pool:
+        eventually(lambda: predict(http))
+        clients = [pool.submit(keep_asking) for _ in range(3)]
+        try:
+            eventually(lambda: "1" in answered_by)
+            registry.promote("2")
+            eventually(lambda: "2" in answered_by)
+
+            with connected() as client:  # `promote` would refuse it
+                client.set_registered_model_alias("precursa", "champion", "3")
+            error = eventually(lambda: model()["last_error"])
+            assert "version 3" in error
+            assert "weights.safetensors" in error
+            assert model()["version"] == "2"
+            assert predict(http)["model"] == "models:/precursa/2"
+            assert 'version="2"} 1.0' in http.get("/metrics").text
+
+            registry.promote("1")
+            eventually(lambda: (model()["version"], model()["last_error"]) == ("1", None))
+        finally:
+            done.set()
+        for each in clients:
+            each.result()
+    assert set(answered_by) == {"1", "2"}
+
+
+@pytest.mark.ray
+def test_the_local_config_serves_the_bundled_model(cluster, port, http, tmp_path):
+    with serve_run("local.yaml", port, tmp_path):
+        assert eventually(lambda: predict(http))["model"] == "bundled"
+        assert "Find routes" in http.get("/").text
+
+
+@pytest.mark.manual
+def test_ctrl_c_stops_a_private_ray_quietly_and_wholly(port, http):
+    with started("precursa", "serve", "--port", port, RAY_ADDRESS="local") as server:
+        assert f"http://127.0.0.1:{port}" in server.stdout.readline()
+        assert predict(http)["model"] == "bundled"
+        children = psutil.Process(server.pid).children(recursive=True)
+        os.killpg(server.pid, signal.SIGINT)  # as a terminal does
+        assert "".join(server.communicate(timeout=90)) == ""
+        assert server.returncode == 0
+    _, alive = psutil.wait_procs(children, timeout=10)
+    assert not [child for child in alive if child.status() != psutil.STATUS_ZOMBIE]
