@@ -162,11 +162,7 @@ def watch(command: list[str]) -> tuple[float, int]:
 
 
 def time_http(run: Run) -> None:
-    from http_load import measure
-
-    report("predict_many on one core, the baseline", f"{run.one_core_rate:,.0f}/s")
-    for name, value in measure(run.targets(20_000), run.arguments.model).items():
-        report(f"HTTP, {name}", f"{value:,.1f}")
+    subprocess.run([sys.executable, Path(__file__).with_name("http_load.py"), *run.model_flag], check=True)
 
 
 def time_scale(run: Run) -> None:

@@ -58,6 +58,7 @@ def test_weigh(run, tmp_path):
     assert json.loads(run(*words, "--json")[1])["grams"] == pytest.approx({"BaCO3": 8.4624, "TiO2": 3.4249}, abs=1e-3)
     (tmp_path / "stock.csv").write_text("formula,purity\nBaCO3,50%\nFe2O3,99%\n")
     assert "16.92" in run(*words, "--stock", "stock.csv")[1]
+    assert "NO2, which is toxic" in run("weigh", "PbTiO3", "--from", "Pb(NO3)2,TiO2", "--grams", "1")[1]
 
 
 @pytest.mark.parametrize(

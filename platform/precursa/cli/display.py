@@ -10,6 +10,9 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
+from precursa.chemistry.cautions import cautions
+from precursa.chemistry.parser import parse_formula
+from precursa.chemistry.reagent import reagent
 from precursa.chemistry.weighing import WeighingSheet
 
 if TYPE_CHECKING:
@@ -61,7 +64,8 @@ def show_sheets(sheets: Sequence[WeighingSheet]) -> None:
             )
         console.print(table)
         notes = [("Note", note) for note in (*sheet.reaction.notes, *sheet.notes)]
-        console.print(_labelled([("Total", _total(sheet)), *notes]))
+        hazards = cautions(parse_formula(sheet.target), [reagent(line.form) for line in sheet.lines], sheet.reaction)
+        console.print(_labelled([("Total", _total(sheet)), *notes, *(("Caution", text) for text in hazards)]))
 
 
 def _console() -> Console:
@@ -118,7 +122,8 @@ def _precedent(precedent: "Precedent") -> str:
         precedent.impurities and f"impurities: {' '.join(precedent.impurities)}",
     )
     line = ", ".join(str(fact) for fact in facts if fact)
-    return f"{line}\n{precedent.url}" if precedent.url else line
+    source = "a starter recipe, model-labelled" if precedent.source == "starter" else precedent.source
+    return f"{line}\n{precedent.url or source}".strip()
 
 
 def _mass(mass_g: float) -> str:

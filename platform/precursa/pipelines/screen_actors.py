@@ -1,5 +1,6 @@
 """Answer chunks of a screen on Ray Data actors. They are sent the model and the targets, and need no shared disk."""
 
+import logging
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ import pyarrow as pa
 import ray
 import torch
 
-from precursa.pipelines.cluster import ray_session
+from precursa.pipelines.cluster import exported, ray_session
 from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor
 from precursa.planning.screening import answer_queries
@@ -35,7 +36,9 @@ def answer_on_ray(
     chunks: Iterable[pa.Table], bundle_folder: Path, options: Options
 ) -> Generator[tuple[int, pa.Table], None, None]:
     """Yield each chunk's position and answers, in the order in which they are finished."""
-    with ray_session(object_store_memory=_OBJECT_STORE_BYTES):
+    # Ray's core logs an error about Ray Data's own actor arguments whenever a pool starts, though nothing is wrong.
+    with exported(RAY_BACKEND_LOG_LEVEL="fatal"), ray_session(object_store_memory=_OBJECT_STORE_BYTES):
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
         files = ray.put({path.name: path.read_bytes() for path in bundle_folder.iterdir() if path.is_file()})
         for wave in _waves(chunks):
             actors = min(len(wave), max(1, int(ray.cluster_resources().get("CPU", 1))))
