@@ -78,10 +78,10 @@ def measure(targets: Sequence[str], model: str | None = None) -> dict[str, float
     warm_up, lone, beside = targets[: share // 2], targets[share // 2 : 3 * share // 4], targets[3 * share // 4 : share]
     singles, batches, long = targets[share : 8 * share], targets[8 * share : 16 * share], targets[16 * share :]
     with service(model) as port:
-        asyncio.run(load(port, warm_up, 1, CLIENTS))
+        asyncio.run(load(port, warm_up, BATCH, 1))
+        batch_rate, _ = asyncio.run(load(port, batches, BATCH, 1))  # first: short requests make it use smaller slices
         _, alone = asyncio.run(load(port, lone, 1, 1))
         single_rate, latencies = asyncio.run(load(port, singles, 1, CLIENTS))
-        batch_rate, _ = asyncio.run(load(port, batches, BATCH, 1))
         waits = asyncio.run(beside_a_long_request(port, long[:10_000], beside))
     return {
         "one client, median ms": 1000 * statistics.median(alone),

@@ -79,13 +79,14 @@ def test_a_target_that_crashes_the_model_fails_alone():
 def test_a_short_request_waits_for_one_slice_however_many_long_ones_are_ahead():
     async def scenario():
         async with held_service() as (predictor, send, _):
-            requests = [await send([name] * 1000) for name in "abc"] + [await send(["short"], top=1)]
+            requests = [await send([name] * 2000) for name in "abc"] + [await send(["short"])]
             predictor.gate.set()
             responses = await asyncio.gather(*requests)
         assert predictor.calls[1] == ["short"]
         assert [call[0] for call in predictor.calls[2:5]] == ["b", "c", "a"]
-        assert max(map(len, predictor.calls)) == batching.SLICE_WORK
-        assert answered(responses[1]) == ["b"] * 1000
+        assert len(predictor.calls[0]) == batching.SLICE_WORK
+        assert max(map(len, predictor.calls[1:])) == batching.BUSY_SLICE_WORK
+        assert answered(responses[1]) == ["b"] * 2000
 
     asyncio.run(scenario())
 

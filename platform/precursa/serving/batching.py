@@ -1,11 +1,13 @@
 """One thread runs the model for every client: short requests together, long ones a slice at a time.
 
-A call to the model has a fixed cost of several targets' worth, so whatever arrived during one call shares the next.
+A call to the model has a fixed cost of many targets' worth, so whatever arrived during one call shares the next.
 Nothing waits on a timer, and a lone request starts at once.
 """
 
 import asyncio
 import logging
+import math
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,9 +19,12 @@ from precursa.planning.results import Result
 
 # Work is counted in targets ranked to five routes without details.
 SHORT_WORK = 32
-SLICE_WORK = 256
+SLICE_WORK = 1024  # smaller slices rank more slowly
+BUSY_SLICE_WORK = 192  # while short requests are about, as each waits for a slice to end
 MAX_BACKLOG_TARGETS = 30_000
+_BUSY_FOR_S = 10
 _DETAILS_WORK = 8
+_TURNS_TO_ARRIVE = 3  # of the event loop, from a readable socket to the queue
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +58,7 @@ class _Part:
     question: Question
     entries: Sequence[Entry]
     results: asyncio.Future[list[Result]]
+    is_slice: bool
 
 
 class Batcher:
@@ -62,6 +68,7 @@ class Batcher:
         self._draining: asyncio.Task[None] | None = None
         self._long_turn = asyncio.Lock()  # fair, so long requests take turns, and only one slice is ever in the way
         self._backlog = 0
+        self._busy_until = -math.inf
 
     async def answer(
         self, question: Question, entries: Sequence[Entry], deliver: Callable[[list[Result]], Awaitable[None]]
@@ -70,22 +77,25 @@ class Batcher:
         if not entries:
             return
         if len(entries) == 1 or len(entries) * question.work <= SHORT_WORK:
-            await deliver(await self._submit(question, entries))
+            self._busy_until = time.monotonic() + _BUSY_FOR_S
+            await deliver(await self._submit(question, entries, is_slice=False))
             return
         if self._backlog + len(entries) > MAX_BACKLOG_TARGETS:
             raise Overloaded
         self._backlog += len(entries)
         try:
-            size = max(1, SLICE_WORK // question.work)
-            for start in range(0, len(entries), size):
+            done = 0
+            while done < len(entries):
                 async with self._long_turn:
-                    results = await self._submit(question, entries[start : start + size])
+                    size = (BUSY_SLICE_WORK if time.monotonic() < self._busy_until else SLICE_WORK) // question.work
+                    results = await self._submit(question, entries[done : done + size], is_slice=True)
+                done += size
                 await deliver(results)
         finally:
             self._backlog -= len(entries)
 
-    def _submit(self, question: Question, entries: Sequence[Entry]) -> asyncio.Future[list[Result]]:
-        part = _Part(question, entries, asyncio.get_running_loop().create_future())
+    def _submit(self, question: Question, entries: Sequence[Entry], *, is_slice: bool) -> asyncio.Future[list[Result]]:
+        part = _Part(question, entries, asyncio.get_running_loop().create_future(), is_slice)
         self._waiting.append(part)
         if self._draining is None or self._draining.done():
             self._draining = asyncio.create_task(self._drain())
@@ -93,10 +103,12 @@ class Batcher:
 
     async def _drain(self) -> None:
         while self._waiting:
-            question, waiting, self._waiting = self._waiting[0].question, self._waiting, []
+            await self._let_requests_arrive()
+            first, waiting, self._waiting = self._waiting[0], self._waiting, []
             alike: list[_Part] = []
             for part in waiting:
-                (alike if part.question == question else self._waiting).append(part)
+                joins = part.is_slice == first.is_slice and part.question == first.question
+                (alike if joins else self._waiting).append(part)
             outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, _answer_together, alike)
             for part, outcome in zip(alike, outcomes, strict=True):
                 if part.results.cancelled():
@@ -105,6 +117,14 @@ class Batcher:
                     part.results.set_exception(outcome)
                 else:
                     part.results.set_result(outcome)
+
+    async def _let_requests_arrive(self) -> None:
+        """Clients that were just answered ask again at once, and would otherwise just miss the next call."""
+        seen = 0
+        while len(self._waiting) > seen:
+            seen = len(self._waiting)
+            for _ in range(_TURNS_TO_ARRIVE):
+                await asyncio.sleep(0)
 
 
 def _answer_together(parts: Sequence[_Part]) -> list[list[Result] | InputError]:
