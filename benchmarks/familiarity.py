@@ -2,7 +2,7 @@
 
     python benchmarks/familiarity.py BUNDLE_FOLDER retro
 
-The bundle must have been trained on that benchmark's training part alone.
+The bundle must have been trained on that benchmark's training part alone. `kononova` is that corpus's year split.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from precursa.corpus.benchmarks import load_benchmark
+from precursa.corpus.splits import load_split
 from precursa.evaluation.cases import cases_of
 from precursa.evaluation.score import rank_cases
 from precursa.evaluation.statistics import estimate
@@ -51,7 +52,8 @@ def main():
     parser.add_argument("bundle", type=Path)
     parser.add_argument("benchmark")
     arguments = parser.parse_args()
-    bundle, split = Bundle.load(arguments.bundle), load_benchmark(arguments.benchmark)
+    bundle = Bundle.load(arguments.bundle)
+    split = load_split(["kononova"]) if arguments.benchmark == "kononova" else load_benchmark(arguments.benchmark)
 
     print("Validation rows, by the training papers that hold the rarest element in a target of the same family")
     rows = score(bundle, cases_of(split.validation, any_set=split.any_set))
