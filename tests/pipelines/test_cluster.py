@@ -15,6 +15,7 @@ from precursa.errors import InputError
 from precursa.pipelines.cluster import ray_session
 
 CLUSTER_YAML = Path(__file__).parents[2] / "cluster.yaml"
+PORTS_OF_RAY_START = {6379, 8265, 52365}
 
 # Two private sessions in a row: one ends in an error, the other waits for a signal.
 SESSIONS = """
@@ -25,7 +26,7 @@ from precursa.pipelines.cluster import ray_session
 def describe():
     seen = ray.get(ray.remote(lambda: {**os.environ, "files": os.listdir(os.environ["HOME"])}).remote())
     family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    listening = [c.laddr.ip for p in family for c in p.net_connections() if c.status == "LISTEN"]
+    listening = [c.laddr for p in family for c in p.net_connections() if c.status == "LISTEN"]
     print(json.dumps({"worker": seen, "listening": listening, "pids": [p.pid for p in family[1:]]}), flush=True)
 
 try:
@@ -65,7 +66,8 @@ def test_a_private_ray_is_quiet_and_stops_on_an_error_and_on_sigterm(tmp_path):
     assert not still_running(terminated["pids"])
     for session in (failed, terminated):
         worker = session["worker"]
-        assert {ip.removeprefix("::ffff:") for ip in session["listening"]} == {"127.0.0.1"}
+        assert {ip.removeprefix("::ffff:") for ip, _ in session["listening"]} == {"127.0.0.1"}
+        assert not PORTS_OF_RAY_START & {port for _, port in session["listening"]}
         assert "ray_bootstrap_config.yaml" in worker["files"]
         assert (worker["RAY_USAGE_STATS_ENABLED"], worker["MLFLOW_DISABLE_TELEMETRY"]) == ("0", "true")
         assert Path(worker["PRECURSA_HOME"]).is_relative_to(tmp_path)

@@ -7,12 +7,13 @@ import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import ray
-from ray._private import ray_constants, services
+from ray._private import parameter, ray_constants, services
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.exceptions import AuthenticationError
 
@@ -37,7 +38,9 @@ def ray_session(*, log_to_driver: bool = False, **private_options: Any) -> Itera
         if address is None:
             folder = stack.enter_context(private_environment())
             stack.callback(ray.shutdown, wait_for_processes=True)
-            with exported(HOME=str(folder)):
+            # `ray.init` has no option for this port. On its default, a cluster started later could run no job.
+            any_agent_port = partial(parameter.RayParams, dashboard_agent_listen_port=0)
+            with exported(HOME=str(folder)), patch.object(parameter, "RayParams", any_agent_port):
                 ray.init("local", **{"include_dashboard": False, **quiet, **private_options})
         else:
             stack.callback(ray.shutdown)
