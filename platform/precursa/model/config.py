@@ -31,7 +31,8 @@ class Config:
     dropout: float = 0.15
     identity_dropout: float = 0.2  # how often a reagent or an element is known by its properties alone
     neighbour_dropout: float = 0.3  # how often a row is trained without neighbours, so that a model can do without
-    paper_weighting: float = 0.75  # a row is drawn in proportion to (rows from its paper) ** -paper_weighting
+    paper_weighting: float = 0.75  # a row is drawn in proportion to (its papers / its paper's rows) ** this
+    reduced_oxides: float = 0.0  # the weight of rule-made routes to a reduced oxide, beside its reported one
     focal_gamma: float = 0.0  # 0 is cross-entropy
     seed: int = 0
 
@@ -67,7 +68,7 @@ class Config:
 
 
 _SHARES = {"dropout", "identity_dropout", "neighbour_dropout"}
-_MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "focal_gamma", "seed", *_SHARES}
+_MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "reduced_oxides", "focal_gamma", "seed", *_SHARES}
 
 DECODING_FIELDS = frozenset({"beam_width", "length_penalty"})
 
@@ -82,7 +83,7 @@ _PAPER = Config(
     decoder_layers=6,
     epochs=30,
     batch_size=256,
-    learning_rate=4e-4,
+    learning_rate=2e-4,
     weight_decay=0.01,
     identity_dropout=0.0,
     neighbour_dropout=0.0,
@@ -92,6 +93,7 @@ _PAPER = Config(
 )
 PRESETS = {
     "default": Config(),
+    "bundled": Config(screen_vocabulary=True, reduced_oxides=0.4),
     "paper": _PAPER,
     "paper-narrow": replace(
         _PAPER, width=128, heads=4, feedforward=256, encoder_layers=2, decoder_layers=2, learning_rate=2e-3

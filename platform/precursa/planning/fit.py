@@ -21,6 +21,7 @@ from precursa.model.conditions import fit_conditions
 from precursa.model.config import Config
 from precursa.model.familiarity import Familiarity
 from precursa.model.inputs import Featurizer, Inputs, Scales, scale_of, stacked, standardised
+from precursa.model.reduced_oxides import reduced_oxide_examples
 from precursa.model.training import Arrays, Problem
 from precursa.planning.ranker import Ranker
 
@@ -91,10 +92,16 @@ def prepare(
 
     inputs = Inputs(config, vocabulary, scales, library)
     own = inputs.rows(targets, vectors, featurize=lambda _: features, families=_families(rows))
+    own |= {"labels": labels, "weight": weight}
+    if config.reduced_oxides and (examples := list(reduced_oxide_examples(rows, vocabulary))):
+        origins, added = zip(*examples, strict=True)
+        own = {name: values[[*range(len(rows)), *origins]] for name, values in own.items()}
+        own["labels"] = _labels([*rows, *added], vocabulary)
+        own["weight"][len(rows) :] *= config.reduced_oxides
     others = inputs.rows([r.target.anhydrous() for r in held], [structures.get(r.mp_id or "") for r in held])
     problem = Problem(
         tables=inputs.tables(),
-        train=own | {"labels": labels, "weight": weight},
+        train=own,
         validation=others | {"labels": _labels(held, vocabulary)},
     )
     return Prepared(problem, inputs, train, validation, structures)
@@ -159,9 +166,10 @@ def _labels(recipes: Sequence[Recipe], vocabulary: Mapping[Reagent, int]) -> NDA
 
 
 def _weights(recipes: Sequence[Recipe], config: Config) -> Vectors:
-    """A long series from one paper is one choice of precursors, not many."""
+    """A long series from one paper is one choice of precursors, and a recipe that many papers report is many."""
     rows = Counter(recipe.doi for recipe in recipes if recipe.doi)
-    return np.array([rows.get(recipe.doi or "", 1) ** -config.paper_weighting for recipe in recipes], np.float32)
+    choices = [max(1, len(recipe.dois)) / rows.get(recipe.doi or "", 1) for recipe in recipes]
+    return (np.array(choices) ** config.paper_weighting).astype(np.float32)
 
 
 def _families(recipes: Sequence[Recipe]) -> Rows:
