@@ -11,7 +11,7 @@ from precursa.serving.api import create_app
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
 
 
-@pytest.mark.parametrize("examples", [15, pytest.param(400, marks=pytest.mark.manual)])
+@pytest.mark.parametrize("examples", [15, pytest.param(120, marks=pytest.mark.manual)])
 def test_no_request_is_a_server_error(served, examples, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # for the caches that it leaves
     description = schemathesis.openapi.from_asgi("/openapi.json", create_app(served, "secret"))

@@ -110,6 +110,10 @@ def test_ruling_out_a_route_and_weighing_ones_own(visit):
     page.keyboard.press("Enter")
     expect(page.locator(".route:not(.ranked) .mass")).to_have_text(["3.6306", "1.7124"])
 
+    page.get_by_label("Leave out").fill("Cl C")
+    page.keyboard.press("Enter")
+    expect(page.locator(".set").first).not_to_contain_text("BaCO3")
+
     page.get_by_label("Use only these").fill("BaCO3\nTi02")
     page.keyboard.press("Tab")
     expect(page.locator("#problem")).to_contain_text("Ti02")

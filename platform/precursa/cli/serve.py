@@ -2,7 +2,6 @@
 
 import io
 import logging
-import signal
 import threading
 from contextlib import ExitStack, redirect_stdout, suppress
 from typing import Annotated
@@ -26,7 +25,6 @@ def serve(
 
         logging.getLogger("ray.serve").addFilter(lambda record: record.levelno >= logging.ERROR)
         with running(model, host, port):
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
             typer.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port} (Ctrl-C stops it)")
             try:
                 threading.Event().wait()

@@ -51,9 +51,12 @@ export function upload(path, file, options) {
 // A comma between digits is a decimal comma, as in "Li=2,5%".
 export const items = (text) =>
   text
-    .split(/[\n;]|\s\+\s|,(?!\s*\d)/)
+    .split(/[\n;]|\+(?=\s*[A-Z([])|,(?!\s*\d)/)
     .map((item) => item.trim())
     .filter(Boolean);
+
+// "Cl F" is two elements here, though the grammar would forgive the space and read ClF.
+const names = (text) => items(text).flatMap((item) => item.split(/(?<![Ee]lemental\s*|[·•*.]\s*)\s+(?=[A-Z])/));
 
 function number(label, text) {
   if (/^[1-9]\d{0,2},\d{3}\b/.test(text)) throw new Error(`${label}: write ${text} without the comma, or with a point.`);
@@ -97,8 +100,8 @@ export async function searchOptions(fields) {
   return {
     ...(await weighOptions(fields)),
     top: fields.top.value.trim() || 5,
-    exclude: items(fields.exclude.value),
-    require: items(fields.require.value),
+    exclude: names(fields.exclude.value),
+    require: names(fields.require.value),
     failed: failedSets(fields.failed.value),
   };
 }

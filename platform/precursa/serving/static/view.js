@@ -30,7 +30,7 @@ const short = (value) => String(Number(value.toPrecision(4)));
 const percent = (share) => (share < 0.001 ? "<0.1%" : share > 0.999 ? ">99.9%" : `${(100 * share).toFixed(1)}%`);
 // To 0.1 mg, but a trace dopant keeps three figures.
 const mass = (grams) => grams.toFixed(grams > 0 ? Math.min(20, Math.max(4, 2 - Math.floor(Math.log10(grams)))) : 4);
-const range = (span, unit) => `${short(span.low)}–${short(span.high)}\u00a0${unit}`;
+const range = (span, unit) => `${short(span.low)}–\u2060${short(span.high)}\u00a0${unit}`;
 const list = (name, texts, show = chem) => texts.length > 0 && el(name, {}, texts.map((text) => el("li", {}, show(text))));
 const row = (tag, cells) => el("tr", {}, cells.filter(Boolean).map(([name, ...content]) => el(tag + name, {}, content)));
 
