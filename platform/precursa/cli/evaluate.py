@@ -53,7 +53,7 @@ def evaluate(
     preset = preset or "paper"
     config = chosen_config(preset, None, settings or [])
 
-    from precursa.evaluation.data import all_rows, named_splits
+    from precursa.evaluation.data import all_rows, for_scoring, named_splits
     from precursa.evaluation.systems import NEED_STRUCTURES, choose_systems
     from precursa.pipelines.evaluate import check_report_folder, evaluate_model, evaluate_training
     from precursa.planning.predictor import Predictor
@@ -68,4 +68,4 @@ def evaluate(
         return
     if "all" in (system or ()) and config.structure_encoder is None:
         typer.echo(f"Left out without --set structure_encoder=sevennet-0: {', '.join(sorted(NEED_STRUCTURES))}")
-    evaluate_training(preset, config, systems, splits, seeds=seeds, out=out, say=typer.echo)
+    evaluate_training(preset, config, systems, for_scoring(splits), seeds=seeds, out=out, say=typer.echo)

@@ -1,6 +1,7 @@
 """The splits that `evaluate` and `tune` are asked for, by name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from precursa.corpus.benchmarks import BENCHMARKS, load_benchmark
@@ -21,6 +22,16 @@ def named_splits(recipes: Sequence[str], benchmark: str | None, validation: Path
     if benchmark not in (*BENCHMARKS, FOLDED):
         raise InputError(f"there is no benchmark {benchmark!r}; choose from {', '.join(sorted([*BENCHMARKS, FOLDED]))}")
     return {name: load_benchmark(name) for name in BENCHMARKS if name.startswith(benchmark)}
+
+
+def for_scoring(splits: dict[str, Split]) -> dict[str, Split]:
+    """The folds publish no validation part. Theirs is cut from the training part to choose by, and goes back now."""
+    return {
+        name: replace(split, train=split.train + split.validation, validation=[], rule=f"the published {name} split")
+        if name in BENCHMARKS and name.startswith(FOLDED)
+        else split
+        for name, split in splits.items()
+    }
 
 
 def all_rows(recipes: Sequence[str]) -> dict[str, Split]:

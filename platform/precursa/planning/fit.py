@@ -166,9 +166,13 @@ def _labels(recipes: Sequence[Recipe], vocabulary: Mapping[Reagent, int]) -> NDA
 
 
 def _weights(recipes: Sequence[Recipe], config: Config) -> Vectors:
-    """A long series from one paper is one choice of precursors, and a recipe that many papers report is many."""
-    rows = Counter(recipe.doi for recipe in recipes if recipe.doi)
-    choices = [max(1, len(recipe.dois)) / rows.get(recipe.doi or "", 1) for recipe in recipes]
+    """A long series from one paper is one choice of precursors, and a recipe that many papers report is many.
+
+    Rows that name no paper are grouped by target instead.
+    """
+    groups = [recipe.doi or recipe.target.key for recipe in recipes]
+    sizes = Counter(groups)
+    choices = [max(1, len(recipe.dois)) / sizes[group] for recipe, group in zip(recipes, groups, strict=True)]
     return (np.array(choices) ** config.paper_weighting).astype(np.float32)
 
 
