@@ -48,7 +48,7 @@ class RetrievalRetro:
         amounts = self._amounts([recipe.target for recipe in recipes])
         labels = self._labels(recipes)
         self._known = amounts[: len(train)]
-        parts = torch.arange(len(recipes), device=device).split([len(train), len(validation)])
+        parts = torch.split(torch.arange(len(recipes), device=device), [len(train), len(validation)])
 
         self._retriever = _Retriever(len(self._vocabulary)).to(device)
         _train(self._retriever, lambda rows: self._retriever(amounts[rows], labels[rows]), *parts, epochs=epochs)
@@ -67,7 +67,7 @@ class RetrievalRetro:
     @torch.no_grad()
     def rank(self, targets: Sequence[Formula], *, top: int = 5) -> list[list[RankedSet]]:
         rankings = []
-        for amounts in self._amounts(targets).split(BATCH_SIZE):
+        for amounts in torch.split(self._amounts(targets), BATCH_SIZE):
             for chances in self._classifier(amounts, self._known[self._retrieve(amounts)]).sigmoid().tolist():
                 sets = decode(chances, top)
                 rankings.append([RankedSet(tuple(self._vocabulary[i] for i in found), p) for found, p in sets])
@@ -78,7 +78,7 @@ class RetrievalRetro:
         """The nearest training rows by cosine, [n, REFERENCES]; none that shares one of `groups` [kinds, n]."""
         keys = functional.normalize(self._retriever.encoder(self._known))
         found = []
-        for rows in torch.arange(len(amounts), device=self._device).split(BATCH_SIZE):
+        for rows in torch.split(torch.arange(len(amounts), device=self._device), BATCH_SIZE):
             similarity = functional.normalize(self._retriever.encoder(amounts[rows])) @ keys.T
             if groups is not None:
                 similarity[(groups[:, rows, None] == groups[:, None, : len(keys)]).any(0)] = -math.inf
@@ -174,14 +174,14 @@ def _train(
     best_loss, best_epoch, best_weights = math.inf, 0, network.state_dict()
     for epoch in range(epochs):
         network.train()
-        for rows in train[torch.randperm(len(train))].split(BATCH_SIZE):
+        for rows in torch.split(train[torch.randperm(len(train))], BATCH_SIZE):
             optimiser.zero_grad()
             torch.autograd.backward(loss(rows))
             optimiser.step()
         network.eval()
         if len(validation):
             with torch.no_grad():
-                total = sum(loss(rows).item() * len(rows) for rows in validation.split(BATCH_SIZE))
+                total = sum(float(loss(rows)) * len(rows) for rows in torch.split(validation, BATCH_SIZE))
             if total < best_loss:
                 best_loss, best_epoch, best_weights = total, epoch, copy.deepcopy(network.state_dict())
             elif epoch - best_epoch >= PATIENCE:

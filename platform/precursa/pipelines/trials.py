@@ -34,8 +34,9 @@ def run_trials(
     trainable = tune.with_parameters(_trainable, sweep=sweep, split=split, structures=structures, queue=queue)
     scheduler = ASHAScheduler(time_attr="quarter", max_t=QUARTERS, reduction_factor=2) if sweep.early_stopping else None
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
+    quiet = exported(TUNE_DISABLE_AUTO_CALLBACK_LOGGERS="1", RAY_AIR_NEW_OUTPUT="0")
     # Tune's own records are pickles. They go to a folder that is deleted, and are never read: the ledger resumes.
-    with tempfile.TemporaryDirectory() as scratch, exported(TUNE_DISABLE_AUTO_CALLBACK_LOGGERS="1"):
+    with tempfile.TemporaryDirectory() as scratch, quiet:
         try:
             tune.Tuner(
                 tune.with_resources(trainable, {"cpu": 1, "gpu": gpus}),
