@@ -26,7 +26,7 @@ from precursa.planning.predictor import Predictor, model_folder
 from precursa.planning.screening import answer_queries, open_screen_table, output_schema, read_chunks
 
 # Below this much work, starting Ray and its actors takes longer than they save.
-RAY_FROM_ROWS = 40_000
+RAY_FROM_ROWS = 60_000
 _ROWS_PER_CIF = 30  # reading one takes about as long as ranking this many formulas
 
 

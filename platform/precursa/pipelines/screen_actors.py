@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
-import ray
+import ray.data
 import torch
 
 from precursa.pipelines.cluster import exported, ray_session
