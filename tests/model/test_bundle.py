@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from precursa.chemistry.reagent import reagent
 from precursa.corpus.store import read_recipes
 from precursa.errors import InputError
 from precursa.model.bundle import BUNDLED, Bundle
+from precursa.planning.predictor import Predictor
 from precursa.planning.ranker import Ranker
 
 
@@ -71,3 +73,16 @@ def test_the_bundled_model_gives_five_feasible_sets_for_the_papers_targets(text)
     target = parse_target(text)
     (sets,) = Ranker(Bundle.load(BUNDLED)).rank([target])
     assert len({frozenset(each.reagents) for each in sets if is_feasible(target, each.reagents)}) == 5
+
+
+def test_a_bundle_of_format_1_opens_whole_and_gives_the_same_routes():
+    """Never retrain this fixture: it stands for what users have stored."""
+    folder = Path(__file__).with_name("format_1")
+    predictor = Predictor.load(folder / "bundle")
+    assert len(read_recipes(predictor.bundle.recipes_path)) == len(predictor.bundle.library.composition) == 168
+    for target, expected in json.loads((folder / "routes.json").read_text()).items():
+        routes = predictor.predict(target, top=3).routes
+        assert [" + ".join(route.precursors) for route in routes] == list(expected["routes"])
+        assert [route.probability for route in routes] == pytest.approx(list(expected["routes"].values()), abs=1e-4)
+        assert routes[0].temperature.sintering_c.median == expected["sintering_c"]
+        assert [precedent.target for precedent in routes[0].precedents] == expected["precedents"]

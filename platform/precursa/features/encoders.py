@@ -35,7 +35,7 @@ class Encoder:
 
 def _sevennet_weights() -> str:
     if find_spec("sevenn") is None:
-        raise InputError("the sevennet-0 encoder is not installed: pip install 'precursa[structure]'")
+        raise InputError("the sevennet-0 encoder is not installed: install precursa with its `structure` extra")
     return "2024-07-11"
 
 
