@@ -26,7 +26,9 @@ def train(
     validation: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Recipes to validate on; all of --recipes then trains.")
     ] = None,
-    preset: Annotated[str, typer.Option(metavar="NAME", help="default, paper, paper-narrow or tiny.")] = "default",
+    preset: Annotated[
+        str, typer.Option(metavar="NAME", help="default, bundled, paper, paper-narrow or tiny.")
+    ] = "default",
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="YAML settings that change the preset.")] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One setting, over --config. Repeatable.")

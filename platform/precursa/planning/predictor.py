@@ -93,7 +93,7 @@ class Predictor:
         return {
             "name": self.name,
             "reagents": len(self.bundle.vocabulary),
-            "retrieval": self.bundle.recipes_path is not None,
+            "retrieval": self.bundle.library is not None,
             "precedents": self.precedents is not None,
             "config": asdict(self.bundle.config),
             "checksums": self.bundle.checksums,

@@ -21,7 +21,8 @@ from precursa.model.training import batch_of, tensors
 _CHUNK_ROWS = 4096  # featurized and sorted by length together
 _BATCH_BEAMS = {"cpu": 1024, "cuda": 16384}  # on a CPU, as many as stay in cache
 _SPARE_SETS = 1  # found beyond those asked for, in case one is infeasible
-_WIDENINGS = (
+# A target short of sets is searched again with this many times the beams. The last is for one with none, or limits.
+_WIDENINGS = (1, 4, 16)
     1,
     4,
     16,
@@ -123,7 +124,7 @@ class Ranker:
         wanted = max(top, self.bundle.config.beam_width) if limited else top
         ranked: list[list[RankedSet]] = [[] for _ in targets]
         short = (rows["needed"].sum(1) * 2**16 + (rows["candidates"] > 0).sum(1)).argsort().tolist()
-        for widening in _WIDENINGS if limited else _WIDENINGS[:-1]:
+        for widening in _WIDENINGS:
             keep = (wanted + len(limits.failed) + _SPARE_SETS) * widening
             beams = max(self.bundle.config.beam_width * widening, keep)
             pending, short = short, []
@@ -137,7 +138,8 @@ class Ranker:
                         sets.append(RankedSet(chosen, ceiling * probability**power))
                         if len(sets) == wanted:
                             break
-                if len(sets) < top and feasible_only and (limited or len(sequences) >= keep):
+                enough = top if limited or widening == 1 else 1
+                if len(sets) < enough and feasible_only and (limited or len(sequences) >= keep):
                     short.append(row)
                 if limited and (total := sum(each.probability for each in sets)):
                     sets = [RankedSet(each.reagents, ceiling * each.probability / total) for each in sets[:top]]
