@@ -84,7 +84,7 @@ def _place_values(axes: Axes, name: str, values: Sequence[Any]) -> Sequence[floa
     axes.set_xlabel(name)
     distinct = sorted(set(values), key=lambda value: (value is None, value))
     if len(distinct) > _MAX_TICKS and None not in distinct:
-        axes.set_xscale("log" if 0 < 8 * distinct[0] < distinct[-1] else "linear")
+        axes.set_xscale("log" if 0 < 100 * distinct[0] < distinct[-1] else "linear")
         return values
     axes.set_xticks(range(len(distinct)), [_label(name, value) for value in distinct], fontsize="small")
     if isinstance(distinct[0], float):
