@@ -47,8 +47,6 @@ class Familiarity:
 
     @classmethod
     def from_tensors(cls, tensors: Mapping[str, np.ndarray]) -> "Familiarity":
-        if "pairs" in tensors:  # TEMPORARY, until the stand-in bundles are remade
-            return cls(np.full((128, len(INDEX)), 9, np.int32))
         return cls(tensors["papers"])
 
 

@@ -23,10 +23,6 @@ _BATCH_BEAMS = {"cpu": 1024, "cuda": 16384}  # on a CPU, as many as stay in cach
 _SPARE_SETS = 1  # found beyond those asked for, in case one is infeasible
 # A target short of sets is searched again with this many times the beams. The last is for one with none, or limits.
 _WIDENINGS = (1, 4, 16)
-    1,
-    4,
-    16,
-)  # a target short of sets is searched again with this many times the beams; the last is for limits
 
 
 class RankedSet(NamedTuple):
