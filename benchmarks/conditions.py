@@ -60,12 +60,18 @@ def main():
     part = parser.parse_args().part
 
     split, corpus = load_benchmark("syntmte"), load_corpus(["kononova"])
-    later = {one.doi for one in split.validation + split.test}
-    last_year = max(one.year for one in split.train)
-    extra = [one for one in corpus.recipes if one.year and one.year <= last_year and later.isdisjoint(one.dois)]
     scored = getattr(split, part)
+
+    def with_kononova(rows, later):
+        dois, last_year = {one.doi for one in later}, max(one.year for one in rows)
+        extra = [one for one in corpus.recipes if one.year and one.year <= last_year and dois.isdisjoint(one.dois)]
+        return f"With Kononova, to {last_year}", rows + extra
+
+    trainings = [("SyntMTE alone", split.train), with_kononova(split.train, split.validation + split.test)]
+    if part == "test":  # the validation rows have done their job
+        trainings.append(with_kononova(split.train + split.validation, split.test))
     print(f"SyntMTE {part} part: {len(scored)} rows, and {split.unreadable} unreadable test rows")
-    for name, train in (("SyntMTE alone", split.train), (f"With Kononova to {last_year}", split.train + extra)):
+    for name, train in trainings:
         plans = fit_and_plan(name, train, scored)
         for quantity in ("calcination_c", "sintering_c"):
             report(quantity, split.train, scored, plans)
