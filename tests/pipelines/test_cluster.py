@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -36,9 +37,20 @@ try:
 except ZeroDivisionError:
     pass
 with ray_session(num_cpus=1):
-    describe()
-    time.sleep(300)
+    try:
+        describe()
+        time.sleep(300)
+    finally:
+        time.sleep(3.5)  # slow cleaning up, which Ray's own handler would cut short
 """
+
+
+@pytest.fixture
+def dead_address():
+    """A port that this test holds and nothing listens on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
 def still_running(pids):
@@ -49,10 +61,10 @@ def still_running(pids):
 
 
 @pytest.mark.ray
-def test_a_private_ray_is_quiet_and_stops_on_an_error_and_on_sigterm(tmp_path):
+def test_a_private_ray_is_quiet_and_stops_on_an_error_and_on_sigterm(tmp_path, dead_address):
     # The address that a killed cluster left behind must not be joined.
     (tmp_path / "ray").mkdir()
-    (tmp_path / "ray" / "ray_current_cluster").write_text("127.0.0.1:1")
+    (tmp_path / "ray" / "ray_current_cluster").write_text(dead_address)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RAY_", "MLFLOW_"))}
     environment = {**inherited, "HOME": str(tmp_path), "XDG_DATA_HOME": "", "RAY_TMPDIR": str(tmp_path)}
     del environment["PRECURSA_HOME"]
@@ -74,10 +86,10 @@ def test_a_private_ray_is_quiet_and_stops_on_an_error_and_on_sigterm(tmp_path):
         assert not Path(worker["HOME"]).exists()
 
 
-def test_a_dashboard_address_is_refused_by_name(monkeypatch):
+def test_a_dashboard_address_is_refused_by_name(monkeypatch, dead_address):
     monkeypatch.setattr(ray, "is_initialized", lambda: False)
     monkeypatch.setattr(ray, "shutdown", lambda: None)
-    monkeypatch.setenv("RAY_ADDRESS", "http://127.0.0.1:8265")
+    monkeypatch.setenv("RAY_ADDRESS", f"http://{dead_address}")
     with pytest.raises(InputError, match="ray job submit"), ray_session():
         pass
 

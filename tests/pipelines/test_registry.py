@@ -67,6 +67,14 @@ def test_reading_an_empty_home_creates_nothing(home):
     assert not home.exists()
 
 
+def test_a_damaged_database_is_named_and_left_as_it_is(home):
+    home.mkdir()
+    (home / "mlflow.db").write_text("not what it was")
+    with pytest.raises(InputError, match=r"mlflow\.db.*not a database"):
+        registry.promote()
+    assert (home / "mlflow.db").read_text() == "not what it was"
+
+
 def test_a_damaged_version_is_refused_by_name_and_not_promoted(home, tiny_bundle):
     registry.register(tiny_bundle)
     before = set(home.rglob("bundle/weights.safetensors"))

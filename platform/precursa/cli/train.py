@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from precursa.cli.destinations import bundle_destination
+from precursa.cli.options import Recipes, Settings, Validation
 from precursa.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,24 +17,13 @@ app = typer.Typer()
 
 @app.command()
 def train(
-    recipes: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="SOURCE",
-            help="A recipe file, or kononova, lee, ceder, retro or starter. Repeat to mix. "
-            "[default: kononova, and lee once fetched]",
-        ),
-    ] = None,
-    validation: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Recipes to validate on; all of --recipes then trains.")
-    ] = None,
+    recipes: Recipes = None,
+    validation: Validation = None,
     preset: Annotated[
         str, typer.Option(metavar="NAME", help="default, bundled, paper, paper-narrow or tiny.")
     ] = "default",
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="YAML settings that change the preset.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One setting, over --config. Repeatable.")
-    ] = None,
+    settings: Settings = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save the bundle in this folder.")] = None,
     final: Annotated[
         bool, typer.Option("--final", help="After scoring, fit again on every row and register that model.")
@@ -45,21 +36,14 @@ def train(
 ) -> None:
     """Train a model, score it on held-out recipes and register it in MLflow."""
     chosen = chosen_config(preset, config, settings or [])
+    out = bundle_destination(out) if out else None
 
     from precursa.corpus.splits import load_split
-    from precursa.pipelines import registry
-    from precursa.pipelines.train import check_out, train_and_register
+    from precursa.pipelines.train import train_and_register
 
-    if out:
-        out = out.expanduser()
-        check_out(out)
     split = load_split(recipes or [], validation)
     typer.echo(f"Recipes from {', '.join(split.checksums)}")
-    version = train_and_register(split, chosen, workers=workers, storage=storage, out=out, final=final, say=typer.echo)
-    if registry.aliases().get(registry.CHAMPION) == version:
-        typer.echo(f"Registered {registry.version_uri(version)} as champion")
-    else:
-        typer.echo(f"Registered {registry.version_uri(version)} as challenger; `precursa promote` makes it champion")
+    train_and_register(split, chosen, workers=workers, storage=storage, out=out, final=final, say=typer.echo)
 
 
 @app.command()

@@ -3,8 +3,10 @@
 import logging
 import os
 import secrets
+import signal
 import socket
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -45,6 +47,9 @@ def ray_session(*, log_to_driver: bool = False, **private_options: Any) -> Itera
         else:
             stack.callback(ray.shutdown)
             _join(address, quiet)
+        if threading.current_thread() is threading.main_thread():
+            # Ray's native code has wrapped this handler in one that dumps a stack and aborts three seconds later.
+            signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGTERM))
         yield
 
 

@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from importlib.metadata import requires
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import mlflow
 from filelock import FileLock
@@ -20,7 +21,11 @@ from mlflow.types.schema import Array, Object, Property
 
 from precursa.errors import InputError
 from precursa.home import home, staged
+from precursa.pipelines import Say
 from precursa.pipelines.tracking import connected, store_exists, store_lock, tracked_run
+
+if TYPE_CHECKING:
+    from precursa.model.bundle import Bundle
 
 MODEL = "precursa"
 CHAMPION = "champion"
@@ -90,6 +95,15 @@ def register(bundle_folder: Path) -> str:
             )
             client.set_registered_model_alias(MODEL, CHALLENGER if CHAMPION in _aliases(client) else CHAMPION, version)
     return version
+
+
+def register_trained(bundle: "Bundle", say: Say) -> None:
+    """Register a bundle that is not saved yet, from a copy that no other job can write over."""
+    with TemporaryDirectory() as scratch:
+        bundle.save(Path(scratch, "bundle"))
+        version = register(Path(scratch, "bundle"))
+    alias = CHAMPION if aliases().get(CHAMPION) == version else f"{CHALLENGER}; `precursa promote` makes it {CHAMPION}"
+    say(f"Registered {version_uri(version)} as {alias}")
 
 
 def promote(version: str = CHALLENGER) -> str:

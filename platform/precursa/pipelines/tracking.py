@@ -10,6 +10,7 @@ import mlflow
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import DatabaseError
 
 from precursa.errors import InputError
 from precursa.home import home
@@ -50,9 +51,9 @@ def connected() -> Iterator[MlflowClient]:
         with store_lock():  # processes that create the tables at the same time break each other
             client = MlflowClient(uri, uri)
         yield client
-    except MlflowException as error:
+    except (MlflowException, DatabaseError) as error:
         place = urlsplit(uri).hostname or uri  # a server's URI may hold a password
-        raise InputError(f"MLflow at {place}: {error.message.replace(uri, place).splitlines()[0]}") from error
+        raise InputError(f"MLflow at {place}: {str(error).replace(uri, place).splitlines()[0]}") from error
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """The whole path from recipes to a registered model: featurize, train, score, register."""
 
-import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -13,32 +12,17 @@ from ray.train import ScalingConfig
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
 from precursa.evaluation.score import headline
-from precursa.model.bundle import Bundle, check_replaceable
+from precursa.model.bundle import Bundle
 from precursa.model.calibration import Calibration
 from precursa.model.config import Config
-from precursa.pipelines import registry
+from precursa.pipelines import Say, registry
 from precursa.pipelines.cluster import ray_session
 from precursa.pipelines.featurize import featurize
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.workers import checkpoint_storage, scaling_for, train_network
 from precursa.planning.fit import finish, prepare
 
-Say = Callable[[str], None]
 _PROGRESS_LINES = 25  # at most, however many epochs there are
-
-
-def check_out(out: Path) -> None:
-    """Refuse, before any training, a destination that the bundle could not be saved in or would be lost from."""
-    folder = out.resolve()
-    if "working_dir_files" in folder.parts:
-        raise InputError(f"--out {out} is inside the job's uploaded folder, which Ray deletes: give an absolute path")
-    try:
-        check_replaceable(folder)
-        if folder == Path.cwd():
-            raise InputError(f"--out {out} is the current folder, which saving would replace: name a folder inside it")
-        tempfile.TemporaryDirectory(dir=next(parent for parent in folder.parents if parent.exists())).cleanup()
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from error
 
 
 def train_and_register(
@@ -49,12 +33,9 @@ def train_and_register(
     storage: str | None = None,
     out: Path | None = None,
     final: bool = False,
-    say: Say = lambda line: None,
-) -> str:
-    """Return the number of the new version. `say` is given the progress and the scores, a line at a time.
-
-    With `final`, what is registered is a second fit on every row; its metrics stay those of the held-out fit.
-    """
+    say: Say,
+) -> None:
+    """With `final`, what is registered is a second fit on every row; its metrics stay those of the held-out fit."""
     with tracked_run("train") as run_id, ray_session():
         scaling, storage, structures = scaling_for(workers), checkpoint_storage(storage), None
         if config.structure_encoder:
@@ -79,15 +60,12 @@ def train_and_register(
         bundle.metrics.update(metrics)
         mlflow.log_metrics(metrics)
 
-        with tempfile.TemporaryDirectory() as scratch:
-            # Registered from a copy of its own, since another job may be given the same `out`.
-            bundle.save(Path(scratch, "bundle"))
-            try:
-                return registry.register(Path(scratch, "bundle"))
-            finally:  # if either destination fails, the other still has the model
-                if out:
-                    bundle.save(out)
-                    say(f"Saved the bundle in {out}")
+        try:
+            registry.register_trained(bundle, say)
+        finally:  # if either destination fails, the other still has the model
+            if out:
+                bundle.save(out)
+                say(f"Saved the bundle in {out}")
 
 
 @dataclass(frozen=True)
