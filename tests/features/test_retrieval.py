@@ -43,6 +43,11 @@ def test_places_beyond_the_library_weigh_nothing():
     assert ((weights > 0).sum(1) == 3).all()
 
 
+def test_no_queries_give_no_neighbours():
+    shelf = library(20_000)
+    assert by_composition(shelf, 8, shelf.composition[:0])[0].shape == (0, 8)
+
+
 def test_structures_take_half_the_places_and_no_row_comes_twice():
     shelf = library(200, structures=50)
     queries, structures = shelf.composition[[10, 11]], shelf.structure[[5, 7]]

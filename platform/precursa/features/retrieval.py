@@ -43,7 +43,7 @@ class Library:
         rows = np.zeros((len(has_structure), count), np.int64)
         weights = np.zeros(rows.shape, np.float32)
         wanted = count if families is None else count + _RELATIVES
-        if composition is not None:
+        if composition is not None and len(composition):  # FAISS divides by the number of queries
             cosine, found = self._by_composition.search(_unit(composition), wanted)
             distance = 2 - 2 * cosine.clip(-1, 1)
             rows, weights = _nearest(found, distance, count, families, np.arange(len(rows)))
