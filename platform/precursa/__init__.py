@@ -1,5 +1,6 @@
 """Precursor planning for solid-state synthesis."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from precursa.planning.results import Result, Route
 
 __all__ = ["InputError", "Options", "Predictor", "Result", "Route", "balance", "parse_formula"]
+
+# OpenMP's threads spin while they wait for each other, which makes ranking and training ten times slower as soon as
+# another program wants a core. It reads this once, when torch or FAISS is first imported.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 # Imported on first use, so that `precursa --help` and `parse_formula` do not wait for torch.
 _MODULES = {

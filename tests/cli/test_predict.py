@@ -61,6 +61,14 @@ def test_weigh(run, tmp_path):
     assert "NO2, which is toxic" in run("weigh", "PbTiO3", "--from", "Pb(NO3)2,TiO2", "--grams", "1")[1]
 
 
+def test_the_end_of_a_series_is_weighed_without_its_dopant(run):
+    options = ("--grams", "5", "--purity", "Ta2O5=99%", "--excess", "Ta=1%", "--json")
+    _, out, _ = run("weigh", "Li7-xLa3Zr2-xTaxO12 (x=0, 0.6)", "--from", "Li2CO3 + La2O3 + ZrO2 + Ta2O5", *options)
+    pure, doped = (json.loads(line)["grams"] for line in out.splitlines())
+    assert (list(pure), list(doped)) == (["Li2CO3", "La2O3", "ZrO2"], ["Li2CO3", "La2O3", "ZrO2", "Ta2O5"])
+    assert doped["Ta2O5"] == pytest.approx(0.7453 * 1.01 / 0.99, abs=1e-3)
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -73,7 +81,10 @@ def test_weigh(run, tmp_path):
         (["predict", "--cif", "a.cif", "--mp-id", "mp-1"], "not both"),
         (["weigh", "SrTiO3", "--from", "SrCO3 + SrO + TiO2", "--grams", "1"], "ratio"),
         (["weigh", "BaTiO3", "--from", "TiO2", "--grams", "1"], "Ba"),
+        (["weigh", "Ba1-xSrxTiO3 (x=0, 1)", "--from", "BaO + SrO + TiO2 + PbO", "--grams", "1"], "Pb"),
         (["screen", "none.csv", "out.csv"], "none.csv"),
+        (["screen", "none.csv", "working_dir_files/upload/out.csv"], "give an absolute path"),
+        (["prepare", "--recipes", "starter", "--out", "working_dir_files/upload/out.parquet"], "give an absolute path"),
     ],
 )
 def test_bad_input_is_one_line(run, words, cause):

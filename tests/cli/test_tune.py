@@ -38,6 +38,13 @@ def folder(tmp_path, monkeypatch):
     Path("k.yaml").write_text(SWEEP)
 
 
+def test_the_table_never_replaces_a_file_of_the_users():
+    Path("k.csv").write_text("target,precursors\n")
+    with pytest.raises(InputError, match="not a sweep's table"):
+        tune("--out", ".")
+    assert Path("k.csv").read_text() == "target,precursors\n"
+
+
 def test_a_sweep_stops_poor_trials_survives_a_failure_resumes_and_registers(cluster, monkeypatch):
     # One trial at a time, so that the order of stopping is fixed.
     monkeypatch.setattr(trials.tune, "TuneConfig", partial(trials.tune.TuneConfig, max_concurrent_trials=1))

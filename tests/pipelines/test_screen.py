@@ -1,6 +1,6 @@
 import csv
 import json
-from datetime import date
+from datetime import date, datetime
 
 import openpyxl
 import pyarrow as pa
@@ -146,6 +146,16 @@ def test_parquet_columns_keep_their_types(tmp_path):
     pq.write_table(table, tmp_path / "in.parquet")
     screen(tmp_path / "in.parquet", tmp_path / "out.parquet", TOP_TWO)
     assert pq.read_table(tmp_path / "out.parquet").select(table.column_names).equals(table)
+
+
+def test_a_workbook_keeps_numbers_and_dates_and_leaves_ids_as_text(tmp_path):
+    cells = ("BaTiO3", 12, 1e-7, datetime(2020, 1, 2), "007", "1.50", "1234567890123456", "nan", "#N/A")
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["formula", *"abcdefgh"])
+    workbook.active.append(cells)
+    workbook.save(tmp_path / "in.xlsx")
+    screen(tmp_path / "in.xlsx", tmp_path / "out.xlsx", TOP_TWO)
+    assert list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)[1][: len(cells)] == cells
 
 
 def test_structures_in_a_column(tmp_path, monkeypatch):

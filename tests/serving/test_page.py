@@ -163,4 +163,5 @@ def test_with_a_token_down_to_the_precedents(visit, tiny_bundle):
     page.keyboard.press("Enter")
     page.locator(".precedents summary").click()
     expect(page.locator(".precedents li").first).to_contain_text("BaTiO3")
+    expect(page.locator(".precedents li").first).to_contain_text("a starter recipe, model-labelled")
     assert "secret" not in page.url

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from precursa.cli.destinations import file_destination
+from precursa.cli.options import Recipes
 from precursa.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,14 +41,7 @@ def fetch() -> None:
 
 @app.command()
 def prepare(
-    recipes: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="SOURCE",
-            help="A recipe file, or kononova, lee, ceder, retro or starter. Repeat to mix. "
-            "[default: kononova, and lee once fetched]",
-        ),
-    ] = None,
+    recipes: Recipes = None,
     out: Annotated[
         Path | None, typer.Option(help="The Parquet file to write. [default: corpus/prepared.parquet in PRECURSA_HOME]")
     ] = None,
@@ -58,9 +53,9 @@ def prepare(
     from precursa.corpus.store import is_prepared, write_recipes
     from precursa.home import home
 
-    if out and out.exists() and not is_prepared(out):
+    out = file_destination(out or home() / "corpus" / "prepared.parquet")
+    if out.exists() and not is_prepared(out):
         raise InputError(f"{out} exists and is not a prepared corpus: choose another --out")
-    out = out or home() / "corpus" / "prepared.parquet"
     corpus = load_corpus(recipes or ())
     if crossref and _asked_crossref(corpus):
         corpus = load_corpus(recipes or ())

@@ -10,10 +10,8 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from precursa.chemistry.cautions import cautions
-from precursa.chemistry.parser import parse_formula
-from precursa.chemistry.reagent import reagent
 from precursa.chemistry.weighing import WeighingSheet
+from precursa.planning.sheets import OwnSheet
 
 if TYPE_CHECKING:
     from precursa.planning.precedents import Precedent
@@ -46,7 +44,7 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
         console.print("Run `precursa fetch` once to see the published recipes behind each route.", style="dim")
 
 
-def show_sheets(sheets: Sequence[WeighingSheet]) -> None:
+def show_sheets(sheets: Sequence[OwnSheet]) -> None:
     console = _console()
     for sheet in sheets:
         console.print(f"{sheet.target_g:g} g of {sheet.target}", style="bold")
@@ -64,8 +62,7 @@ def show_sheets(sheets: Sequence[WeighingSheet]) -> None:
             )
         console.print(table)
         notes = [("Note", note) for note in (*sheet.reaction.notes, *sheet.notes)]
-        hazards = cautions(parse_formula(sheet.target), [reagent(line.form) for line in sheet.lines], sheet.reaction)
-        console.print(_labelled([("Total", _total(sheet)), *notes, *(("Caution", text) for text in hazards)]))
+        console.print(_labelled([("Total", _total(sheet)), *notes, *(("Caution", text) for text in sheet.cautions)]))
 
 
 def _console() -> Console:

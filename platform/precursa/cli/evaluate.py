@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from precursa.cli.destinations import report_destination
+from precursa.cli.options import Model, Settings
 from precursa.cli.train import chosen_config
 from precursa.errors import InputError
 
@@ -20,10 +22,7 @@ def evaluate(
     benchmark: Annotated[
         str | None, typer.Option(metavar="NAME", help="retro, ceder, syntmte, synthgpt (five folds) or synthgpt1 to 5.")
     ] = None,
-    model: Annotated[
-        str | None,
-        typer.Option(metavar="URI", help="A bundle's folder or a models:/ URI. [default: the bundled model]"),
-    ] = None,
+    model: Model = None,
     test_part: Annotated[
         bool, typer.Option("--test-part", help="Score only the rows of --recipes that `train` holds out for testing.")
     ] = False,
@@ -36,9 +35,7 @@ def evaluate(
             metavar="NAME", help="Train a system of the paper, built on --preset (paper), or all. Repeatable."
         ),
     ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One setting of the preset. Repeatable.")
-    ] = None,
+    settings: Settings = None,
     seeds: Annotated[int, typer.Option(min=1, metavar="N", help="Train each system this many times.")] = 1,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the report and predictions here.")] = None,
 ) -> None:
@@ -55,13 +52,11 @@ def evaluate(
 
     from precursa.evaluation.data import all_rows, for_scoring, named_splits
     from precursa.evaluation.systems import NEED_STRUCTURES, choose_systems
-    from precursa.pipelines.evaluate import check_report_folder, evaluate_model, evaluate_training
+    from precursa.pipelines.evaluate import evaluate_model, evaluate_training
     from precursa.planning.predictor import Predictor
 
     systems = choose_systems(system or [], with_structures=config.structure_encoder is not None)
-    if out:
-        out = out.expanduser()
-        check_report_folder(out)
+    out = report_destination(out) if out else None
     splits = named_splits(recipes or [], benchmark) if trains or benchmark or test_part else all_rows(recipes or [])
     if not trains:
         evaluate_model(Predictor.load(model), splits, out=out, say=typer.echo)

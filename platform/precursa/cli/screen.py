@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from precursa.cli.predict import Exclude, Model, StockFile, Top, listed, weighing_options
+from precursa.cli.destinations import file_destination
+from precursa.cli.options import Exclude, Model, StockFile, Top, listed, weighing_options
 
 app = typer.Typer()
 
@@ -27,6 +28,7 @@ def screen(
     from precursa.pipelines.screen import screen as screen_table
     from precursa.planning.options import Options
 
+    out = file_destination(out)
     options = Options.read({"top": top, "exclude": listed(exclude), **weighing_options(stock)})
     redraw_s = 0.5 if sys.stderr.isatty() else 15  # a job's log keeps every redraw
     with tqdm(desc="Screening", unit=" rows", delay=redraw_s, mininterval=redraw_s, smoothing=0.1) as bar:
@@ -34,6 +36,8 @@ def screen(
         def show(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
+            if done == total and bar.format_dict["elapsed"] > redraw_s:
+                bar.set_description(f"Writing {out.name}")  # which for a large workbook takes as long again
 
         summary = screen_table(source, out, options, model=model, overwrite=overwrite, on_progress=show)
     resumed = f", {summary.resumed:,} kept from an interrupted run" if summary.resumed else ""

@@ -8,15 +8,15 @@ from typing import Annotated
 
 import typer
 
+from precursa.cli.options import Model
+
 app = typer.Typer()
 
 
 @app.command()
 def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="Port to listen on.")] = 8000,
-    model: Annotated[
-        str | None, typer.Option(help="A bundle's folder, or a URI such as models:/precursa@champion.")
-    ] = None,
+    model: Model = None,
     host: Annotated[str, typer.Option(help="Address to listen on; beyond loopback, set PRECURSA_TOKEN.")] = "127.0.0.1",
 ) -> None:
     """Serve the page and the HTTP API until Ctrl-C."""

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from precursa.cli.destinations import report_destination
+from precursa.cli.options import Recipes, Validation
 from precursa.errors import InputError
 
 app = typer.Typer()
@@ -13,13 +15,8 @@ app = typer.Typer()
 @app.command()
 def tune(
     file: Annotated[Path, typer.Argument(help="The search space, as YAML.")],
-    recipes: Annotated[
-        list[str] | None,
-        typer.Option(metavar="SOURCE", help="As for `train`. [default: kononova, and lee once fetched]"),
-    ] = None,
-    validation: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Recipes to validate on; all of --recipes then trains.")
-    ] = None,
+    recipes: Recipes = None,
+    validation: Validation = None,
     benchmark: Annotated[
         str | None, typer.Option(metavar="NAME", help="Use a benchmark's own parts: retro, ceder or synthgpt1 to 5.")
     ] = None,
@@ -35,13 +32,10 @@ def tune(
     sweep = read_sweep(file.expanduser())
 
     from precursa.evaluation.data import FOLDED, named_splits
-    from precursa.pipelines.evaluate import check_report_folder
     from precursa.pipelines.tune import run_sweep
 
     if benchmark == FOLDED:
         raise InputError(f"a sweep takes one fold, such as {FOLDED}1")
-    if out:
-        out = out.expanduser()
-        check_report_folder(out)
+    out = report_destination(out) if out else None
     [(data, split)] = named_splits(recipes or [], benchmark, validation).items()
     run_sweep(sweep, split, data, resume=resume, register=register, out=out, say=typer.echo)

@@ -1,6 +1,9 @@
 """Ray Data, Train and Tune; MLflow tracking and registry."""
 
 import os
+from collections.abc import Callable
+
+Say = Callable[[str], None]  # is given what to show the user, a line at a time
 
 # MLflow reads these as it is imported, so they are set before any module of this package can import it.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")

@@ -1,7 +1,7 @@
 """Scoring a bundle, or training and scoring several systems, with the results recorded in MLflow."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -10,23 +10,22 @@ import mlflow
 import torch
 
 from precursa.corpus.splits import Split
+from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE
 from precursa.errors import InputError
 from precursa.evaluation.bundles import run_bundle
-from precursa.evaluation.measures import PAPER_VOCABULARY_SIZE
 from precursa.evaluation.report import FIGURES, PREDICTIONS, REPORT, write_report
 from precursa.evaluation.runs import Run
 from precursa.evaluation.score import Structures
 from precursa.evaluation.systems import UNSEEDED, run_config, run_system
 from precursa.evaluation.tables import as_text, by_system, mean_summary, overlap_note, summary_tables
 from precursa.model.config import Config
+from precursa.pipelines import Say
 from precursa.pipelines.tracking import tracked_run
 from precursa.planning.predictor import Predictor
 
-Say = Callable[[str], None]
-
 
 def evaluate_model(predictor: Predictor, splits: dict[str, Split], *, out: Path | None, say: Say) -> None:
-    """Score a trained model on each test part. `say` is given what to show the user."""
+    """Score a trained model on each test part."""
     bundle = predictor.bundle
     with tracked_run("evaluate"):
         mlflow.log_params({"model": predictor.name, **asdict(bundle.config)})
@@ -78,17 +77,6 @@ def with_structures(split: Split, encoder: str | None) -> tuple[Split, Structure
     from precursa.pipelines.embed import embed_split
 
     return embed_split(replace(split, undated=[]), encoder)
-
-
-def check_report_folder(out: Path) -> None:
-    """Refuse, before any work, a folder that the report could not be written in or would be lost from."""
-    if "working_dir_files" in out.resolve().parts:
-        raise InputError(f"--out {out} is inside the job's uploaded folder, which Ray deletes: give an absolute path")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from error
 
 
 def _train(preset: str, config: Config, systems: Sequence[str], splits: dict[str, Split], seeds: int) -> Iterator[Run]:

@@ -1,7 +1,6 @@
 """A sweep from start to end: its trials, their nested MLflow runs, the choice, and the registered winner."""
 
 import tempfile
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -16,14 +15,12 @@ from precursa.evaluation.sweep_report import Scored, best_of, scored_configs, sw
 from precursa.evaluation.systems import held_out_ids
 from precursa.evaluation.trial import QUARTERS, Outcome
 from precursa.model.training import Arrays
-from precursa.pipelines import registry
+from precursa.pipelines import Say, registry
 from precursa.pipelines.cluster import ray_session
 from precursa.pipelines.evaluate import with_structures
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.trials import run_trials
 from precursa.planning.fit import finish, prepare
-
-Say = Callable[[str], None]
 
 
 def run_sweep(
@@ -34,9 +31,11 @@ def run_sweep(
     resume: bool = False,
     register: bool = False,
     out: Path | None = None,
-    say: Say = lambda line: None,
+    say: Say,
 ) -> None:
     """Choose on the validation rows. The test rows are scored only for a model that is registered."""
+    if out:
+        _check_replaceable(out / f"{sweep.name}.csv")
     ledger = Ledger.open(sweep, split, resume=resume)
     outcomes, failed = ledger.outcomes(), {}
     with tracked_run(f"tune {sweep.name}"):
@@ -87,6 +86,12 @@ def run_sweep(
             _register(best, ledger.weights(best.trial), split, structures, say)
 
 
+def _check_replaceable(table: Path) -> None:
+    """The table of ours.yaml is ours.csv, which may well be the recipes."""
+    if table.exists() and not (table.is_file() and table.read_bytes().startswith(b"Trial,")):
+        raise InputError(f"{table} exists and is not a sweep's table: choose another --out")
+
+
 def _log(sweep: Sweep, scored: Scored) -> None:
     name = ", ".join(f"{name}={getattr(scored.config, name)}" for name in sweep.swept)
     with tracked_run(name, nested=True):
@@ -116,8 +121,4 @@ def _register(best: Scored, weights: Arrays, split: Split, structures: Structure
     if test:
         mlflow.log_metrics(test)
         say(f"On the {test['test_rows']:,} test rows: top-1 {test['top1']:.1%}, top-5 {test['top5']:.1%}")
-    with tempfile.TemporaryDirectory() as scratch:
-        bundle.save(Path(scratch, "bundle"))
-        version = registry.register(Path(scratch, "bundle"))
-    alias = registry.CHAMPION if registry.aliases().get(registry.CHAMPION) == version else registry.CHALLENGER
-    say(f"Registered {registry.version_uri(version)} as {alias}")
+    registry.register_trained(bundle, say)

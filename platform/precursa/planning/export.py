@@ -4,6 +4,8 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ Parts = Iterable[Sequence[pa.ChunkedArray]]  # each is the columns of some rows
 
 _SHEET_ROWS = 1_048_576
 _SHEET_CELL_CHARACTERS = 32_767
+_SHEET_EXACT_BELOW = 1e15  # a worksheet keeps 15 digits, which would change a longer id
+_DATE = re.compile(r"(19|20)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?")
 # What a spreadsheet would evaluate. A signed number is not, and is left alone.
 _EVALUATED = re.compile(r"(?!\s*[+-][\d.,]+(?:[eE][+-]?\d+)?\s*\Z)(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 
@@ -69,23 +73,43 @@ def _typed(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
 def _write_workbook(path: Path, schema: pa.Schema, parts: Parts) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("routes")
+    sheet.freeze_panes = "A2"
+    for at, name in enumerate(schema.names, start=1):
+        sheet.column_dimensions[get_column_letter(at)].width = 36 if name.startswith("precursors_") else 18
 
     def cell(value: object) -> object:
         if not isinstance(value, str):
             return value
         if len(value) > _SHEET_CELL_CHARACTERS:
             raise InputError(f"a cell of {len(value):,} characters does not fit in a worksheet: write .csv or .parquet")
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-        text.data_type = "s"  # openpyxl would store text that starts with = as a formula
+        value = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
+        if not value.startswith(("=", "#")):
+            return value
+        text = WriteOnlyCell(sheet, value)
+        text.data_type = "s"  # openpyxl would store it as a formula or an error
         return text
 
     sheet.append(list(map(cell, schema.names)))
     for row in _rows(parts):
-        sheet.append(list(map(cell, row)))
+        sheet.append([cell(_sortable(value)) for value in row])
     workbook.save(path)
+
+
+def _sortable(value: object) -> object:
+    """An input's numbers and dates were read as text. What would not read the same, such as 007, stays text."""
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError):
+        if _DATE.fullmatch(value):
+            moment = datetime.fromisoformat(value)
+            return moment if moment.time() != time() else moment.date()
+        if str(number := float(value)).removesuffix(".0") == value and abs(number) < _SHEET_EXACT_BELOW:
+            return number
+    return value
 
 
 _WRITERS: dict[str, Callable[[Path, pa.Schema, Parts], None]] = {

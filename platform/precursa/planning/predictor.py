@@ -9,7 +9,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from precursa.chemistry.weighing import WeighingSheet
 from precursa.corpus.store import citations_path
 from precursa.errors import InputError
 from precursa.model.bundle import BUNDLED, Bundle
@@ -19,7 +18,7 @@ from precursa.planning.options import Options, WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Limits, RankedSet, Ranker
 from precursa.planning.results import Result, Route
-from precursa.planning.sheets import check_weighing, weighing_sheet
+from precursa.planning.sheets import OwnSheet, check_weighing, weighing_sheet
 from precursa.planning.targets import Target, read_target, typed_text
 
 _CHUNK = 1024  # targets read and ranked at a time, which bounds the memory that a long list needs
@@ -84,7 +83,7 @@ class Predictor:
         return results
 
     @staticmethod
-    def weigh(formula: str, precursors: Sequence[str], grams: float, **options: Any) -> WeighingSheet:
+    def weigh(formula: str, precursors: Sequence[str], grams: float, **options: Any) -> OwnSheet:
         """Masses for a set that the user picks, given `stock`, `purity`, `excess` and `ratio`."""
         return weighing_sheet(formula, precursors, WeighOptions.read({"grams": grams, **options}))
 
@@ -149,8 +148,9 @@ class Predictor:
         if target.crystal is None or encoder is None:
             return None
 
-        from precursa.features.encoders import embed  # pymatgen takes seconds to import
+        from precursa.features.encoders import check_weights, embed  # pymatgen takes seconds to import
 
+        check_weights(self.bundle.checksums, encoder)
         vector: np.ndarray = embed([target.crystal], encoder)[0]
         return vector
 

@@ -17,13 +17,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from precursa.chemistry.parser import expand_series
-from precursa.chemistry.weighing import WeighingSheet
 from precursa.corpus.lists import read_stock
 from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.results import PROBABILITY_MEANING, Result
 from precursa.planning.screening import screen_upload
-from precursa.planning.sheets import weighing_sheet
+from precursa.planning.sheets import OwnSheet, weighing_sheet
 from precursa.serving.batching import Batcher, Entry, Overloaded, Question
 from precursa.serving.gate import Gate, overloaded, refusal
 from precursa.serving.manual import render_manual
@@ -90,8 +89,8 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
         return Response(body, media_type="application/json")
 
     @app.post("/v1/weigh", responses=_REFUSALS, openapi_extra=_body(WeighRequest))
-    async def weigh(request: Request) -> WeighingSheet:
-        """The balanced reaction and the masses for a set that you pick."""
+    async def weigh(request: Request) -> OwnSheet:
+        """The balanced reaction, the masses and the cautions for a set that you pick."""
         asked = read_request(WeighRequest, await request.body())
         return await asyncio.to_thread(weighing_sheet, asked.target, asked.precursors, asked)
 

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import os
-import signal
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -94,8 +93,6 @@ def running(model: str | None, host: str, port: int) -> Iterator[None]:
         model = str(Path(model).expanduser().absolute())
 
     with ray_session(log_to_driver=True):
-        # Ray's native handler prints a stack and aborts the process 3 seconds later, before it has stopped.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         if _get_global_client(raise_if_no_controller_running=False) is not None:
             raise InputError("Ray Serve already runs on this cluster: stop it, or set RAY_ADDRESS=local to serve apart")
         # A cluster that was already running has its own environment, and perhaps other machines.

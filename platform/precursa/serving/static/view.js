@@ -105,7 +105,8 @@ function precedent(found) {
     found.impurities.length > 0 && `impurities: ${found.impurities.join(", ")}`,
   ].filter(Boolean);
   const linked = found.url?.startsWith("https://doi.org/");
-  const source = linked ? el("a", { href: found.url, target: "_blank", rel: "noopener" }, found.doi) : found.doi;
+  const origin = found.source === "starter" ? "a starter recipe, model-labelled" : found.source;
+  const source = linked ? el("a", { href: found.url, target: "_blank", rel: "noopener" }, found.doi) : origin;
   return [el("b", {}, chem(found.target)), " ", chem(facts.join(" · ")), " ", source];
 }
 
@@ -200,7 +201,7 @@ function ownSet(result, actions) {
     event.preventDefault();
     try {
       const sheet = await actions.weigh(result.target, field.value);
-      answer.replaceChildren(routeCard(result, { precursors: Object.keys(sheet.grams), sheet }, true, actions));
+      answer.replaceChildren(routeCard(result, { precursors: Object.keys(sheet.grams), sheet, cautions: sheet.cautions }, true, actions));
     } catch (error) {
       answer.replaceChildren(el("p.problem", {}, error.message));
     }

@@ -1,0 +1,70 @@
+"""The options that several commands share, and how their text is read."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from precursa.errors import InputError
+
+
+def repeatable(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=f"{text} Repeatable.", show_default=False)
+
+
+Top = Annotated[int, typer.Option(metavar="N", help="The most routes to give for a target.")]
+Model = Annotated[
+    str | None,
+    typer.Option(metavar="URI", help="A bundle's folder, or models:/precursa@champion. [default: the bundled model]"),
+]
+StockFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Use only these reagents: one on each line, or a table with purity.")
+]
+Exclude = Annotated[
+    list[str] | None,
+    repeatable("--exclude", "X", "Leave out a reagent, or every reagent with an element (Cl), or only 'Fe metal'."),
+]
+Recipes = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="SOURCE",
+        help="A recipe file, or kononova, lee, ceder, retro or starter. Repeat to mix. "
+        "[default: kononova, and lee once fetched]",
+    ),
+]
+Validation = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Recipes to validate on; all of --recipes then trains.")
+]
+Settings = Annotated[list[str] | None, repeatable("--set", "NAME=VALUE", "One setting, over the preset and any file.")]
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """One value may name several reagents. A comma before a digit is a decimal comma."""
+    parts = (part.strip() for value in values or () for part in re.split(r"\s\+\s|;|,(?!\d)", value))
+    return [part for part in parts if part]
+
+
+def weighing_options(
+    stock: Path | None, purity: list[str] | None = None, excess: list[str] | None = None, ratio: list[str] | None = None
+) -> dict[str, object]:
+    values: dict[str, object] = {
+        "purity": _pairs("--purity", purity, "Li2CO3=99.5%"),
+        "excess": _pairs("--excess", excess, "Li=5%"),
+        "ratio": _pairs("--ratio", ratio, "SrCO3=2"),
+    }
+    if stock is not None:
+        from precursa.corpus.lists import read_stock
+
+        values["stock"] = read_stock(stock).bottles
+    return values
+
+
+def _pairs(flag: str, values: list[str] | None, example: str) -> dict[str, str]:
+    pairs = {}
+    for text in listed(values):
+        name, _, value = text.rpartition("=")
+        if not name.strip():
+            raise InputError(f"{flag} {text!r} needs a name and a value, as in {flag} {example}")
+        pairs[name.strip()] = value.strip()
+    return pairs
