@@ -39,6 +39,7 @@ def test_the_starter_recipes_are_all_kept_and_feasible():
         "BaCO3+TiO2",
         "BaCO3, TiO2",
         "BaCO3 and TiO2",
+        "BaCO3 (99+%, Aldrich), TiO2 (99.9%)",
         "['BaCO3', 'TiO2']",
         "BaCO3; TiO2; H2O; O2;",
     ],

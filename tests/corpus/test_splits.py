@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from precursa.corpus.curation import Corpus, merge
-from precursa.corpus.splits import Split, assert_no_leakage, hold_out_systems, load_split, split_corpus
+from precursa.corpus.splits import Split, assert_no_leakage, load_split, split_corpus
 from precursa.errors import InputError
 
 
@@ -55,13 +55,6 @@ def test_no_papers_split_by_system_whatever_the_row_order(starter):
     assert split.rule == "by chemical system"
     assert {recipe.system for recipe in split.train}.isdisjoint(each.system for each in split.validation + split.test)
     assert split.test == backwards.test[::-1] != []
-
-
-def test_hold_out_systems(starter):
-    kept, held = hold_out_systems(starter, 0.2, seed=1)
-    assert {recipe.system for recipe in kept}.isdisjoint(recipe.system for recipe in held)
-    assert len(held) == pytest.approx(0.2 * len(starter), abs=3)
-    assert held != hold_out_systems(starter, 0.2, seed=2)[1]
 
 
 def test_too_few_recipes_say_what_to_do(starter):

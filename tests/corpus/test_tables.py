@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from precursa.corpus.lists import TARGET_COLUMN, open_targets
+from precursa.corpus.lists import TARGET_COLUMN
+from precursa.corpus.tables import open_table
 from precursa.errors import InputError
 
 ROWS = [["Y2O3:Eu,Tb", "a·1"], ["NaN", "007"], ["Na", ""]]
@@ -31,12 +32,12 @@ def parquet(**columns):
 
 
 def read(content, name="list.csv"):
-    with open_targets(content.encode() if isinstance(content, str) else content, name=name) as table:
+    with open_table(content.encode() if isinstance(content, str) else content, [TARGET_COLUMN], name=name) as table:
         return table.header, list(table.rows)
 
 
 def targets(content, name="list.csv"):
-    with open_targets(content.encode() if isinstance(content, str) else content, name=name) as table:
+    with open_table(content.encode() if isinstance(content, str) else content, [TARGET_COLUMN], name=name) as table:
         return [row.cells[table.column(*TARGET_COLUMN)] for row in table.rows]
 
 
@@ -133,7 +134,7 @@ def test_a_file_that_cannot_be_read_names_the_cause(content, cause):
 
 
 def test_a_missing_file_is_an_input_error(tmp_path):
-    with pytest.raises(InputError, match="No such file"), open_targets(tmp_path / "none.csv"):
+    with pytest.raises(InputError, match="No such file"), open_table(tmp_path / "none.csv", [TARGET_COLUMN]):
         pass
 
 
@@ -141,7 +142,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     (tmp_path / "long.csv").write_text("target,note\n" + f"BaTiO3,{'x' * 1000}\n" * 30_000)
     read(CSV)
     tracemalloc.start()
-    with open_targets(tmp_path / "long.csv") as table:
+    with open_table(tmp_path / "long.csv", [TARGET_COLUMN]) as table:
         assert sum(1 for _ in table.rows) == 30_000
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

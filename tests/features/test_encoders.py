@@ -10,7 +10,7 @@ from precursa.chemistry.formula import Formula
 from precursa.errors import InputError
 from precursa.features import gemnet
 from precursa.features.crystal import Crystal, read_crystal
-from precursa.features.encoders import embed
+from precursa.features.encoders import check_weights, embed, with_weights
 
 
 @pytest.fixture(autouse=True)
@@ -61,6 +61,14 @@ def test_a_vector_is_computed_once_for_each_structure_and_weights(checkpoint, tm
     embed([lime], "gemnet-oc", encode=encode)
     assert seen == [12, 20, 20, 20]
     assert embed([], "gemnet-oc").shape == (0, 256)
+
+
+def test_a_model_refuses_other_weights_than_it_was_trained_with(checkpoint):
+    checksums = with_weights({"ours.csv": "sha256:0"}, "gemnet-oc")
+    check_weights(checksums, "gemnet-oc")
+    checkpoint.write_text("second")
+    with pytest.raises(InputError, match=f"needs the gemnet-oc weights {checksums['gemnet-oc']}"):
+        check_weights(checksums, "gemnet-oc")
 
 
 def test_what_an_encoder_cannot_do_is_named(checkpoint, monkeypatch):

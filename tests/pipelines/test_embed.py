@@ -46,7 +46,8 @@ def test_actors_give_the_vectors_of_one_process_and_the_driver_caches_them(encod
 
     monkeypatch.setitem(ENCODERS, "heaviest", Encoder(1, frozenset({"Mg", "Ni", "O"}), lambda: "1", load))
     split = split_of(("NiO", "mp-2"), ("RaO", "mp-3"), ("MgO", "mp-1"))
-    _, vectors = embed_split(split, encoder)
+    checked, vectors = embed_split(split, encoder)
+    assert checked.checksums == {encoder: ENCODERS[encoder].weights()}
     assert list(vectors) == ["mp-1", "mp-2"]  # neither knows radium
 
     monkeypatch.setattr("precursa.pipelines.embed.ray_session", None)

@@ -3,12 +3,11 @@
 import logging
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
 from unicodedata import normalize
 
 from precursa.chemistry.stock import Bottle, Stock
-from precursa.corpus.tables import Row, Table, open_table
+from precursa.corpus.tables import Row, open_table
 from precursa.errors import InputError
 
 _FORMULA_COLUMN = ("formula", "formulas", "formulae", "chemical formula", "formula pretty", "pretty formula")
@@ -27,11 +26,6 @@ _REAGENT_COLUMN = (
 _PURITY_COLUMN = ("purity", "assay")
 
 logger = logging.getLogger(__name__)
-
-
-def open_targets(source: Path | bytes, *, name: str | None = None) -> AbstractContextManager[Table]:
-    """A table with a `table.column(*TARGET_COLUMN)`, or one formula on each line."""
-    return open_table(source, [TARGET_COLUMN], name=name)
 
 
 def read_stock(

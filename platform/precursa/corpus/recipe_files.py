@@ -20,8 +20,8 @@ from precursa.errors import InputError
 
 STARTER = Path(str(files("precursa.corpus") / "starter.csv"))
 _PRECURSORS_COLUMN = ("precursors", "precursor", "reagents", "reactants", "starting materials", "precursor formulas")
-# Not the + of `La2NiO4+δ`, nor the comma of `Li1,5`.
-_BETWEEN_PRECURSORS = re.compile(r"[;；|\r\n]|\+(?!\s*[a-zδ)\]](?![a-z]))|,(?!\d)|\band\b")
+# Not the + of `La2NiO4+δ`, nor the comma of `Li1,5`, nor those of `(99+%, Aldrich)`.
+_BETWEEN_PRECURSORS = re.compile(r"[;；|\r\n]|(?:\+(?!\s*[a-zδ\]](?![a-z]))|,(?!\d)|\band\b)(?![^()]{0,80}\))")
 
 logger = logging.getLogger(__name__)
 

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 
 from precursa.corpus.curation import Corpus, Tally
 from precursa.corpus.splits import split_corpus
-from precursa.corpus.vocabulary import build_vocabulary, coverage
+from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE, build_vocabulary, coverage
 from precursa.errors import InputError
-
-_PAPERS_VOCABULARY_SIZE = 150
 
 
 def curation_report(corpus: Corpus) -> str:
@@ -64,7 +62,7 @@ def _parts(corpus: Corpus) -> Iterator[str]:
     yield "Vocabulary coverage, by token / by whole recipe (vocabulary from the training part)"
     yield f"{'reagents':>9}" + "".join(f"{name:>18}" for name in parts)
     whole = build_vocabulary(split.train)
-    for size in sorted({min(_PAPERS_VOCABULARY_SIZE, len(whole)), len(whole)}):
+    for size in sorted({min(PAPER_VOCABULARY_SIZE, len(whole)), len(whole)}):
         vocabulary = build_vocabulary(split.train, size)
         shares = (coverage(vocabulary, part) for part in parts.values())
         yield f"{size:>9,}" + "".join(f"{f'{share.tokens:.1%} / {share.recipes:.1%}':>18}" for share in shares)

@@ -15,6 +15,7 @@ from precursa.errors import InputError
 _HELD_OUT_SHARE = 0.1  # of a group's own rows, for validation and again for test
 _MIN_TRAINING_SHARE = 0.6
 _MIN_PAPERS = 10
+_SEED = 0
 _PROBLEMS_LOGGED = 20
 
 logger = logging.getLogger(__name__)
@@ -77,11 +78,6 @@ def assert_no_leakage(split: Split) -> None:
     for first, second in combinations(marks, 2):
         if shared := marks[first] & marks[second]:
             raise AssertionError(f"{first} and {second} share {len(shared)} papers or recipes, such as {shared.pop()}")
-
-
-def hold_out_systems(recipes: Sequence[Recipe], share: float, seed: int) -> tuple[list[Recipe], list[Recipe]]:
-    """(kept, held): whole chemical systems, about `share` of the rows, are held."""
-    return _hold_out(recipes, lambda recipe: recipe.system, share * len(recipes), seed)
 
 
 def _public_by_year(corpus: Corpus) -> Split | None:
@@ -158,8 +154,8 @@ def _by_system(corpus: Corpus) -> Split:
 
 def _by_group(corpus: Corpus, group: Callable[[Recipe], str], rule: str) -> Split:
     rows = _HELD_OUT_SHARE * len(corpus.recipes)
-    rest, test = _hold_out(corpus.recipes, group, rows, seed=0)
-    train, validation = _hold_out(rest, group, rows, seed=0)
+    rest, test = _hold_out(corpus.recipes, group, rows)
+    train, validation = _hold_out(rest, group, rows)
     if not validation:
         raise InputError(
             f"{len(corpus.recipes)} recipes are too few, or too alike, to hold some out {rule}: "
@@ -169,14 +165,14 @@ def _by_group(corpus: Corpus, group: Callable[[Recipe], str], rule: str) -> Spli
 
 
 def _hold_out(
-    recipes: Sequence[Recipe], group: Callable[[Recipe], str], rows: float, seed: int
+    recipes: Sequence[Recipe], group: Callable[[Recipe], str], rows: float
 ) -> tuple[list[Recipe], list[Recipe]]:
     """Hold whole groups, about `rows` rows. A hash orders them, so the order of a file's rows does not matter."""
     names = [group(recipe) for recipe in recipes]
     sizes = Counter(names)
     held: set[str] = set()
     count = 0
-    for name in sorted(sizes, key=lambda name: hashlib.sha256(f"{seed} {name}".encode()).digest()):
+    for name in sorted(sizes, key=lambda name: hashlib.sha256(f"{_SEED} {name}".encode()).digest()):
         if count >= rows:
             break
         if count + sizes[name] <= max(2 * rows, 1) and count + sizes[name] < len(recipes):

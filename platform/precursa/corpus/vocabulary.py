@@ -7,6 +7,8 @@ from typing import NamedTuple
 from precursa.chemistry.reagent import Reagent
 from precursa.corpus.recipe import Recipe
 
+PAPER_VOCABULARY_SIZE = 150
+
 
 class Coverage(NamedTuple):
     tokens: float  # share of precursor mentions that are in the vocabulary

@@ -9,11 +9,13 @@ from precursa.corpus.mined import KONONOVA, LEE
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.splits import Split
 from precursa.corpus.store import read_recipes
+from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE
 from precursa.evaluation.commonest import Commonest
-from precursa.evaluation.measures import PAPER_VOCABULARY_SIZE, Reference
+from precursa.evaluation.measures import Reference
 from precursa.evaluation.runs import TOP, Run, score_run
 from precursa.evaluation.score import Structures, rank_cases
 from precursa.evaluation.systems import baseline_rank
+from precursa.features.encoders import check_weights
 from precursa.model.bundle import Bundle
 
 _PUBLIC_FILES = {"kononova": KONONOVA, "lee": LEE, "ceder": BENCHMARKS["ceder"][0], "retro": BENCHMARKS["retro"][0]}
@@ -23,6 +25,8 @@ def run_bundle(
     bundle: Bundle, split: Split, *, data: str = "", structures: Structures | None = None, device: str = "cpu"
 ) -> list[Run]:
     """Score the answers that users get on the test part, and the baseline from the bundle's own training recipes."""
+    if structures and bundle.config.structure_encoder:
+        check_weights(bundle.checksums, bundle.config.structure_encoder)
     size = bundle.config.vocabulary_size or PAPER_VOCABULARY_SIZE
     train = training_recipes(bundle)
     if train:
@@ -39,7 +43,7 @@ def training_recipes(bundle: Bundle) -> list[Recipe]:
     """A bundle's own table; for one without, its public sources if they are all on this machine; else nothing."""
     if bundle.recipes_path is not None:
         return read_recipes(bundle.recipes_path)
-    sources = list(bundle.checksums)
+    sources = [name for name in bundle.checksums if name != bundle.config.structure_encoder]
     if sources and all(source in _PUBLIC_FILES and _PUBLIC_FILES[source].find() for source in sources):
         return load_corpus(sources).recipes
     return []

@@ -21,7 +21,6 @@ Row = dict[str, Any]
 
 CUTOFFS = (1, 3, 5, 10)
 STRICT = tuple(f"top{k}" for k in CUTOFFS)
-PAPER_VOCABULARY_SIZE = 150
 
 MEASURES = {
     **{f"top{k}": f"Strict match at {k}" for k in CUTOFFS},

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from precursa.corpus.splits import Split
+from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE
 from precursa.errors import InputError
 from precursa.evaluation.commonest import Commonest
-from precursa.evaluation.measures import PAPER_VOCABULARY_SIZE, Reference
+from precursa.evaluation.measures import Reference
 from precursa.evaluation.nearest import Nearest
 from precursa.evaluation.retrieval_retro import RetrievalRetro
 from precursa.evaluation.runs import TOP, Rank, Run, score_run

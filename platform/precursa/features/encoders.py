@@ -1,7 +1,7 @@
 """Frozen structure encoders behind one interface, and the cache of their vectors."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -56,6 +56,17 @@ def find_encoder(name: str) -> Encoder:
     if name not in ENCODERS:
         raise InputError(f"unknown structure encoder {name!r}; choose from {', '.join(ENCODERS)}")
     return ENCODERS[name]
+
+
+def with_weights(checksums: Mapping[str, str], encoder: str) -> dict[str, str]:
+    """The checksums of a model's sources, with the name of the encoder's weights on this machine."""
+    return {**checksums, encoder: find_encoder(encoder).weights()}
+
+
+def check_weights(checksums: Mapping[str, str], encoder: str) -> None:
+    """Other weights give vectors of the same width, from which a model would answer wrongly and silently."""
+    if encoder in checksums and (here := find_encoder(encoder).weights()) != checksums[encoder]:
+        raise InputError(f"this model needs the {encoder} weights {checksums[encoder]}, and those here are {here}")
 
 
 def foreign_elements(crystal: "Crystal", encoder: str) -> set[str]:

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from precursa.corpus.splits import Split
 from precursa.features.cell import Cell
-from precursa.features.encoders import Vector, embed, find_encoder, foreign_elements
+from precursa.features.encoders import Vector, embed, find_encoder, foreign_elements, with_weights
 from precursa.features.structures import check_split
 from precursa.pipelines.cluster import ray_session
 
@@ -24,7 +25,7 @@ _CELLS_PER_ACTOR = 128  # fewer do not repay the start of another actor
 
 def embed_split(split: Split, encoder: str) -> tuple[Split, dict[str, Vector]]:
     """The split without the ids that contradict their recipe's target, and the vector of each id."""
-    find_encoder(encoder).weights()  # fail before the download, not after it
+    split = replace(split, checksums=with_weights(split.checksums, encoder))  # fails before the download, not after it
     checked, crystals = check_split(split)
     known = {mp_id: crystal for mp_id, crystal in crystals.items() if not foreign_elements(crystal, encoder)}
     if len(known) < len(crystals):
