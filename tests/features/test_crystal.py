@@ -72,6 +72,13 @@ def test_a_sparse_site_counts_in_the_formula_and_not_in_the_cell():
     assert crystal.structure.composition.reduced_formula == "WO3"
 
 
+def test_hydrogen_that_the_sites_lack_comes_from_the_header():
+    sites = ["Mg1 0 0 0 1", "OH 0.3333 0.6667 0.22 1"]
+    crystal = parse_cif(cif(sites, "P -3 m 1", 3.9, (90, 90, 120), header="_chemical_formula_sum 'Mg2 O4 H4'"))
+    assert crystal.formula.amounts == {"Mg": 1, "O": 2, "H": 2}
+    assert "header" in crystal.notes[0]
+
+
 def test_a_split_site_is_one_atom():
     crystal = parse_cif(cif(["Cs1 0 0 0 1", "Cl1 0.46 0.5 0.5 0.5"], group="P m m m"))
     assert (crystal.formula.amounts, len(crystal.structure)) == ({"Cs": 1, "Cl": 1}, 2)
@@ -95,6 +102,10 @@ def test_a_pymatgen_structure_with_charges_is_left_unchanged():
         (SRTIO3.replace("3.905", "3,905"), "malformed"),
         (SRTIO3 + SRTIO3, "2 structures"),
         (cif(PEROVSKITE, group="Q 9"), "symmetry"),
+        (SRTIO3.replace("name_H-M 'P m -3 m'", "name_Hall '-P 4 2 3'"), "symmetry"),
+        (SRTIO3.replace("_symmetry_space_group_name_H-M", "_space_group"), "symmetry"),
+        (cif(["Sr1 0 0 0 0.02083", "Ti1 0.5 0.5 0.5 0.02083", "O1 0.5 0.5 0 0.0625"]), "multiplicity"),
+        (SRTIO3.replace("Sr1", "La/Sr"), "two elements"),
         (cif(PEROVSKITE, edge=0), "impossible"),
         (cif(PEROVSKITE, edge="nan"), "impossible"),
         (cif(PEROVSKITE, angles=(120, 120, 120)), "impossible"),

@@ -25,6 +25,7 @@ SAME_SITE_ANGSTROM = 0.1
 # Refined occupancies of one site often add up to 1.001 or 1.01.
 MAX_OCCUPANCY = 1.02
 _NOT_GIVEN = ("", ".", "?")
+_P1 = ("P1", "P 1", "1", "triclinic")
 
 
 def read_cif(text: str) -> tuple[Structure, str]:
@@ -87,8 +88,12 @@ def _operations(block: dict[str, Any]) -> NDArray[np.float64]:
     tags = {"_symmetry_space_group_name_H-M": name, "_space_group_IT_number": number}
     parser = CifParser.from_str("")
     operations = parser.get_symops(CifBlock({"_symmetry_equiv_pos_as_xyz": listed} if listed else tags, [], ""))
-    claimed = listed or name or number or block.get("_space_group_name_hall") or "?"
-    if claimed not in _NOT_GIVEN and any("Defaulting to P1" in warning for warning in parser.warnings):
+    # Also a Hall symbol, magnetic operations, or the bare `_space_group` of TOPAS: P1 would lose atoms.
+    claims = (
+        value for tag, value in block.items() if re.match("_(?:symmetry_)?(?:space_group|equiv_pos|int_tab)", tag)
+    )
+    claimed = any(value not in _NOT_GIVEN and value not in _P1 for value in claims)
+    if claimed and any("Defaulting to P1" in warning for warning in parser.warnings):
         raise InputError("the CIF's symmetry cannot be read; list the operations under _symmetry_equiv_pos_as_xyz")
     return np.array([operation.affine_matrix for operation in operations])
 
@@ -125,6 +130,8 @@ def _place_sites(block: dict[str, Any], lattice: Lattice, operations: NDArray[np
             raise InputError(f"the structure has over {MAX_SITES:,} sites")
     if not sites:
         raise InputError("every site of the CIF is empty")
+    if (fullest := max(site.total() for site in sites)) < 0.5:
+        raise InputError(f"the CIF's fullest site has occupancy {fullest:g}: are they scaled by multiplicity?")
     species = [{element: share / max(1, site.total()) for element, share in site.items()} for site in sites]
     return Structure(lattice, species, positions)
 
@@ -142,6 +149,8 @@ def _coincide(points: NDArray[np.float64], point: NDArray[np.float64], lattice: 
 
 def _element(name: str) -> str:
     """From a type symbol or a label: Fe3+, FE1, O2-, OW1, Wat, D1."""
+    if re.match(r"[A-Z][a-z]?\d*[/,][A-Z]", name):
+        raise InputError(f"site {name[:20]} of the CIF names two elements; give each its own row and occupancy")
     letters = re.sub(r"[^A-Za-z].*", "", name).title()
     if letters.startswith("Wat"):
         return "O"

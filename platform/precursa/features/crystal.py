@@ -63,6 +63,11 @@ def parse_cif(text: str) -> Crystal:
         return crystal  # the header is optional, and free text in practice
     if not matches(claimed, crystal):
         raise InputError(f"the CIF's sites give {crystal.formula.text} but its header says {claimed.reading}")
+    if claimed.amounts.keys() - crystal.formula.amounts.keys() == {"H"}:  # X-rays often miss it
+        found = crystal.formula.amounts
+        hydrogen = claimed.amounts["H"] * sum(found.values()) / sum(claimed.amounts[element] for element in found)
+        note = "The CIF's sites have no hydrogen; its amount is taken from the header."
+        return replace(crystal, formula=Formula.of(found | {"H": round(hydrogen, 6)}), notes=(*crystal.notes, note))
     if claimed.amounts.keys() != crystal.formula.amounts.keys():
         note = f"The CIF's sites give {crystal.formula.text}, which is used; its header says {claimed.reading}."
         return replace(crystal, notes=(*crystal.notes, note))
