@@ -47,6 +47,8 @@ def demand(target, precursors):
         ("Mg2NiH4", "MgH2 Ni", "hydride"),
         ("Li3YCl6", "LiCl YCl3", "halide"),
         ("Li3OCl", "Li2O LiCl", "halide"),
+        ("NaCrO2", "Na2CO3 Cr2O3", "Cr at +3"),
+        ("LiMnO2", "LiOH Mn2O3", "Mn at +3"),
         ("LaCrO3", "La CrO3", "La would burn"),
     ],
 )
@@ -64,6 +66,8 @@ def test_what_air_would_spoil_is_never_fired_in_it(target, precursors, word):
         ("Ba0.9La0.1TiO3", "BaCO3 TiO2 La2O3"),
         ("LiCoO2", "Li2CO3 Co3O4"),
         ("LaMnO3", "La2O3 MnO2"),
+        ("LiMn2O4", "Li2CO3 MnO2"),
+        ("La0.7Ca0.3CrO3", "La2O3 CaCO3 Cr2O3"),
         ("MnTiO3", "MnCO3 TiO2"),
         ("LaFeO3", "La2O3 Fe"),
         ("Y2O3:Eu3+", "Y2O3 Eu2O3"),
@@ -95,6 +99,32 @@ def test_the_reaction_decides_between_inert_and_reducing():
 
 def test_hydrogen_is_not_advised_where_it_would_give_the_metal():
     assert "reducing" not in demand("CuAlO2", "CuO Al2O3").choices
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "words"),
+    [
+        ("LaFeAsO", "La Fe As", "no solid oxygen source"),
+        ("LaFeAsO:F", "La Fe As LaF3", "no solid oxygen source"),
+        ("Cu2O", "Cu", "no solid oxygen source"),
+        ("Ti4O7", "Ti2O3", "too little solid oxygen"),
+        ("LiMnPO4", "LiH2PO4 Mn(CH3COO)2", "expect some carbon"),
+        ("LaFeAsO", "La2O3 FeAs", "oxidise the As"),
+        ("Bi2O2Se", "Bi2O3 Se", "oxidise the Se"),
+        ("Ba(NO3)2", "BaCO3", "N2 gas cannot"),
+        ("CH3NH3PbI3", "CH3I PbI2", "N2 gas cannot"),
+        ("Ba3SnO", "BaO SnO2", "expect a higher oxide"),
+    ],
+)
+def test_a_gas_that_the_atmosphere_cannot_give_or_take_is_named(target, precursors, words):
+    assert words in demand(target, precursors).reason
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors"), [("LaFeAsO", "LaAs Fe2O3 Fe"), ("TiN", "Ti"), ("LaFeO3", "La2O3 Fe")]
+)
+def test_a_route_that_suits_its_atmosphere_has_a_reason_and_no_more(target, precursors):
+    assert ". " not in demand(target, precursors).reason
 
 
 def test_a_reaction_that_gives_off_gas_is_not_sealed():

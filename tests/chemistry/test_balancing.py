@@ -35,6 +35,7 @@ def test_cases(case, order):
         "0.5 Li2CO3 + FePO4 + 0.5 C → LiFePO4 + 0.5 CO2 + 0.5 CO",
         "10 CaCO3 + 6 (NH4)2HPO4 → Ca10(PO4)6(OH)2 + 10 CO2 + 8 H2O + 12 NH3",
         "(NH4)2Ce(NO3)6 → CeO2 + H2O + 2 NH3 + 6 NO2 + 1.5 O2",
+        "0.4 Bi5O(OH)9(NO3)4 → Bi2O3 + 1.8 H2O + 1.6 NO2 + 0.4 O2",
         "LiF + 0.5 Li2CO3 + FePO4 → Li2FePO4F + 0.5 CO2 + 0.25 O2",
         "0.5 Y2O3 + 3 NH4F → YF3 + 1.5 H2O + 3 NH3",
         "ZrOCl2·8H2O → ZrO2 + 7 H2O + 2 HCl",

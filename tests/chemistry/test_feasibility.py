@@ -18,6 +18,8 @@ SrTiO3 SrCO3 SrO TiO2
 Bi2Sr2CaCu2Ox Bi2O3 SrCO3 CaCO3 CuO
 Y2O3:Eu Y2O3 Eu2O3
 BaTiO3:Sr BaTiO3 SrTiO3
+(Ba,Sr)TiO3 BaTiO3 SrTiO3
+LixFePO4 LiH2PO4 FeC2O4
 CaF2:Eu CaF2 EuF3
 Sr0.99Eu0.01F2 SrF2 EuF3
 Li2FePO4F LiF Li2CO3 FePO4
@@ -60,6 +62,8 @@ Ba2TiO4 BaTiO3 | too little Ti|too much Ti
 Ca5(PO4)3F CaF2 NH4H2PO4 | too much F
 ZnS2 ZnS | too little S
 TiO2 TiO2 | the target itself
+La2O2S:Eu La2O3 EuS | only the dopant's source EuS supplies S
+LaFeAsO:F LaF3 Fe2O3 As | only the dopant's source LaF3 supplies La
 """
 
 

@@ -85,6 +85,18 @@ Si6-zAlzOzN8-z => Si6N8:Al,O
 Fe1-xO => Fe~1O
 (Ba,Sr)TiO3 => Ba~0.5Sr~0.5TiO3
 Ti-6Al-4V => Ti:Al,V
+Ca10-x(HPO4)x(PO4)6-x(OH)2-x (x=1) => Ca9H2P6O25
+La9+x(SiO4)6-xO2 (x=1) => La10Si5O22
+0.9KNbO3 (KN)-0.1BaTiO3 (BT) | 0.9KNbO3(KN)-0.1BaTiO3 | 0.9KNbO3-0.1BaTiO3 (BTO) => K0.9Nb0.9Ba0.1Ti0.1O3
+Na2O-3SiO2 (NS3)-NaAlSi3O8 => Na3Si6AlO15
+NiCo2O4 (NCO) | NiCo2O4 NPs | NiCo2O4-NW | NiCo2O4 (2) | NiCo2O4 [12] | NiCo2O4 (300 K) => NiCo2O4
+Li2CO3 (Aldrich, 99+%) | Li2CO3(99.99 | Li2CO3(4 N => Li2CO3
+Li(OOCH)·H2O => LiCO2H·H2O
+Li3O(BF4) => Li3BOF4
+K (SCN) => KSCN
+0.5BN-0.5SiC => B0.5N0.5Si0.5C0.5
+Fe(II,III)3O4 | Fe_3O_4 => Fe3O4
+NaYF4:Yb/Er (18/2 mol%) => NaYF4:Er,Yb
 """
 
 
@@ -125,6 +137,10 @@ Ba2 3O => two numbers
 CP Cu3Mo6S8 => abbreviation
 La0.Sr0.3MnO3 | Li1.MnO2 => no digits
 D2O => deuterium
+0.7BF-0.3BaTiO3 | 0.9BaTiO3-0.1(BNT) | 0.9BaTiO3-0.1(KNN) => acronym
+LiCoO2_1 => sample number
+4MgCO3 Mg(OH)2 5H2O => did you mean 4MgCO3·Mg(OH)2·5H2O?
+H3PO4 (85%) => purity
 """
 
 
@@ -138,6 +154,11 @@ def test_a_mistake_is_refused_with_its_cause(text, cause):
 @pytest.mark.parametrize(("text", "meant"), [("SIO2", "SiO2"), ("NaCI", "NaCl"), ("CO3O4", "Co3O4")])
 def test_a_likely_slip_of_case_is_read_as_written_with_a_warning(text, meant):
     assert f"did you mean {meant}?" in parse_formula(text).notes[0]
+
+
+@pytest.mark.parametrize(("text", "meant"), [("Pb(ZrTi)O3", "(Zr1/2Ti1/2)"), ("(CoFeNi)3O4", "(Co1/3Fe1/3Ni1/3)")])
+def test_metals_in_brackets_with_no_amounts_may_share_a_site(text, meant):
+    assert meant in parse_formula(text).notes[0]
 
 
 def test_limits():

@@ -19,6 +19,17 @@ def near(value):
     return pytest.approx(value, rel=2e-4)
 
 
+def test_a_purity_written_in_the_form_counts():
+    sheet = weigh("LiCoO2", ["Li2CO3 (99%, Aldrich)", "Co(NO3)2 (50% solution)"], LICOO2)
+    assert list(sheet.grams.values()) == near([LI2CO3 / 2 / 0.99, COBALT_NITRATE / 0.5])
+    assert Bottle("Li2CO3 (99%)", 0.98).purity == 0.98
+    assert Bottle("TiO2 (20% rutile)").purity == 1
+
+
+def test_a_sheet_says_what_was_assumed_in_reading_the_target():
+    assert "δ is taken as 0" in weigh("SrFeO3-δ", ["SrCO3", "Fe2O3"], 1).notes[0]
+
+
 def test_masses_and_loss():
     sheet = weigh("BaTiO3", ["BaCO3", "TiO2"], 10)
     assert sheet.grams == near({"BaCO3": 10 * 197.34 / 233.19, "TiO2": 10 * 79.866 / 233.19})

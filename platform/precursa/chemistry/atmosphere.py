@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from precursa.chemistry.elements import SYMBOLS, VOLATILE
+from precursa.chemistry.elements import ALKALI, ATMOSPHERIC, HALOGENS, SYMBOLS, VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.oxidation import ALKALI, HALOGENS, NETWORK_FORMERS, Charges, balance_charges
+from precursa.chemistry.oxidation import NETWORK_FORMERS, Charges, balance_charges
 from precursa.chemistry.reagent import Reagent
 
 _RARE_EARTHS = frozenset(SYMBOLS[SYMBOLS.index("La") : SYMBOLS.index("Hf")]) | {"Y", "Sc"}
 _LARGE_SITES = ALKALI | {"Ca", "Sr", "Ba"}
 _EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Hg", "Tl", "Eu", "Yb", "Sb", "Bi", "Pb"}
+_VOLATILE_ANIONS = {"S", "Se", "Te", "P", "As"}
 _NOBLE = {"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"}
 # Hydrogen takes the oxides of these to the metal.
 _SPOILED_BY_HYDROGEN = _NOBLE | {"Cu", "Bi", "Pb", "Sn", "Sb", "Te", "Se", "Cd", "Hg", "Tl", "Re"}
@@ -51,20 +52,55 @@ def required_atmosphere(target: Formula, reagents: Sequence[Reagent], released: 
         gives_gas = any(VOLATILE.intersection(one.amounts) - target.amounts.keys() for one in reagents)
     else:
         gives_gas = any(moles > 0 for moles in released.values())
+    reason = demand.reason
+    if obstacle := _gas_obstacle(target, reagents, released, demand):
+        reason += f". {obstacle}"
     if not gives_gas:
-        return demand
-    warning = "; the reaction gives off gas, so do not seal it" if demand.choices[0] == "sealed" else ""
-    return Demand(tuple(choice for choice in demand.choices if choice != "sealed"), demand.reason + warning)
+        return Demand(demand.choices, reason)
+    if demand.choices[0] == "sealed" and not obstacle:
+        reason += "; the reaction gives off gas, so do not seal it, or first fire the other reagents on their own"
+    return Demand(tuple(choice for choice in demand.choices if choice != "sealed"), reason)
+
+
+def _gas_obstacle(
+    target: Formula, reagents: Sequence[Reagent], released: Mapping[str, float] | None, demand: Demand
+) -> str | None:
+    """Why the gas in the equation cannot come or go in the atmosphere that the target needs."""
+    if released is None:
+        supplied = {element for one in reagents for element in one.amounts}
+        released = {f"{element}2": -1 for element in ATMOSPHERIC & target.amounts.keys() - supplied}
+    oxygen = released.get("O2", 0)
+    anions = balance_charges(target).anions if "O" in target.amounts else frozenset(target.amounts)
+    if released.get("N2", 0) < 0 and not _is_nitride(target, anions):
+        return "No reagent supplies enough nitrogen, and N2 gas cannot give it to this target: choose another route"
+    if oxygen < 0 and {"air", "oxygen"}.isdisjoint(demand.choices):
+        if any({"C", "H"} <= one.amounts.keys() and one.amounts.get("O", 0) < 2 * one.amounts["C"] for one in reagents):
+            return "This atmosphere has no O2 to burn the organic part as the equation does, so expect some carbon"
+        source = "too little solid oxygen" if any("O" in one.amounts for one in reagents) else "no solid oxygen source"
+        return (
+            f"This route has {source} and this atmosphere gives no O2, so as weighed it falls short of oxygen: "
+            "take part of a metal as its oxide, or as a higher one, until the equation needs no O2"
+        )
+    if oxygen > 0 and (burnt := sorted(anions & _VOLATILE_ANIONS)):
+        return (
+            f"These reagents hold too much oxygen, which will not leave as O2 but oxidise the {' or '.join(burnt)}, "
+            "so as weighed they give other phases: swap part of an oxide for an oxygen-free source until no O2 is left"
+        )
+    return None
+
+
+def _is_nitride(target: Formula, anions: frozenset[str]) -> bool:
+    return "N" in anions and target.amounts.get("H", 0) < 3 * target.amounts["N"]
 
 
 def _other_anions(target: Formula, anions: frozenset[str], reagents: Sequence[Reagent]) -> Demand | None:
     amounts = target.amounts
     oxygen = amounts.get("O", 0)
-    if "N" in anions and amounts.get("H", 0) < 3 * amounts["N"]:
+    if _is_nitride(target, anions):
         if all("O" in one.amounts for one in reagents):
             return Demand(("reducing",), "nitrogen must replace oxygen: use flowing NH3")
         return Demand(("inert", "reducing"), "a nitride oxidises in air: use flowing N2, or N2 with H2")
-    if volatile := sorted(anions & {"S", "Se", "Te", "P", "As"}):
+    if volatile := sorted(anions & _VOLATILE_ANIONS):
         return Demand(("sealed", "inert"), f"{' and '.join(volatile)} would burn off or evaporate in air")
     halogen = sum(amounts[element] for element in anions & HALOGENS)
     if halogen > oxygen or (halogen == oxygen > 0 and not ALKALI.isdisjoint(amounts)):
@@ -116,8 +152,11 @@ def _reduced(target: Formula, charges: Charges, reagents: Sequence[Reagent], oxy
     amount = sum(target.amounts[element] for element in ions)
     if charges.deficit > sum((charges.reducible[element] - 0.9) * target.amounts[element] for element in ions):
         # No oxidation state is this low: a metal-rich phase or, if made from oxides, a formula with careless oxygen.
-        metal_rich = charges.deficit > target.amounts["O"] / 2 and any("O" not in one.amounts for one in reagents)
-        return Demand(("inert", "sealed"), "a metal-rich oxide takes up oxygen from air") if metal_rich else None
+        if charges.deficit <= target.amounts["O"] / 2:
+            return None
+        if any("O" not in one.amounts for one in reagents):
+            return Demand(("inert", "sealed"), "a metal-rich oxide takes up oxygen from air")
+        return Demand(("air", "oxygen"), "oxides cannot give so little oxygen as is written: expect a higher oxide")
     main = sum(_share(target, element) for element in ions) >= _DOPANT_SHARE
     beyond_doping = exact or (main and charges.deficit >= _REAL_DEFICIT * target.amounts["O"])
     if not (ions and beyond_doping and charges.deficit >= _REAL_SHIFT * amount):

@@ -84,7 +84,7 @@ def _hazard(one: Reagent) -> str | None:
         return None
     if elements & _REACTIVE_METALS and elements <= _REACTIVE_METALS | {"H", "N"}:
         return "reacts with water and air, and can ignite: handle it in a glovebox"
-    for anion, gas in (("S", "H2S"), ("Se", "H2Se"), ("P", "PH3")):
+    for anion, gas in (("S", "H2S"), ("Se", "H2Se"), ("Te", "H2Te"), ("P", "PH3"), ("As", "AsH3")):
         if anion in elements and elements - {anion} & _HYDROLYSING:
             return f"gives toxic {gas} in moist air: handle it in a glovebox"
     return None

@@ -15,6 +15,7 @@ VOLATILE = frozenset({"C", "H", "O", "N", "S", "F", "Cl", "Br", "I"})
 # What the atmosphere may give, so that no reagent has to.
 ATMOSPHERIC = frozenset({"O", "N"})
 
+ALKALI = frozenset({"Li", "Na", "K", "Rb", "Cs"})
 HALOGENS = frozenset({"F", "Cl", "Br", "I"})
 
 # A set of elements as one integer, for the checks that run on every candidate of a search.

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from precursa.chemistry.elements import ATMOSPHERIC, BIT, HALOGENS, VOLATILE, bits, symbols
-from precursa.chemistry.formula import Formula
+from precursa.chemistry.elements import ALKALI, ATMOSPHERIC, BIT, HALOGENS, VOLATILE, bits, symbols
+from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 from precursa.chemistry.linear import Amounts, Row
 from precursa.chemistry.reagent import Reagent
 from precursa.chemistry.volatiles import ammonium, nitrate
@@ -154,6 +154,8 @@ def _solve(target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: 
     reducing = bool(supplied & _O and not wanted & _O)
     if reducing and (obstacle := _why_oxygen_stays(reagents)):
         return obstacle
+    if target.unknown and (obstacle := _why_host_starves(target, reagents)):
+        return obstacle
 
     amounts = Amounts(len(reagents), _IDLE * min(target.amounts.values()))
     nominal = _nominal(target, reagents) if target.unknown else ()
@@ -202,6 +204,18 @@ def _nominal(target: Formula, reagents: Sequence[Reagent]) -> frozenset[str]:
     if not dopants:
         return target.unknown
     return target.unknown.union(_ANIONS, "CH", *(one.amounts for one in reagents if dopants & one.amounts.keys()))
+
+
+def _why_host_starves(target: Formula, reagents: Sequence[Reagent]) -> str | None:
+    """A trace of EuS cannot bring the sulfur of La2O2S:Eu. An alkali is no trace: the x of LixFePO4 runs up to one."""
+    trace = TRACE_PER_ATOM * sum(target.amounts.values())
+    staying = target.unknown - (VOLATILE - {"F"}) - ALKALI
+    dopants = {element for element in staying if target.amounts[element] <= trace}
+    for element in sorted(kept_elements(target) - target.unknown):
+        sources = [one for one in reagents if element in one.amounts]
+        if target.amounts[element] > trace and all(dopants & one.amounts.keys() for one in sources):
+            return f"only the dopant's source {sources[0].name} supplies {element}, of which the host needs far more"
+    return None
 
 
 def _purpose(one: Reagent, target: Formula, reagents: Sequence[Reagent], wanted: int, supplied: int) -> Row | None:

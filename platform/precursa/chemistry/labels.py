@@ -15,8 +15,8 @@ _DOPED = r"(?:co-?)?(?:doped|activated|substituted|modified|stabili[sz]ed|added)
 _WORD = r"(?:[A-Za-z][a-z]{3,}(?:-[a-z]{3,})*)"
 # Words that change the composition, so that to skip them would be to misread.
 _MEANINGFUL = (
-    r"(?i)dop|substit|stabili|modif|activated|coat|(?<!an)hydr[ao]|deficien|rich\b|poor|excess|with|plus|lithiat|sodiat"
-    r"|reduced|\bwt\b"
+    r"(?i)dop|substit|stabili|modif|activated|coat|(?<!an)hydr[ao]|deficien|(?<!ald)rich\b|poor|excess|with|plus"
+    r"|lithiat|sodiat|reduced|\bwt\b"
 )
 _STACKING = r"(?:O?P|O|T)'?\d'?"
 _PREFIX = (
@@ -28,7 +28,12 @@ _REMARK = (
     r"s|l|g|aq|cr|am|[α-ω]'*|[ABMRT]\d?|[HL][TP]|\dN\d?\+?|\d+[HRTC]|[AG]R|ACS|[fb]cc|hcp|mp-\d+|(?:[A-Z][a-z]?-?)?\d{3,}"
     r"|[PFIRC](?:[-\d/]*[a-dmn]){2,}|[PFIRC]-?\d+/?[a-dmn]\d?|[PIR]-\d|[^()]*(?:[a-z]{4}|\d ?[nμ]m)[^()]*"
     r"|[^()]*\b9\d[\d.,+ ]*%[^()]*|9\d\.\d+|[AC]\.[RP]\.?|(?:in )?(?:mol|at)\.? ?%"
+    r"|[\d.]+ ?(?:°? ?C|K|h|GPa)"
 )
+_ABBREVIATION = re.compile(r"(?<=\S)( ?)[(\[]([A-Z][A-Z\d-]+)[)\]](?=$| ?[-+·/] ?[\w(\[])")
+_GROUP = r"O?OH|H?COOH?|OOCH|[IV]+|(?:[A-Z]\d?)*[OFH]\d"
+# Groups too, unless they spell the initials of an oxide before them: NiCo2O4 (NCO), Na2O-3SiO2 (NS3).
+_GROUP_OR_INITIALS = r"S?CN|[CN]O|NC[OS]|(?:[A-Z]\d?)*[A-Z]\d"
 
 
 def without_labels(text: str, notes: list[str]) -> str:
@@ -40,12 +45,18 @@ def without_labels(text: str, notes: list[str]) -> str:
         rf"(?P<dopant>.+?)[- ]+{_DOPED} (?P<host>.+)", text
     ):
         return f"{without_labels(doped['host'], notes)}:{re.sub('-(?=[, /])', '', doped['dopant'])}"
-    dropped = []
+    dropped: list[str] = []
+    for inner in reversed(list(_ABBREVIATION.finditer(text))):
+        if inner.end() < len(text) and _abbreviates(inner):
+            dropped.insert(0, inner[2])
+            text = text[: inner.start()] + text[inner.end() :]
     while (label := re.match(_PREFIX, text) or _last_label(text)) and not re.search(_MEANINGFUL, label[0]):
         dropped.append(label[0].strip(" -,()[]"))
         text = text[: label.start()] + text[label.end() :]
     if dropped:
         notes.append(f"Taken as a label, not as part of the composition: {', '.join(dropped)}.")
+    if share := re.fullmatch(r"[^:]+[ (]([\d.]+ ?(?:wt\.? ?)?%)\)?", text):
+        raise InputError(f"it does not say what {share[1]} is a share of; a reagent's purity is given separately")
     for ligand, atoms in _LIGANDS.items():
         if short := re.search(rf"\({ligand}\)|(?:(?<=Li|Na|H4|Ag|Cs|Rb)|(?<=[HK])){ligand}(?=$|[ ·.])", text):
             notes.append(f"{short[0].strip('()')} is read as {atoms}.")
@@ -53,8 +64,8 @@ def without_labels(text: str, notes: list[str]) -> str:
     # Scintillators are written NaI(Tl), and laser crystals Nd:YVO4.
     if (activator := re.search(rf"(?<=[\w)]) ?\(({ELEMENT})(\d?\+)?\)$", text)) and activator[1] not in NON_METALS:
         return f"{text[: activator.start()]}:{activator[0].strip(' ()')}"
-    if lone := re.search(rf"(?<=[\w)])\((?![IV]\))({ELEMENT})\)(?=[A-Z(])", text):
-        notes.append(f"{lone[0]} is read as one atom of {lone[1]}, not as a substitute for what precedes it.")
+    if lone := re.search(rf"(?<=[\w)]) ?\((?![IV]\))({ELEMENT})\)(?=[A-Z(]|$)", text):
+        notes.append(f"({lone[1]}) is read as one atom, not as a label or a substitute for what precedes it.")
     left, colon, right = text.partition(":")
     ions = rf"(?:(?:[\d.]+ ?(?:mol|at)?\.? ?% ?)?(?:{ELEMENT})(?:\d?\+|\^\{{\d?\+\}})?[ ,/]*)"
     if colon and len(re.findall("[A-Z]", re.split("[,/]", right)[0])) > 1:
@@ -67,6 +78,7 @@ def without_labels(text: str, notes: list[str]) -> str:
 def without_charges(text: str, charges: dict[str, int], *, dopants: bool) -> str:
     """Move charges and oxidation states from the text into `charges`. A host that is an ion is refused."""
     roman = "|".join(_ROMAN)
+    text = re.sub(rf" ?\((?=[^)]*I[IV])(?:{roman})(?:[,/] ?(?:{roman}))+\)", "", text)  # Fe(II,III) has no one charge
     text = re.sub(r"\^\{([+-])(\d)\}|\^([+-])(\d)$", r"^{\2\4\1\3}", text)
     text = re.sub(rf"\^(\d?[+-]|(?:{roman})(?![A-Za-z]))", r"^{\1}", text)
     # Pb(I)2 is an iodide; Cu(I)2O is not.
@@ -106,12 +118,29 @@ def _last_label(text: str) -> re.Match[str] | None:
     """A remark or an abbreviation in brackets, a purity, or a word that does not name an anion."""
     if label := re.search(rf"(?<=\S)(?:,? ?[(\[] ?(?:{_REMARK}) ?[)\]]|,? {_WORD}(?<!ide|ate)(?<!ides|ates))$", text):
         return label
-    if label := re.search(r",? [>≥]?9\d[\d.+]* ?%$", text):
+    # A list of reagents that was cut at its commas leaves `La2O3(99.9`.
+    if label := re.search(r"(?:,? [>≥]?9\d[\d.+]* ?%|(?<=\S) ?\([>≥]?(?:9[5-9](?:\.\d+)?\+? ?%?|[3-6] ?N))$", text):
+        return label
+    if label := re.search(r"(?<=\d)(?: \(\d\d?\)| ?\[\d+(?:[-,] ?\d+)*\])$", text):  # a sample number or a citation
+        return label
+    if label := re.search(r"(?<=\S)[- ](?:N[PWSFRT]|QD|HEA)s?$", text):  # nanoparticles, wires, sheets
         return label
     if label := re.search(r"(?<=O\d)(?: ?\([A-Z]'?\d\d?\)| [A-Z]\d\d)$", text):  # NaFeO2 (O3), TiO2 P25
         return label
-    short = re.search(r"(?<=\S)( ?)[(\[]([A-Z][A-Z\d-]+)[)\]]$", text)
-    if not short or re.fullmatch(r"O?OH|CN|[CN]O|S?CN|NC[OS]|H?COOH?|[IV]+|(?:[A-Z]\d?)*[A-Z]\d", short[2]):
-        return None
-    initials = short[1] and set(short[2]) <= set(text[: short.start()] + "-")
-    return short if initials or is_acronym(short[2]) or not re.fullmatch(rf"(?:{ELEMENT}|\d)+", short[2]) else None
+    return next(
+        (short for short in _ABBREVIATION.finditer(text) if short.end() == len(text) and _abbreviates(short)), None
+    )
+
+
+def _abbreviates(short: re.Match[str]) -> bool:
+    """Whether capitals in brackets name the compound before them, as in KNbO3 (KN), and are not a group of atoms."""
+    before, name = short.string[: short.start()], short[2]
+    is_component = re.fullmatch(r"[\d(xyz].*[-+·] ?[\d.xyz]+|[^A-Z]*", before)  # 0.9BaTiO3-0.1(BNT)
+    if is_component or re.fullmatch(_GROUP, name):
+        return False
+    initials = set(re.findall("[A-Z]", name)) <= set(before)
+    if initials and re.search(r"O[\d.]+(?:[-+±][δdx])?$", before):
+        return True
+    if re.fullmatch(_GROUP_OR_INITIALS, name):
+        return False
+    return (initials and short[1] != "") or is_acronym(name) or not re.fullmatch(rf"(?:{ELEMENT}|\d)+", name)

@@ -28,12 +28,15 @@ _ACRONYMS = {
 }  # fmt: skip
 # The few true formulas of three or more capitals and no digit.
 _ALL_CAPITALS = r"[HKUVY](?:O?OH|HO|[OS]?CN|CN[OS]|NC[OS]|SH|HS|O[FIS]|S[FI])|HCOO[HK]|KHCOO|HKO|BCN|COS"
+# The true formulas of two capitals. In a mixture any other is short for a compound, as BF is for BiFeO3.
+_TWO_CAPITALS = r"[HUVWY][A-Z]|K[FHI]|B[NP]|[CN]O"
 _PLACEHOLDER = r"(?:REE?|TM|AE|Ln|Me|An|Ae|Ch|Pn|[AEGJLMQRTZ])(?![a-w])|X(?![a-z])"
 _NEVER_MEANT = {"He", "Ne", "Ar", "Kr", "Xe", "Tc", "Pm", "Po", "At", "Rn", "Fr", "Ra", "Ac", "Pa", *SYMBOLS[92:]}
 # Two capitals that are elements, where one element was more likely meant.
 _SLIP = re.compile(
     r"(?:[SNBC]I|CU|[PSN]B|[SI]N|CS|SC(?!N)|HF(?=\d*O)|YB(?=2O)|CO(?=O\d|\d*\.\d|\d+(?:O|Fe))|(?<=[a-z])CO(?=2$))(?![a-w])"
 )
+_BARE_SITE = re.compile(r"\(((?:[A-Z][a-w]|Dy|[KUVWY]){2,})\)")
 
 
 def is_acronym(term: str) -> bool:
@@ -50,13 +53,11 @@ def refuse_non_formula(text: str) -> None:
     """Identifiers, and acronyms: alone, or as a term of a mixture."""
     if re.fullmatch(r"(?i)(?:mp|mvc|icsd|cod|oqmd|jvasp|cas|pdf)[- #:]+[\w-]+|\d+-\d\d-\d", text):
         raise InputError("it is a database identifier, not a formula")
-    bracketed = [name for name in re.findall(r"\((\w+)\)(?=.)", text) if name in _ACRONYMS]
     terms = re.findall(r"(?:^|[|@·])(?:[\d.xy]+|\([^A-Z]+\))?([A-Z][^|@·]*)", text)
-    for term in (*terms, *bracketed):
-        if is_acronym(term):
-            meant = _expansion(term) or (recased(term.lower()) if len(term) <= 4 else None)
-            advice = _hint(meant, "write out the elements and their amounts")
-            raise InputError(f"{term} is an acronym or a label, not a formula; {advice}")
+    for term in terms:
+        is_short = len(terms) > 1 and re.fullmatch("[A-Z]{2}", term) and not re.fullmatch(_TWO_CAPITALS, term)
+        if is_short or is_acronym(term):
+            raise _acronym_error(term)
 
 
 def refuse_typos(text: str) -> None:
@@ -66,6 +67,8 @@ def refuse_typos(text: str) -> None:
     if lost := re.search(r"(?<=[A-Za-z)])(\d)(\d+)(H2O)$", text):
         meant = _with(lost, r"\1·\2\3")
         raise InputError(f"the dot before the water is missing; did you mean {meant}?")
+    if lost := re.search(r"^(\d+([A-Z][a-z])CO3)(?=\2\(OH\))", text):
+        raise InputError(f"the dot after the carbonate is missing; did you mean {_with(lost, lost[1] + '·')}?")
     zero = re.search(r"(?:(?<=[·|.\dxn]H2)|(?<=^H2))0$|(?<=[A-Za-z(])0(?=H(?![a-w]))", text)
     if "O" not in text.replace("H2O", ""):
         zero = zero or _zero_for_oxygen(text)
@@ -82,7 +85,10 @@ def refuse_typos(text: str) -> None:
 
 
 def refuse_strangers(text: str, variables: str) -> None:
-    """Letters that are neither elements nor among these variables."""
+    """Letters that are neither elements nor among these variables, or only look like elements, as in (KNN)."""
+    for name in re.findall(r"\((\w+)\)", text):
+        if name in _ACRONYMS:
+            raise _acronym_error(name)
     odd = re.search(r"[A-Za-z]+", re.sub(rf"(?:{ELEMENT})(?![a-z]{{2}})|[{variables}](?![a-z])|%[a-z]", "#", text))
     if not odd:
         return
@@ -104,8 +110,22 @@ def refuse_strangers(text: str, variables: str) -> None:
     raise InputError(f"{stranger[:30]} is not an element" + (f"; did you mean {meant}?" if meant else ""))
 
 
-def case_doubts(text: str) -> tuple[str, ...]:
-    """A warning where the text is a formula as it stands, but a slip of the shift key is likelier."""
+def doubts(text: str) -> tuple[str, ...]:
+    """Warnings where the text is a formula as it stands, but another is likely to be meant."""
+    return _case_doubts(text) + _site_doubts(text)
+
+
+def _site_doubts(text: str) -> tuple[str, ...]:
+    """Sr2(FeMo)O6 has one atom of each, but Pb(ZrTi)O3 and (CoCrFeMnNi)3O4 have one in all."""
+    for site in _BARE_SITE.findall(text):
+        metals = re.findall("[A-Z][a-z]?", site)
+        if NON_METALS.isdisjoint(metals):
+            shared = "".join(f"{metal}1/{len(metals)}" for metal in metals)
+            return (f"({site}) is read as one atom of each; if they share one site equally, write ({shared}).",)
+    return ()
+
+
+def _case_doubts(text: str) -> tuple[str, ...]:
     slip = _SLIP.search(text)
     if not slip:
         return ()
@@ -148,6 +168,12 @@ def _zero_for_oxygen(text: str) -> re.Match[str] | None:
     glass = re.search(r"(?<![\d.])[2-9]\d+(?:\.\d+)?[A-Z]", text)
     before = r"(?<=[A-Za-z(])" if glass else r"(?<=[A-Za-z()])|(?<=[AC-Za-z)][1-9])|(?<=[A-Za-z)]1\d)"
     return re.search(rf"(?:{before})0(?=[1-9]\d?(?:\.\d+)?(?:$|[-+)·|]))", text)
+
+
+def _acronym_error(term: str) -> InputError:
+    meant = _expansion(term) or (recased(term.lower()) if 2 < len(term) <= 4 else None)
+    advice = _hint(meant, "write out the elements and their amounts")
+    return InputError(f"{term} is an acronym or a label, not a formula; {advice}")
 
 
 def _expansion(acronym: str) -> str | None:

@@ -6,10 +6,9 @@ The table of states is model-labelled.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from precursa.chemistry.elements import ALKALI, HALOGENS
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 
-ALKALI = frozenset({"Li", "Na", "K", "Rb", "Cs"})
-HALOGENS = frozenset({"F", "Cl", "Br", "I"})
 # Oxoanions of these hold their neighbours in low states, and their formulas are written with exact oxygen.
 NETWORK_FORMERS = frozenset({"P", "Si", "B"})
 
@@ -43,6 +42,8 @@ _AS_ANION = {"Cl": -1, "N": -3, "Br": -1, "I": -1, "S": -2, "Se": -2, "H": -1, "
 # Mn2+ is stable in air beside these (MnTiO3, MnFe2O4), and Ce3+ beside those (CePO4).
 _HOLD_MN2 = {"Ti", "V", "Nb", "Ta", "Mo", "W", "Fe", "Cr", "Al", "Ga", "Co", "Te", "Sb", "S"}
 _HOLD_CE3 = {"P", "V", "Nb", "Ta", "Mo", "W"}
+# With only these beside it, air takes Cr to chromate: NaCrO2 burns to Na2CrO4.
+_RAISE_CR = {"Na", "K", "Rb", "Cs", "Ca", "Sr", "Ba"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,11 @@ def balance_charges(oxide: Formula) -> Charges:
 
 
 def _in_air(element: str, amounts: Mapping[str, float]) -> tuple[float, float]:
+    others = amounts.keys() - {element, "O"}
+    if element == "Cr" and others and others <= _RAISE_CR:
+        return 5, 6
+    if element == "Mn" and others == {"Li"}:
+        return 3.5, 4  # air turns LiMnO2 into LiMn2O4 and Li2MnO3
     if element == "Mn" and not _HOLD_MN2.isdisjoint(amounts) and NETWORK_FORMERS.isdisjoint(amounts):
         return 2, 4
     if element == "Ce" and not _HOLD_CE3.isdisjoint(amounts):

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from precursa.chemistry.elements import INDEX
 from precursa.chemistry.formula import NEGLIGIBLE, Formula, with_nominal
 from precursa.chemistry.labels import without_charges, without_labels
-from precursa.chemistry.mistakes import case_doubts, refuse_non_formula, refuse_strangers, refuse_typos
+from precursa.chemistry.mistakes import doubts, refuse_non_formula, refuse_strangers, refuse_typos
 from precursa.chemistry.punctuation import STOP_BETWEEN_COMPOUNDS, punctuate
 from precursa.chemistry.typography import plain_text, round_brackets
 from precursa.chemistry.variables import split_values
@@ -78,7 +78,7 @@ def _read_plain(text: str) -> Formula | None:
             into = amounts
         else:
             return None
-    return Formula(text, amounts, notes=case_doubts(text))
+    return Formula(text, amounts, notes=doubts(text))
 
 
 def _read(text: str, *, strict: bool) -> Formula:
@@ -130,7 +130,7 @@ def _interpret(text: str, strict: bool) -> Formula:
     if unknown:
         why = "; ".join(dict.fromkeys(result.gaps))
         notes.insert(0, f"No masses, because {why}. A nominal amount is assumed for {', '.join(sorted(unknown))}.")
-    notes += [*result.notes, *case_doubts(host)]
+    notes += [*result.notes, *doubts(host)]
     return Formula(text, amounts, unknown, result.water, tuple(dict.fromkeys(notes)), charges)
 
 
@@ -146,6 +146,7 @@ def _host_and_dopants(
     host, colon, rest = body.partition(":")
     pieces = [(without_charges(host.strip(), charges, dopants=False), False)]
     if colon:
+        rest = re.sub(r"\([\d.]+(?: ?[/:] ?[\d.]+)+ ?(?:mol|at|wt)?\.? ?%\)$", "", rest)  # Yb/Er (18/2 mol%)
         rest = re.sub(r"(?<![\d.])0,(?=\d)", "0.", without_charges(rest.strip(), charges, dopants=True))
         for item in re.split(r"[,;:&]| and |/(?!\d+ ?$)(?<!\d/)|/(?= ?[A-Z])", rest):
             bare, percent = re.subn(r"\(?(?:[\d.]+|[xyz]) ?(?:(?:mol|at|wt|mass)e?\.? ?)?%\)?", "", item)

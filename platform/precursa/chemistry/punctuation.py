@@ -15,6 +15,8 @@ _ANION = "O|F|Cl|Br|I|S|Se|Te|N|H"
 _JOINS = {"-": "|", "+": "|", "/": "@", "@": "@"}
 _SHARE = rf"(?:{ARITHMETIC}|[\d./]|[a-zα-ω](?![a-z]))*"
 _ATOMS = rf"(?=[A-Z□]|(?!{ARITHMETIC})\()"
+# Ions, which follow an amount such as 6-x and cannot be the component of a mixture.
+_ANION_GROUP = re.compile(r"\((?:OH|(?:H\d?)?[A-Z][a-z]?O4|H?(?:[BCNP]|Si)O3|P2O7)\)|(?:OH|O[\d.]*)(?![A-Za-z\d.(])")
 # A full stop between two compounds with the same anion, as in Al2O3.2SiO2.
 STOP_BETWEEN_COMPOUNDS = re.compile(
     r"(?<=[A-Za-z\d])(O|F|Cl)((?:[1-9]\d?)?)\.(?=[1-9]\d?[A-Z][a-z]?\d?\1\d?(?:$|[.·]))"
@@ -135,6 +137,8 @@ def _joins(sign: re.Match[str]) -> bool:
     # A substituent repeats the variable: La1-xSrx, O3-xFx.
     if names & set(re.sub(ELEMENT, "", following)) or any(name > "z" for name in names):
         return bool(re.match(r"\(\d", share[1])) and element == "O"
+    if _ANION_GROUP.match(following):  # (PO4)6-x(OH)2
+        return False
     if count == "1" or (")" in amount and before[0] == following[0] == "(" and not re.match(ARITHMETIC, before)):
         return False  # (ZnO)1-x(V2O5)y
     lead = re.match(_SHARE, before)

@@ -1,5 +1,6 @@
 """What is on the shelf, and the form in which a reagent is usually sold. The tables are model-labelled."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -31,16 +32,22 @@ ZrO(NO3)2 Ga(NO3)3 In(NO3)3 Sc(NO3)3 Lu(NO3)3 Rh(NO3)3 Sr(CH3COO)2 NH4NbO(C2O4)2
 CoCO3 NiCO3 MgCO3 ZnCO3 CuCO3 Zr(OH)4 Ti(OH)4 H2SiO3 RuCl3 IrCl3 RhCl3 VOSO4 KOH RbOH
 Co5(CO3)2(OH)6 Ni5(CO3)2(OH)6 Mg2CO3(OH)2 Fe(OH)3 Sn(OH)4 H2TiO3 H4SiO4 H2MoO4
 """
+# `Li2CO3 (99%)` and `Mn(NO3)2 (50% solution)`, but not `TiO2 (20% rutile)`.
+_STATED_PURITY = re.compile(
+    r"(?<![\d.])(?<!\d,)(?:(9\d(?:\.\d+)?)\+? ?%|(\d\d?(?:\.\d+)?) ?% ?(?:solution|aq|in water))"
+)
 _VARIABLE_RARE_EARTH_SALTS = ("{}2(CO3)3", "{}2(C2O4)3", "{}(CH3COO)3", "{}Cl3", "{}2(SO4)3")
 
 
 @dataclass(frozen=True, slots=True)
 class Bottle:
     form: str  # as on the label, hydrate water included
-    purity: float = 1.0  # by mass
+    purity: float = 1.0  # by mass; if none is given, that in the form
 
     def __post_init__(self) -> None:
         reagent(self.form)
+        if self.purity == 1 and (stated := _STATED_PURITY.search(self.form)):
+            object.__setattr__(self, "purity", round(float(stated[1] or stated[2]) / 100, 12))
         if not 0 < self.purity <= 1:
             raise InputError(f"the purity of {self.form} must be above 0 and at most 100%, not {100 * self.purity:g}%")
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import ALKALI, HALOGENS, VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.oxidation import ALKALI, HALOGENS, balance_charges
+from precursa.chemistry.oxidation import balance_charges
 
 
 def _table(text: str) -> dict[str, float]:

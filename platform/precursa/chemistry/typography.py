@@ -77,6 +77,8 @@ def round_brackets(text: str) -> str:
 
 
 def _without_latex(text: str) -> str:
+    if sample := re.fullmatch(r"[^_]*\d(_\d+)", text):
+        raise InputError(f"it ends in {sample[1]}, which looks like a sample number; leave it out")
     text = re.sub(r"\\textsuperscript", "^", text)
     text = re.sub(r"\\[td]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/\2", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda command: _COMMANDS.get(command[1], command[0]), text)

@@ -64,6 +64,8 @@ def nitrate(amounts: Mapping[str, float]) -> float:
     """Moles of nitrogen that leave as NO2: what is not ammonium, if there is the oxygen for it."""
     nitrogen, oxygen = amounts.get("N", 0), amounts.get("O", 0)
     rest = nitrogen - amounts.get("H", 0) / 4
+    if rest > 0 and oxygen >= 3 * nitrogen:
+        return nitrogen  # the hydrogen of HNO3 or Bi5O(OH)9(NO3)4 is not ammonium
     return rest if rest > 0 and oxygen >= 2 * rest and oxygen > nitrogen else 0.0
 
 

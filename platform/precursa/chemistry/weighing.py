@@ -1,5 +1,6 @@
 """The masses to weigh out for a batch."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
@@ -84,6 +85,8 @@ def weigh(
         remark = _remark(one, bottle, assumed, mass_g)
         lines.append(Line(one.name, bottle.form, mass_g, moles, molar_mass, bottle.purity, extra[one], assumed, remark))
 
+    if isinstance(target, str):  # whoever read a Formula has shown its notes
+        notes[:0] = formula.notes
     notes += [f"{line.form}: {line.remark}." for line in lines if line.remark]
     if any(line.excess or line.purity < 1 for line in lines):
         notes.append("The mass loss counts any excess and impurity as lost on firing.")
@@ -121,7 +124,7 @@ def _remark(one: Reagent, bottle: Bottle, assumed: bool, mass_g: float) -> str:
         remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {hydrate_g:.5g} g")
     elif anhydrous and bottle.purity == 1 and has_variable_water(one):
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
-    if one.name in _SOLUTIONS and bottle.purity == 1:
+    if (one.name in _SOLUTIONS or re.search("%|solution|aq", bottle.form)) and bottle.purity == 1:
         remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
     if one.name in _HYGROSCOPIC:
         remarks.append("takes up water from the air, so weigh it dry")
