@@ -15,6 +15,11 @@ def home() -> Path:
     return Path(os.environ.get("PRECURSA_HOME") or user_data_path("precursa")).expanduser().absolute()
 
 
+def expanded(path: str | Path) -> Path:
+    """With a leading `~` as the home folder. `Path.expanduser` raises on a name such as `~old.csv`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def staged(destination: Path) -> Iterator[Path]:
     """Yield a path to write a file or a folder at, and rename it to `destination` once it is whole."""

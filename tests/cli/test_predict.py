@@ -77,6 +77,7 @@ def test_the_end_of_a_series_is_weighed_without_its_dopant(run):
         (["predict", "BaTiO3", "--top", "0"], "top"),
         (["predict", "BaTiO3", "--stock", "none.txt"], "none.txt"),
         (["predict", "BaTiO3", "--model", "nowhere"], "nowhere"),
+        (["predict", "BaTiO3", "--model", "~old-model"], "~old-model"),
         (["predict", "BaTiO3", "--excess", "5%"], "Li=5%"),
         (["predict", "--cif", "a.cif", "--mp-id", "mp-1"], "not both"),
         (["weigh", "SrTiO3", "--from", "SrCO3 + SrO + TiO2", "--grams", "1"], "ratio"),

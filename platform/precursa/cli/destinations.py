@@ -5,15 +5,16 @@ import tempfile
 from pathlib import Path
 
 from precursa.errors import InputError
+from precursa.home import expanded
 
 
 def file_destination(out: Path) -> Path:
-    return _checked(out, out.expanduser().resolve().parent)
+    return _checked(out, expanded(out).resolve().parent)
 
 
 def report_destination(out: Path) -> Path:
     """Also makes the folder."""
-    out = _checked(out, out.expanduser().resolve())
+    out = _checked(out, expanded(out).resolve())
     out.mkdir(parents=True, exist_ok=True)
     return out
 
@@ -36,4 +37,4 @@ def _checked(out: Path, folder: Path) -> Path:
         tempfile.TemporaryFile(dir=next(filter(os.path.exists, (folder, *folder.parents)))).close()
     except OSError as error:
         raise InputError(f"cannot write to {out}: {error.strerror}") from error
-    return out.expanduser()
+    return expanded(out)

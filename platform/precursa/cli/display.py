@@ -35,7 +35,7 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
             console.print(_labelled(about))
         table = Table(box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
         for rank, route in enumerate(result.routes, start=1):
-            share = f"{route.probability:.1%}" if route.probability >= 0.001 else "under 0.1%"
+            share = _percent(route.probability)
             heading = Text.assemble((f"{rank}. {' + '.join(route.precursors)}", "bold"), f"   probability {share}")
             table.add_row(Group(heading, _labelled(_details(route, shared))))
         console.print(table)
@@ -121,6 +121,10 @@ def _precedent(precedent: "Precedent") -> str:
     line = ", ".join(str(fact) for fact in facts if fact)
     source = "a starter recipe, model-labelled" if precedent.source == "starter" else precedent.source
     return f"{line}\n{precedent.url or source}".strip()
+
+
+def _percent(share: float) -> str:
+    return "under 0.1%" if share < 0.001 else "over 99.9%" if share > 0.999 else f"{share:.1%}"
 
 
 def _mass(mass_g: float) -> str:

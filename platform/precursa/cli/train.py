@@ -8,6 +8,7 @@ import typer
 from precursa.cli.destinations import bundle_destination
 from precursa.cli.options import Recipes, Settings, Validation
 from precursa.errors import InputError
+from precursa.home import expanded
 
 if TYPE_CHECKING:
     from precursa.model.config import Config
@@ -79,7 +80,7 @@ def _read_settings(file: Path) -> dict[str, object]:
     import yaml
 
     try:
-        settings = yaml.safe_load(file.expanduser().read_bytes())
+        settings = yaml.safe_load(expanded(file).read_bytes())
     except OSError as error:
         raise InputError(f"cannot open {file}: {error.strerror}") from error
     except yaml.YAMLError as error:

@@ -8,6 +8,7 @@ import typer
 from precursa.cli.destinations import report_destination
 from precursa.cli.options import Recipes, Validation
 from precursa.errors import InputError
+from precursa.home import expanded
 
 app = typer.Typer()
 
@@ -29,7 +30,7 @@ def tune(
     """Search settings with Ray Tune, choosing by strict match on the validation rows."""
     from precursa.evaluation.sweep import read_sweep
 
-    sweep = read_sweep(file.expanduser())
+    sweep = read_sweep(expanded(file))
 
     from precursa.evaluation.data import FOLDED, named_splits
     from precursa.pipelines.tune import run_sweep

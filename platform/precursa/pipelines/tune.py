@@ -81,7 +81,8 @@ def run_sweep(
         chosen = {name: getattr(best.config, name) for name in sweep.swept}
         mlflow.log_params({f"best_{name}": value for name, value in chosen.items()})
         mlflow.log_metrics({f"validation_{name}": value for name, value in best.figures.items()})
-        say(f"Best: trial {best.trial}, with " + " ".join(f"--set {name}={value}" for name, value in chosen.items()))
+        settings = " ".join(f"--set {name}={value}" for name, value in {**sweep.settings, **chosen}.items())
+        say(f"Best: trial {best.trial}, with --preset {sweep.preset} {settings}")
         if register:
             _register(best, ledger.weights(best.trial), split, structures, say)
 

@@ -22,7 +22,7 @@ from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 from ray.util.queue import Queue
 
 from precursa.errors import InputError
-from precursa.home import home
+from precursa.home import expanded, home
 from precursa.model import training
 from precursa.model.config import Config
 from precursa.model.training import Arrays, Epoch, Problem
@@ -60,7 +60,7 @@ def checkpoint_storage(storage: str | None) -> str:
         raise InputError("the cluster has several machines: give --storage a folder or URI that all of them can reach")
     location = storage or str(home() / "checkpoints")
     if "://" not in location:
-        location = str(Path(location).expanduser().absolute())
+        location = str(expanded(location).absolute())
     try:
         filesystem, path = FileSystem.from_uri(location)
         filesystem.create_dir(path)

@@ -11,6 +11,7 @@ import numpy as np
 
 from precursa.corpus.store import citations_path
 from precursa.errors import InputError
+from precursa.home import expanded
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.planning.details import Draft, fill_details
 from precursa.planning.limits import read_limits, why_no_route
@@ -167,7 +168,7 @@ def model_folder(source: str | Path | None) -> Path:
         from precursa.pipelines.registry import bundle_folder  # only a registered model needs MLflow
 
         return bundle_folder(str(source))
-    return Path(source).expanduser()
+    return expanded(source)
 
 
 def _chunks(formulas: Iterable[object], structures: Iterable[object] | None) -> Iterator[list[tuple[object, object]]]:

@@ -26,10 +26,10 @@ class Target:
 
 
 def typed_text(formula: object) -> str:
-    """What to echo back for an entry of a list, which may be a blank cell (None, NaN)."""
+    """What to echo back for an entry of a list, which may be a blank cell (None, NaN, pandas' NA)."""
     if isinstance(formula, str):
         return formula.encode(errors="replace").decode()  # JSON cannot carry half of a surrogate pair
-    return "" if formula is None or (isinstance(formula, float) and formula != formula) else str(formula)
+    return "" if str(formula) in ("None", "nan", "<NA>") else str(formula)
 
 
 def read_target(text: str, structure: object) -> Target:

@@ -6,7 +6,6 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import ray
@@ -16,7 +15,7 @@ from ray.serve.context import _get_global_client
 from starlette.types import ASGIApp
 
 from precursa.errors import InputError
-from precursa.home import home
+from precursa.home import expanded, home
 from precursa.pipelines.cluster import ray_session
 from precursa.serving.access import check_binding, token_from_environment
 from precursa.serving.api import create_app
@@ -90,7 +89,7 @@ def running(model: str | None, host: str, port: int) -> Iterator[None]:
     _listen(host, port).close()
     ServedModel(model)
     if model is not None and not model.startswith("models:/"):
-        model = str(Path(model).expanduser().absolute())
+        model = str(expanded(model).absolute())
 
     with ray_session(log_to_driver=True):
         if _get_global_client(raise_if_no_controller_running=False) is not None:
