@@ -21,5 +21,5 @@ setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[dev,structure]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,structure]"
 	touch $@

@@ -86,10 +86,10 @@ def _write_workbook(path: Path, schema: pa.Schema, parts: Parts) -> None:
             return value
         if len(value) > _SHEET_CELL_CHARACTERS:
             raise InputError(f"a cell of {len(value):,} characters does not fit in a worksheet: write .csv or .parquet")
-        value = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
-        if not value.startswith(("=", "#")):
-            return value
-        text = WriteOnlyCell(sheet, value)
+        legal: str = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
+        if not legal.startswith(("=", "#")):
+            return legal
+        text = WriteOnlyCell(sheet, legal)
         text.data_type = "s"  # openpyxl would store it as a formula or an error
         return text
 

@@ -173,7 +173,7 @@ def _weights(recipes: Sequence[Recipe], config: Config) -> Vectors:
     groups = [recipe.doi or recipe.target.key for recipe in recipes]
     sizes = Counter(groups)
     choices = [max(1, len(recipe.dois)) / sizes[group] for recipe, group in zip(recipes, groups, strict=True)]
-    return (np.array(choices) ** config.paper_weighting).astype(np.float32)
+    return np.array([count**config.paper_weighting for count in choices], np.float32)
 
 
 def _families(recipes: Sequence[Recipe]) -> Rows:
