@@ -98,6 +98,16 @@ def exported(**variables: str) -> Iterator[None]:
         os.environ.update(before)
 
 
+def quiet_datasets(*, in_order: bool) -> None:
+    """Datasets made from now on print nothing, and with `in_order` yield their blocks in the order of the input."""
+    from ray.data import DataContext  # slow to import, and serving has no use for it
+
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    context = DataContext.get_current()
+    context.enable_progress_bars = False
+    context.execution_options.preserve_order = in_order
+
+
 def _running_cluster() -> str | None:
     if address := os.environ.get("RAY_ADDRESS"):
         return None if address == "local" else address

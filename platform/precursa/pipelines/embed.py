@@ -15,7 +15,7 @@ from precursa.corpus.splits import Split
 from precursa.features.cell import Cell
 from precursa.features.encoders import Vector, embed, find_encoder, foreign_elements, with_weights
 from precursa.features.structures import check_split
-from precursa.pipelines.cluster import ray_session
+from precursa.pipelines.cluster import quiet_datasets, ray_session
 
 log = logging.getLogger(__name__)
 
@@ -38,10 +38,7 @@ def embed_split(split: Split, encoder: str) -> tuple[Split, dict[str, Vector]]:
 def _encode_on_ray(encoder: str, cells: Iterable[Cell]) -> Iterator[Vector]:
     rows = [{"cell": cell.to_json()} for cell in cells]
     with ray_session():
-        logging.getLogger("ray.data").setLevel(logging.ERROR)
-        context = ray.data.DataContext.get_current()
-        context.enable_progress_bars = False
-        context.execution_options.preserve_order = True
+        quiet_datasets(in_order=True)
         resources = ray.cluster_resources()
         gpus = int(resources.get("GPU", 0))
         actors = min(gpus or max(1, int(resources.get("CPU", 1))), math.ceil(len(rows) / _CELLS_PER_ACTOR))

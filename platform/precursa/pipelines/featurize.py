@@ -1,12 +1,11 @@
 """Magpie features computed by Ray Data, on every node that has a free CPU."""
 
-import logging
-
 import numpy as np
 import ray
 import ray.data
 
 from precursa.features.magpie import magpie
+from precursa.pipelines.cluster import quiet_datasets
 
 _MAX_BLOCK_ROWS = 20_000
 
@@ -20,10 +19,7 @@ def featurize(fractions: np.ndarray) -> np.ndarray:
 
 def feature_blocks(fractions: np.ndarray) -> ray.data.Dataset:
     """Materialized, because a lazy dataset waits forever once training workers hold every CPU."""
-    logging.getLogger("ray.data").setLevel(logging.ERROR)
-    context = ray.data.DataContext.get_current()
-    context.enable_progress_bars = False
-    context.execution_options.preserve_order = True
+    quiet_datasets(in_order=True)
     nodes = sum(node["Alive"] for node in ray.nodes())
     blocks = min(len(fractions), max(2 * nodes, -(-len(fractions) // _MAX_BLOCK_ROWS)))
     rows = ray.data.from_numpy(np.array_split(fractions, blocks))

@@ -1,6 +1,5 @@
 """Answer chunks of a screen on Ray Data actors. They are sent the model and the targets, and need no shared disk."""
 
-import logging
 import os
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
@@ -11,7 +10,7 @@ import pyarrow as pa
 import ray.data
 import torch
 
-from precursa.pipelines.cluster import exported, ray_session
+from precursa.pipelines.cluster import exported, quiet_datasets, ray_session
 from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor
 from precursa.planning.screening import answer_queries
@@ -41,13 +40,11 @@ def answer_on_ray(
     with ExitStack() as session:
         with _native_log_off():
             session.enter_context(ray_session(object_store_memory=_OBJECT_STORE_BYTES))
-        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        quiet_datasets(in_order=False)
         files = ray.put({path.name: path.read_bytes() for path in bundle_folder.iterdir() if path.is_file()})
         for wave in _waves(chunks):
             actors = min(len(wave), max(1, int(ray.cluster_resources().get("CPU", 1))))
-            dataset = ray.data.from_arrow(wave)
-            dataset.context.enable_progress_bars = False
-            answers = dataset.map_batches(
+            answers = ray.data.from_arrow(wave).map_batches(
                 Screener,
                 fn_constructor_args=(files, options),
                 compute=ray.data.ActorPoolStrategy(size=actors),
