@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from precursa import InputError, Predictor
+from precursa.chemistry.elements import SYMBOLS
 from precursa.chemistry.feasibility import is_feasible
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
@@ -73,3 +77,21 @@ def test_an_element_with_no_source_is_named(ranker):
     limits = Limits(stock=reagents("BaCO3", "TiO2"))
     assert sets_of(ranker, "BaZr0.1Ti0.9O3", limits=limits) == []
     assert ranker.unsourced(parse_target("BaZr0.1Ti0.9O3"), limits) == ["Zr"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("".join(f"{symbol}2" for symbol in SYMBOLS[18:44]), {}, "at most 24 elements"),
+        ("BaTiO3", {"stock": ["TiO2"] * 10_001}, "stock may name at most 10,000"),
+        ("BaTiO3", {"require": ["TiO2"] * 11}, "require may name at most 10 "),
+    ],
+)
+def test_a_search_past_the_limits_is_refused(ranker, text, options, cause):
+    with pytest.raises(InputError, match=cause):
+        Predictor(ranker.bundle).predict(text, **options)
+
+
+def test_weights_that_do_not_fit_the_manifest_are_refused(ranker):
+    with pytest.raises(InputError, match="do not fit"):
+        Ranker(replace(ranker.bundle, config=replace(ranker.bundle.config, width=64)))

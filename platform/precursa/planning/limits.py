@@ -7,10 +7,12 @@ from precursa.chemistry.elements import INDEX
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagent import Reagent, reagent
 from precursa.errors import InputError
+from precursa.model.search import MAX_REAGENTS
 from precursa.planning.options import Options
 from precursa.planning.ranker import Limits, Ranker
 from precursa.planning.sheets import shelf
 
+MAX_STOCK = 10_000
 _PURE_ELEMENT = re.compile(r"^elemental\s+|\s+metal$", re.IGNORECASE)
 
 
@@ -18,6 +20,9 @@ def read_limits(options: Options) -> Limits | None:
     """None if the options leave the search free."""
     if options.stock is None and not (options.exclude or options.require or options.failed):
         return None
+    for name, most in (("stock", MAX_STOCK), ("require", MAX_REAGENTS)):
+        if len(getattr(options, name) or ()) > most:
+            raise InputError(f"{name} may name at most {most:,} reagents")
     stock = shelf(options)
     excluded = [text.strip() for text in options.exclude]
     limits = Limits(

@@ -12,6 +12,7 @@ import torch
 from precursa.chemistry.feasibility import is_feasible, needed
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagent import Reagent
+from precursa.errors import InputError
 from precursa.model.bundle import Bundle
 from precursa.model.inputs import Inputs, Structures
 from precursa.model.network import Network, Tensors, sizes_of
@@ -62,7 +63,10 @@ class Ranker:
         inputs = Inputs(bundle.config, bundle.vocabulary, bundle.scales, bundle.library)
         tables = tensors(inputs.tables(), self.device)
         self._network = Network(bundle.config, sizes_of(tensors(inputs.rows([]), "cpu"), tables))
-        self._network.load_state_dict(tensors(bundle.weights, "cpu"))
+        try:
+            self._network.load_state_dict(tensors(bundle.weights, "cpu"))
+        except RuntimeError:
+            raise InputError("the bundle's weights do not fit the config or vocabulary in its manifest.json") from None
         self._network.requires_grad_(False).eval().to(self.device)
         self._whole = _Shelf(inputs, list(bundle.vocabulary), tables, self._network.embed_reagents(tables))
         self._shelf = lru_cache(maxsize=16)(self._build_shelf)

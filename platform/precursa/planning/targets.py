@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
+from precursa.errors import InputError
 
 if TYPE_CHECKING:
     from precursa.features.crystal import Crystal
+
+MAX_ELEMENTS = 24  # the search takes a step for each, over ever more reagents
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,8 @@ def read_target(text: str, structure: object) -> Target:
     """`structure` is None, a CIF path, `CifText`, a `Crystal` or a pymatgen `Structure`; alone it names the target."""
     crystal = None if structure is None else _read_structure(structure)
     formula = crystal.formula if crystal and not text.strip() else parse_target(text)
+    if len(formula.amounts) > MAX_ELEMENTS:
+        raise InputError(f"a target may have at most {MAX_ELEMENTS} elements, and this one has {len(formula.amounts)}")
     notes = formula.notes
     if crystal:
         from precursa.features.crystal import check_matches
