@@ -20,7 +20,7 @@ from precursa.corpus.recipe_files import STARTER, recipe_records
 from precursa.corpus.store import is_prepared, read_recipes, write_recipes
 from precursa.corpus.years import PATTERN, STATED, Dated, known_years
 from precursa.errors import InputError
-from precursa.home import home, staged
+from precursa.home import expanded, home, staged
 
 UNDATED = "undated"
 _MINED = {"kononova": (KONONOVA, kononova_records), "lee": (LEE, lee_records)}
@@ -77,7 +77,7 @@ def _named(source: str) -> _Curated:
 
 
 def _from_file(source: str) -> _Curated:
-    path = STARTER if source == "starter" else Path(source).expanduser()
+    path = STARTER if source == "starter" else expanded(source)
     try:
         digest = checksum(path) if path.is_file() else None
     except OSError as error:

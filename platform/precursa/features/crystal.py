@@ -6,7 +6,6 @@ import warnings
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from pymatgen.core import Composition, Structure
 from pymatgen.symmetry.analyzer import SpacegroupAnalyzer
@@ -15,6 +14,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula
 from precursa.errors import InputError
 from precursa.features.cif import MAX_SITES, read_cif
+from precursa.home import expanded
 
 MAX_CIF_BYTES = 5 * 2**20
 # Tight, so that standardising never moves an atom by enough to change a vector.
@@ -40,7 +40,7 @@ def read_crystal(source: str | os.PathLike[str] | Structure) -> Crystal:
     if not isinstance(source, str | os.PathLike):
         return _standardise(source)
     try:
-        with Path(source).expanduser().open("rb") as file:
+        with expanded(source).open("rb") as file:
             data = file.read(MAX_CIF_BYTES + 1)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot read the CIF {str(source)[:200]!r}: {getattr(error, 'strerror', error)}") from error

@@ -20,7 +20,7 @@ from precursa.model.search import search
 from precursa.model.training import batch_of, tensors
 
 _CHUNK_ROWS = 4096  # featurized and sorted by length together
-_BATCH_BEAMS = {"cpu": 1024, "cuda": 16384}  # on a CPU, as many as stay in cache
+_BATCH_BEAMS = {"cpu": 1024, "gpu": 16384}  # on a CPU, as many as stay in cache
 _SPARE_SETS = 1  # found beyond those asked for, in case one is infeasible
 # A target short of sets is searched again with this many times the beams. The last is for one with none, or limits.
 _WIDENINGS = (1, 4, 16)
@@ -60,6 +60,8 @@ class _Shelf(NamedTuple):
 class Ranker:
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
         self.bundle, self.device = bundle, torch.device(device)
+        if self.device.type == "cuda" and not torch.cuda.is_available():
+            raise InputError("device is cuda, but PyTorch finds no GPU")
         inputs = Inputs(bundle.config, bundle.vocabulary, bundle.scales, bundle.library)
         tables = tensors(inputs.tables(), self.device)
         self._network = Network(bundle.config, sizes_of(tensors(inputs.rows([]), "cpu"), tables))
@@ -152,7 +154,7 @@ class Ranker:
         """The token sequences of each pending row with their log probabilities, best first."""
         if self.bundle.config.design == "paper":
             keep = 2 * beams  # most of them are orders of the same few sets
-        size = max(1, _BATCH_BEAMS[self.device.type] // beams)
+        size = max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
         for start in range(0, len(pending), size):
             batch = batch_of(rows, torch.tensor(pending[start : start + size], device=self.device))
             scores, paths = search(
