@@ -15,7 +15,7 @@ def home() -> Path:
     return Path(os.environ.get("PRECURSA_HOME") or user_data_path("precursa")).expanduser().absolute()
 
 
-def expanded(path: str | Path) -> Path:
+def expanded(path: str | os.PathLike[str]) -> Path:
     """With a leading `~` as the home folder. `Path.expanduser` raises on a name such as `~old.csv`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
