@@ -95,7 +95,7 @@ def vet(recipe: Recipe) -> Recipe | Dropped:
     supplied = {element for precursor in solids for element in precursor.amounts}
     if foreign := supplied - wanted - VOLATILE:
         return Dropped("a precursor brings an element that the target lacks", ", ".join(sorted(foreign)))
-    if missing := needed(recipe.target.anhydrous()) - supplied:
+    if missing := needed(recipe.target) - supplied:
         return Dropped("no precursor supplies an element of the target", ", ".join(sorted(missing)))
     if any(precursor.amounts.keys() == wanted and precursor.key == recipe.target.key for precursor in solids):
         return Dropped("the target is its own precursor")

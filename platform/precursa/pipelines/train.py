@@ -12,6 +12,7 @@ from ray.train import ScalingConfig
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
 from precursa.evaluation.score import headline
+from precursa.evaluation.systems import held_out_ids
 from precursa.model.bundle import Bundle
 from precursa.model.calibration import Calibration
 from precursa.model.config import Config
@@ -86,7 +87,7 @@ class _Run:
             self.config,
             featurize=featurize,
             structures=self.structures,
-            held_out_ids={recipe.mp_id for recipe in split.test if recipe.mp_id},
+            held_out_ids=held_out_ids(split),
         )
         rows, epochs = len(prepared.problem.train["labels"]), self.config.epochs
         each = "1 GPU" if self.scaling.use_gpu else f"{self.scaling.resources_per_worker['CPU']} CPU"

@@ -155,7 +155,7 @@ def _learnable(recipes: Sequence[Recipe], vocabulary: Mapping[Reagent, int], con
     if config.design == "paper":
         return [recipe for recipe in recipes if any(reagent in vocabulary for reagent in recipe.precursors)]
     known = (recipe for recipe in recipes if all(reagent in vocabulary for reagent in recipe.precursors))
-    return [recipe for recipe in known if is_feasible(recipe.target.anhydrous(), recipe.precursors)]
+    return [recipe for recipe in known if is_feasible(recipe.target, recipe.precursors)]
 
 
 def _labels(recipes: Sequence[Recipe], vocabulary: Mapping[Reagent, int]) -> NDArray[np.int16]:

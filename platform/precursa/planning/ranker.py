@@ -98,7 +98,7 @@ class Ranker:
 
     def unsourced(self, target: Formula, limits: Limits | None = None) -> list[str]:
         """The target's elements that no usable reagent supplies."""
-        limits, target = limits or Limits(), target.anhydrous()
+        limits = limits or Limits()
         shelf = self._shelf(limits)
         usable = (shelf.reagents[index] for index in np.flatnonzero(shelf.inputs.allowed([target])[0]))
         supplied = {element for reagent in usable if limits.permits(reagent) for element in reagent.amounts}
