@@ -179,6 +179,17 @@ def test_a_source_is_curated_once_by_jobs_at_once_and_again_if_damaged(files, em
     assert len(calls) == 2
 
 
+@pytest.mark.parametrize("module", ["chemistry/parser/grammar.py", "corpus/sources/mined.py"])
+def test_a_change_to_the_rules_in_any_subpackage_curates_again(files, empty_home, tmp_path, monkeypatch, module):
+    rules = tmp_path / "package" / module
+    rules.parent.mkdir(parents=True)
+    monkeypatch.setattr(load, "_PACKAGE", tmp_path / "package")
+    for text in ("old", "new", "new"):
+        rules.write_text(text)
+        load_corpus(files[:1])
+    assert len(list(empty_home.rglob("recipes.parquet"))) == 2
+
+
 def test_a_file_cut_short_is_refused(files, tmp_path):
     (tmp_path / "lee.json.gz").write_bytes(LEE[:-30])
     with pytest.raises(InputError, match="cut short"):

@@ -23,6 +23,8 @@ from precursa.errors import InputError
 from precursa.home import expanded, home, staged
 
 UNDATED = "undated"
+_PACKAGE = Path(__file__).parents[1]
+_CURATING_PARTS = ("chemistry", "corpus")
 _MINED = {"kononova": (KONONOVA, kononova_records), "lee": (LEE, lee_records)}
 
 
@@ -120,6 +122,5 @@ def _cached(source: str, digest: str, records: Callable[[], Iterator[Record]]) -
 
 def _curation_version() -> str:
     """A digest of the code that reads and judges recipes, so that a cache cannot outlive a change to it."""
-    package = Path(__file__).parents[1]
-    modules = sorted([*package.glob("chemistry/*.py"), *package.glob("corpus/*.py")])
+    modules = sorted(module for part in _CURATING_PARTS for module in (_PACKAGE / part).rglob("*.py"))
     return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()[:16]
