@@ -12,9 +12,9 @@ from collections import Counter
 import numpy as np
 
 from precursa import InputError, balance
-from precursa.corpus.benchmarks import load_benchmark
 from precursa.corpus.load import load_corpus
 from precursa.corpus.recipe import ATMOSPHERES
+from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.splits import split_corpus
 from precursa.model.conditions import fit_conditions
 from precursa.planning.firing import Span, plan_firing

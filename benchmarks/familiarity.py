@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from precursa.corpus.benchmarks import load_benchmark
-from precursa.corpus.splits import load_split
+from precursa.corpus.load import load_split
+from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.evaluation.cases import cases_of
 from precursa.evaluation.score import rank_cases
 from precursa.evaluation.statistics import estimate

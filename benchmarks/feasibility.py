@@ -9,10 +9,10 @@ import time
 from collections import Counter
 
 from precursa.chemistry.elements import VOLATILE
-from precursa.chemistry.feasibility import ReagentTable, is_feasible, needed, why_infeasible
-from precursa.corpus.benchmarks import load_benchmark
+from precursa.chemistry.reactions.feasibility import ReagentTable, is_feasible, needed, why_infeasible
 from precursa.corpus.load import load_corpus
 from precursa.corpus.recipe import Recipe
+from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.vocabulary import build_vocabulary
 
 

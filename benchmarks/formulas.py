@@ -12,7 +12,7 @@ import time
 from collections import Counter, defaultdict
 
 from precursa.chemistry.parser import parse_target
-from precursa.corpus.mined import KONONOVA
+from precursa.corpus.sources.mined import KONONOVA
 from precursa.errors import InputError
 
 TOLERANCE = 1e-3  # of an element's share of the atoms; the records are rounded to three decimals

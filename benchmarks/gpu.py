@@ -7,10 +7,10 @@ import torch
 from workload import make_targets
 
 from precursa import Predictor
-from precursa.corpus.benchmarks import load_benchmark
+from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.model.config import PRESETS
-from precursa.model.training import train
-from precursa.planning.fit import finish, prepare
+from precursa.training.fit import finish, prepare
+from precursa.training.loop import train
 
 
 def main() -> None:

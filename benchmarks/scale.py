@@ -20,8 +20,8 @@ from workload import ALKALI, ALKALINE, DIVALENT, PENTAVALENT, RARE_EARTH, TETRAV
 from precursa import parse_formula
 from precursa.corpus.load import load_corpus
 from precursa.model.config import PRESETS
-from precursa.model.training import train
-from precursa.planning.fit import prepare
+from precursa.training.fit import prepare
+from precursa.training.loop import train
 
 FACTOR = 10
 GOAL = 12

@@ -12,9 +12,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from precursa.chemistry.elements import VOLATILE
-from precursa.chemistry.reagent import Reagent
-from precursa.corpus.benchmarks import load_benchmark
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
+from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.model.bundle import Bundle
 from precursa.planning.ranker import Limits, RankedSet, Ranker
 

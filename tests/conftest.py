@@ -7,9 +7,9 @@ from hypothesis import settings
 
 from precursa.corpus.load import load_corpus
 from precursa.model.config import PRESETS
-from precursa.planning.fit import fit
+from precursa.training.fit import fit
 
-pytest_plugins = ["ray_fixtures"]
+pytest_plugins = ["ray_fixtures", "server_fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

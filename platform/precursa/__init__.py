@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from precursa.errors import InputError
 
 if TYPE_CHECKING:
-    from precursa.chemistry.balancing import balance
     from precursa.chemistry.parser import parse_formula
+    from precursa.chemistry.reactions.balancing import balance
     from precursa.planning.options import Options
     from precursa.planning.predictor import Predictor
     from precursa.planning.results import Result, Route
@@ -25,7 +25,7 @@ _MODULES = {
     "Predictor": "planning.predictor",
     "Result": "planning.results",
     "Route": "planning.results",
-    "balance": "chemistry.balancing",
+    "balance": "chemistry.reactions.balancing",
     "parse_formula": "chemistry.parser",
 }
 

@@ -5,9 +5,9 @@ from precursa.cli.main import app
 from precursa.cli.train import chosen_config
 from precursa.corpus.store import read_recipes
 from precursa.errors import InputError
-from precursa.model import training
 from precursa.model.bundle import Bundle
 from precursa.pipelines import train as pipeline
+from precursa.training import loop
 
 
 def run(*arguments):
@@ -24,7 +24,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def in_process(cluster, monkeypatch):
     """Ray Train takes longer to start than these models take to train, and has tests of its own."""
-    monkeypatch.setattr(pipeline, "train_network", lambda problem, config, *_: training.train(problem, config))
+    monkeypatch.setattr(pipeline, "train_network", lambda problem, config, *_: loop.train(problem, config))
 
 
 def test_set_wins_over_the_file_and_the_file_over_the_preset(folder):

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from precursa.cli.main import app
-from precursa.corpus.splits import load_split
+from precursa.corpus.load import load_split
 from precursa.errors import InputError
 from precursa.evaluation.score import headline
 from precursa.pipelines import trials

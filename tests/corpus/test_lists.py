@@ -3,7 +3,7 @@ import io
 import openpyxl
 import pytest
 
-from precursa.chemistry.stock import Bottle
+from precursa.chemistry.reagents.bottles import Bottle
 from precursa.corpus.lists import read_stock
 from precursa.errors import InputError
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pyarrow.parquet as pq
 import pytest
 
-from precursa.chemistry.feasibility import why_infeasible
-from precursa.chemistry.reagent import reagent
-from precursa.corpus.benchmarks import load_benchmark
+from precursa.chemistry.reactions.feasibility import why_infeasible
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.load import load_corpus
+from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.splits import split_corpus
 from precursa.corpus.store import read_recipes, write_recipes
 from precursa.corpus.vocabulary import build_vocabulary, coverage

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from precursa.corpus.curation import Corpus, merge
-from precursa.corpus.splits import Split, assert_no_leakage, load_split, split_corpus
+from precursa.corpus.load import load_split
+from precursa.corpus.splits import Split, assert_no_leakage, split_corpus
 from precursa.errors import InputError
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Recipe, ordered
 from precursa.evaluation.cases import cases_of
 from precursa.evaluation.measures import Reference, measure_rows, summarise

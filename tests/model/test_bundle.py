@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from precursa.chemistry.feasibility import is_feasible
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.store import read_recipes
 from precursa.errors import InputError
 from precursa.model.bundle import BUNDLED, Bundle

@@ -5,9 +5,9 @@ import pytest
 from safetensors.numpy import load, save
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import reagent
-from precursa.corpus.benchmarks import load_benchmark
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import ATMOSPHERES, Recipe, ordered
+from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.model.conditions import ConditionsModel, fit_conditions
 
 

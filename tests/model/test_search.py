@@ -7,13 +7,14 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from precursa.chemistry.feasibility import needed
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.reactions.feasibility import needed
+from precursa.model.arrays import sizes_of, tensors
 from precursa.model.config import PRESETS
-from precursa.model.network import Network, sizes_of
+from precursa.model.network import Network
 from precursa.model.search import search
-from precursa.model.training import set_loss, tensors
-from precursa.planning.fit import prepare
+from precursa.training.fit import prepare
+from precursa.training.loop import set_loss
 
 CATIONS = ["Li", "Ba", "Sr", "Ti", "Fe", "La", "Nb", "Mn", "Al"]
 targets = st.dictionaries(st.sampled_from(CATIONS), st.floats(0.01, 3), min_size=2, max_size=3).map(

@@ -3,13 +3,13 @@ import pytest
 from pymatgen.core import Lattice, Structure
 
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.splits import Split
-from precursa.features.crystal import parse_cif
-from precursa.features.encoders import ENCODERS, Encoder, embed
-from precursa.features.structures import check_split
+from precursa.corpus.structures import check_split
 from precursa.pipelines.embed import embed_split
+from precursa.structures.crystal import parse_cif
+from precursa.structures.encoders import ENCODERS, Encoder, embed
 
 CATIONS = {"mp-1": "Mg", "mp-2": "Ni", "mp-3": "Ra"}
 

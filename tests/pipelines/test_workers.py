@@ -7,13 +7,13 @@ import pytest
 import ray
 from ray._private.state import actors
 
-from precursa.corpus.splits import load_split
+from precursa.corpus.load import load_split
 from precursa.errors import InputError
 from precursa.evaluation.score import headline
-from precursa.model import training
 from precursa.model.config import PRESETS
 from precursa.pipelines import workers
-from precursa.planning.fit import finish, prepare
+from precursa.training import loop
+from precursa.training.fit import finish, prepare
 
 pytestmark = pytest.mark.ray
 
@@ -57,7 +57,7 @@ def test_a_killed_worker_resumes_from_its_checkpoint(interrupted):
 
 
 def test_two_workers_match_one(interrupted):
-    alone = training.train(interrupted.prepared.problem, CONFIG)
+    alone = loop.train(interrupted.prepared.problem, CONFIG)
     one, two = (
         headline(finish(interrupted.prepared, weights, conditions=False), interrupted.split)
         for weights in (alone, interrupted.weights)

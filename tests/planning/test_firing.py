@@ -2,7 +2,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from precursa import balance, parse_formula
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reagents.identity import reagent
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.planning.firing import Firing, plan_firing
 

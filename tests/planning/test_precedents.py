@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from precursa import InputError, parse_formula
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Recipe, ordered
 from precursa.corpus.store import write_recipes
 from precursa.planning.precedents import Precedent, Precedents
@@ -56,7 +56,7 @@ def test_a_damaged_file_is_named(path):
 def test_a_lookup_does_not_import_pandas(path):
     code = (
         "import sys; from precursa.planning.precedents import Precedents; from precursa import parse_formula;"
-        "from precursa.chemistry.reagent import reagent;"
+        "from precursa.chemistry.reagents.identity import reagent;"
         "assert Precedents(sys.argv[1]).nearest(parse_formula('BaSrTi2O6'), [reagent('BaTiO3'), reagent('SrTiO3')]);"
         "assert 'pandas' not in sys.modules"
     )

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from precursa import InputError, Predictor
-from precursa.chemistry.feasibility import is_feasible
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.store import citations_path, write_recipes
 from precursa.planning import predictor as predictor_module
 from precursa.planning.targets import CifText

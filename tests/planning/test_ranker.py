@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from precursa import InputError, Predictor
 from precursa.chemistry.elements import SYMBOLS
-from precursa.chemistry.feasibility import is_feasible
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.identity import reagent
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.planning.ranker import Limits, Ranker
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from precursa.chemistry.acronyms import is_acronym
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.mistakes import is_acronym
 from precursa.errors import InputError
 
 # What stands in for an amount that was not given, per atom of the rest of the formula.

@@ -19,7 +19,7 @@ app = typer.Typer()
 def fetch() -> None:
     """Download the public recipes and their years, so that answers cite papers and `train` needs no network."""
     from precursa.corpus.load import load_corpus
-    from precursa.corpus.mined import KONONOVA, LEE
+    from precursa.corpus.sources.mined import KONONOVA, LEE
     from precursa.corpus.store import citations_path, write_recipes
 
     typer.echo(f"kononova: {KONONOVA.fetch()}")

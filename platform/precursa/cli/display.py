@@ -10,7 +10,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from precursa.chemistry.weighing import WeighingSheet
+from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.planning.sheets import OwnSheet
 
 if TYPE_CHECKING:

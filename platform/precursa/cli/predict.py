@@ -101,7 +101,7 @@ def _structure(cif: Path | None, mp_id: str | None) -> object:
     if cif is not None:
         raise InputError("give --cif or --mp-id, not both")
 
-    from precursa.corpus.materials_project import fetch_cif
     from precursa.planning.targets import CifText
+    from precursa.structures.materials_project import fetch_cif
 
     return CifText(fetch_cif(mp_id))

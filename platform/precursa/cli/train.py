@@ -39,7 +39,7 @@ def train(
     chosen = chosen_config(preset, config, settings or [])
     out = bundle_destination(out) if out else None
 
-    from precursa.corpus.splits import load_split
+    from precursa.corpus.load import load_split
     from precursa.pipelines.train import train_and_register
 
     split = load_split(recipes or [], validation)

@@ -28,7 +28,7 @@ def tune(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the table and the plot here.")] = None,
 ) -> None:
     """Search settings with Ray Tune, choosing by strict match on the validation rows."""
-    from precursa.evaluation.sweep import read_sweep
+    from precursa.evaluation.tuning.sweep import read_sweep
 
     sweep = read_sweep(expanded(file))
 

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from precursa.corpus.downloads import offline
+from precursa.downloads import offline
 from precursa.errors import InputError
 from precursa.home import home
 

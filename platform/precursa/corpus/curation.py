@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from precursa.chemistry.elements import VOLATILE
-from precursa.chemistry.feasibility import needed
-from precursa.chemistry.reagent import Reagent, reagent
+from precursa.chemistry.reactions.feasibility import needed
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
 
 MAX_PRECURSORS = 10

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from unicodedata import normalize
 
-from precursa.chemistry.stock import Bottle, Stock
-from precursa.corpus.tables import Row, open_table
+from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.errors import InputError
+from precursa.tables.reading import Row, open_table
 
 _FORMULA_COLUMN = ("formula", "formulas", "formulae", "chemical formula", "formula pretty", "pretty formula")
 TARGET_COLUMN = ("target", "targets", "target formula", *_FORMULA_COLUMN, "composition", "compound", "material")

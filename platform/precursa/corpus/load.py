@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -11,21 +12,25 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from precursa.corpus.benchmarks import BENCHMARKS, benchmark_records
 from precursa.corpus.curation import Corpus, Record, Report, Tally, curate, merge
-from precursa.corpus.downloads import checksum
-from precursa.corpus.mined import KONONOVA, LEE, kononova_records, lee_records
 from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
 from precursa.corpus.recipe_files import STARTER, recipe_records
+from precursa.corpus.sources.benchmarks import BENCHMARKS, benchmark_records
+from precursa.corpus.sources.mined import KONONOVA, LEE, kononova_records, lee_records
+from precursa.corpus.splits import Split, split_corpus
 from precursa.corpus.store import is_prepared, read_recipes, write_recipes
 from precursa.corpus.years import PATTERN, STATED, Dated, known_years
+from precursa.downloads import checksum
 from precursa.errors import InputError
 from precursa.home import expanded, home, staged
 
 UNDATED = "undated"
 _PACKAGE = Path(__file__).parents[1]
-_CURATING_PARTS = ("chemistry", "corpus")
+_CURATING_PARTS = ("chemistry", "tables", "corpus")
 _MINED = {"kononova": (KONONOVA, kononova_records), "lee": (LEE, lee_records)}
+_PROBLEMS_LOGGED = 20
+
+logger = logging.getLogger(__name__)
 
 
 class _Curated(NamedTuple):
@@ -59,6 +64,33 @@ def load_corpus(sources: Sequence[str] = ()) -> Corpus:
     papers = {recipe.doi for recipe in recipes if recipe.doi}
     unsure = frozenset(doi for doi in papers if doi not in years or years[doi].origin == PATTERN)
     return Corpus(merged, checksums, Report(tallies, len(recipes) - len(merged), dict(origins.most_common()), unsure))
+
+
+def load_split(sources: Sequence[str], validation: Path | None = None) -> Split:
+    """Curate and split the sources. With a validation file, they are all for training and there is no test part."""
+    corpus = _load_and_warn(sources)
+    if validation is None:
+        return split_corpus(corpus)
+    given = _load_and_warn([str(validation)])
+    keys, papers = {recipe.key for recipe in corpus.recipes}, {recipe.doi for recipe in corpus.recipes} - {None}
+    unseen = [recipe for recipe in given.recipes if recipe.key not in keys and recipe.doi not in papers]
+    if not unseen:
+        raise InputError(f"every recipe in {validation}, or its paper, is also in the training recipes")
+    rule = f"validation from {validation.name}"
+    if seen := len(given.recipes) - len(unseen):
+        rule += f", less {seen} rows whose recipe or paper is in training"
+    checksums = corpus.checksums | {f"validation {name}": digest for name, digest in given.checksums.items()}
+    return Split(corpus.recipes, unseen, [], checksums=checksums, rule=rule)
+
+
+def _load_and_warn(sources: Sequence[str]) -> Corpus:
+    corpus = load_corpus(sources)
+    for tally in corpus.report.tallies:
+        for problem in tally.problems[:_PROBLEMS_LOGGED]:
+            logger.warning("%s %s", tally.source, problem)
+        if (more := len(tally.problems) - _PROBLEMS_LOGGED) > 0:
+            logger.warning("%s: and %d more; `precursa prepare` lists them", tally.source, more)
+    return corpus
 
 
 def _years(recipes: Sequence[Recipe]) -> dict[str, Dated]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reagents.identity import Reagent
 
 ATMOSPHERES = ("air", "oxygen", "inert", "reducing", "sealed")
 PUBLIC_SOURCES = ("kononova", "lee", "ceder", "retro")

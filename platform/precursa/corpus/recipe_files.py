@@ -10,13 +10,13 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from precursa.chemistry.parser import expand_series, parse_target
-from precursa.chemistry.reagent import Reagent, reagent
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.corpus.curation import MALFORMED, UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
 from precursa.corpus.lists import TARGET_COLUMN
 from precursa.corpus.recipe import Recipe, ordered
-from precursa.corpus.tables import open_table
 from precursa.corpus.years import plausible_year
 from precursa.errors import InputError
+from precursa.tables.reading import open_table
 
 STARTER = Path(str(files("precursa.corpus") / "starter.csv"))
 _PRECURSORS_COLUMN = ("precursors", "precursor", "reagents", "reactants", "starting materials", "precursor formulas")

@@ -1,12 +1,10 @@
 """Training, validation and test parts that share no paper and no recipe."""
 
 import hashlib
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from pathlib import Path
 
 from precursa.corpus.curation import Corpus
 from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
@@ -16,9 +14,6 @@ _HELD_OUT_SHARE = 0.1  # of a group's own rows, for validation and again for tes
 _MIN_TRAINING_SHARE = 0.6
 _MIN_PAPERS = 10
 _SEED = 0
-_PROBLEMS_LOGGED = 20
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,35 +26,6 @@ class Split:
     rule: str = ""  # how the parts were chosen, in words
     unreadable: int = 0  # test rows of a benchmark that could not be read; they score as misses
     any_set: bool = False  # test recipes with the same `target.text` are one row, and any of their sets is a hit
-
-
-def load_split(sources: Sequence[str], validation: Path | None = None) -> Split:
-    """Curate and split the sources. With a validation file, they are all for training and there is no test part."""
-    corpus = _load(sources)
-    if validation is None:
-        return split_corpus(corpus)
-    given = _load([str(validation)])
-    keys, papers = {recipe.key for recipe in corpus.recipes}, {recipe.doi for recipe in corpus.recipes} - {None}
-    unseen = [recipe for recipe in given.recipes if recipe.key not in keys and recipe.doi not in papers]
-    if not unseen:
-        raise InputError(f"every recipe in {validation}, or its paper, is also in the training recipes")
-    rule = f"validation from {validation.name}"
-    if seen := len(given.recipes) - len(unseen):
-        rule += f", less {seen} rows whose recipe or paper is in training"
-    checksums = corpus.checksums | {f"validation {name}": digest for name, digest in given.checksums.items()}
-    return Split(corpus.recipes, unseen, [], checksums=checksums, rule=rule)
-
-
-def _load(sources: Sequence[str]) -> Corpus:
-    from precursa.corpus.load import load_corpus  # load.py reads benchmarks, which are made of `Split`s
-
-    corpus = load_corpus(sources)
-    for tally in corpus.report.tallies:
-        for problem in tally.problems[:_PROBLEMS_LOGGED]:
-            logger.warning("%s %s", tally.source, problem)
-        if (more := len(tally.problems) - _PROBLEMS_LOGGED) > 0:
-            logger.warning("%s: and %d more; `precursa prepare` lists them", tally.source, more)
-    return corpus
 
 
 def split_corpus(corpus: Corpus) -> Split:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Recipe, ordered
 from precursa.errors import InputError
 from precursa.home import home, staged

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
 
 PAPER_VOCABULARY_SIZE = 150

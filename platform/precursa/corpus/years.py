@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from precursa.corpus.crossref import cached_years
-from precursa.corpus.downloads import find_data
+from precursa.downloads import find_data
 from precursa.errors import InputError
 
 STATED, CROSSREF, TABLE, PATTERN = "stated in the source", "Crossref", "doi_years.csv", "DOI pattern"

@@ -3,20 +3,20 @@
 from functools import partial
 from itertools import islice
 
-from precursa.corpus.benchmarks import BENCHMARKS
 from precursa.corpus.load import load_corpus
-from precursa.corpus.mined import KONONOVA, LEE
 from precursa.corpus.recipe import Recipe
+from precursa.corpus.sources.benchmarks import BENCHMARKS
+from precursa.corpus.sources.mined import KONONOVA, LEE
 from precursa.corpus.splits import Split
 from precursa.corpus.store import read_recipes
 from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE
-from precursa.evaluation.commonest import Commonest
+from precursa.evaluation.baselines.commonest import Commonest
 from precursa.evaluation.measures import Reference
 from precursa.evaluation.runs import TOP, Run, score_run
 from precursa.evaluation.score import Structures, rank_cases
 from precursa.evaluation.systems import baseline_rank
-from precursa.features.encoders import check_weights
 from precursa.model.bundle import Bundle
+from precursa.structures.encoders import check_weights
 
 _PUBLIC_FILES = {"kononova": KONONOVA, "lee": LEE, "ceder": BENCHMARKS["ceder"][0], "retro": BENCHMARKS["retro"][0]}
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
 
 ReagentSet = frozenset[Reagent]

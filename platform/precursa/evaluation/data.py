@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from precursa.corpus.benchmarks import BENCHMARKS, load_benchmark
-from precursa.corpus.load import load_corpus
-from precursa.corpus.splits import Split, load_split
+from precursa.corpus.load import load_corpus, load_split
+from precursa.corpus.sources.benchmarks import BENCHMARKS, load_benchmark
+from precursa.corpus.splits import Split
 from precursa.errors import InputError
 
 FOLDED = "synthgpt"

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from precursa.chemistry.elements import VOLATILE
-from precursa.chemistry.feasibility import is_feasible
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.vocabulary import build_vocabulary
 from precursa.evaluation.cases import Case, ReagentSet

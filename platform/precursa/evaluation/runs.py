@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any, TypedDict
 
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagent import reagent
+from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.splits import Split
 from precursa.evaluation.cases import Case, cases_of
 from precursa.evaluation.measures import CUTOFFS, Reference, Row, measure_rows, summarise

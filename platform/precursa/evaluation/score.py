@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from precursa.corpus.splits import Split
+from precursa.evaluation.baselines.commonest import Commonest
 from precursa.evaluation.cases import Case, cases_of
-from precursa.evaluation.commonest import Commonest
 from precursa.model.bundle import Bundle
 from precursa.planning.ranker import RankedSet, Ranker
 

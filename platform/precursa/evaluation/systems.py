@@ -7,14 +7,14 @@ from functools import partial
 from precursa.corpus.splits import Split
 from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE
 from precursa.errors import InputError
-from precursa.evaluation.commonest import Commonest
+from precursa.evaluation.baselines.commonest import Commonest
+from precursa.evaluation.baselines.nearest import Nearest
+from precursa.evaluation.baselines.retrieval_retro import RetrievalRetro
 from precursa.evaluation.measures import Reference
-from precursa.evaluation.nearest import Nearest
-from precursa.evaluation.retrieval_retro import RetrievalRetro
 from precursa.evaluation.runs import TOP, Rank, Run, score_run
 from precursa.evaluation.score import Structures, rank_cases
 from precursa.model.config import PRESETS, Config
-from precursa.planning.fit import fit
+from precursa.training.fit import fit
 
 BASELINES = ("commonest", "knn", "retrieval-retro")
 TRANSFORMERS = ("seq2seq", "no-retrieval", "composition-only", "structure-only", "full", "default", "default-structure")

@@ -1,1 +1,1 @@
-"""What the model sees of a target: Magpie features, structure vectors and neighbours."""
+"""What the model sees of a target: Magpie features, oxidation states and neighbours."""

@@ -1,1 +1,1 @@
-"""The Transformer, its training and search, the conditions model, and the bundle that holds them."""
+"""The networks, their search, the conditions model, and the bundle that holds them."""

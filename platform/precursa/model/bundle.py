@@ -10,17 +10,17 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from precursa.chemistry.reagent import Reagent, stored_reagent
+from precursa.chemistry.reagents.identity import Reagent, stored_reagent
 from precursa.corpus.recipe import Recipe
 from precursa.errors import InputError
+from precursa.features.familiarity import Familiarity
 from precursa.features.retrieval import Library
 from precursa.home import staged
+from precursa.model.arrays import Arrays
 from precursa.model.calibration import Calibration
 from precursa.model.conditions import ConditionsModel
 from precursa.model.config import Config
-from precursa.model.familiarity import Familiarity
 from precursa.model.inputs import Scales
-from precursa.model.training import Arrays
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent / "bundled"

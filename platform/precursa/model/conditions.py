@@ -15,7 +15,7 @@ import torch
 
 from precursa.chemistry.elements import SYMBOLS
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import ATMOSPHERES, Recipe
 from precursa.features.route import route_features
 

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.feasibility import ReagentTable, needed
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reactions.feasibility import ReagentTable, needed
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.features.compositions import IS_VOLATILE, NO_ELEMENT, Compositions
 from precursa.features.magpie import element_properties, magpie
 from precursa.features.oxidation import oxidation_states
 from precursa.features.retrieval import Library, Rows, Vectors
+from precursa.model.arrays import Arrays
 from precursa.model.config import Config
-from precursa.model.training import Arrays
 
 Featurizer = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 Structures = Sequence[NDArray[np.floating] | None]

@@ -1,21 +1,4 @@
-"""The retrieval-augmented Transformer, in both designs that `Config.design` names.
-
-It reads two dictionaries of tensors. A token is a reagent's place in the vocabulary plus one; 0 starts, ends and pads.
-
-Tables, the same for all rows:
-    element_features [104, F]
-    reagent_features [tokens, F] and reagent_contains [104, tokens]
-    reagent_identity [tokens], which is 0 for a rare reagent
-    reagent_element and reagent_state [tokens]: the main element and its oxidation state
-    library_reagents [library, P] and, in the paper's design, library_context [library, F]
-
-Rows, one per target:
-    elements, needed and states [rows, slots]; amounts [rows, slots, F]
-    context [rows, F]
-    candidates [rows, columns]
-    neighbours and closeness [rows, L]
-    labels [rows, P], in training
-"""
+"""The retrieval-augmented Transformer, in both designs that `Config.design` names."""
 
 from dataclasses import dataclass, fields
 
@@ -23,11 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from precursa.model.arrays import Tensors
 from precursa.model.config import Config
 from precursa.model.frontier import Frontier, pick
 from precursa.model.layers import Layer, two_layers
 
-Tensors = dict[str, Tensor]
 MAX_POSITION = 10
 _OCTAVES = 4
 _HINTS = 6
@@ -196,14 +179,3 @@ def _redox(rows: Tensors, tables: Tensors) -> list[Tensor]:
 def _with_sinusoids(values: Tensor) -> Tensor:
     angles = (values[..., None] * torch.arange(1, _OCTAVES + 1, device=values.device).exp2()).flatten(-2)
     return torch.cat([values, 0.5 * angles.sin(), 0.5 * angles.cos()], dim=-1)
-
-
-def sizes_of(rows: Tensors, tables: Tensors) -> dict[str, int]:
-    return {
-        "context": rows["context"].shape[1],
-        "amounts": rows["amounts"].shape[2],
-        "elements": len(tables["element_features"]),
-        "element_features": tables["element_features"].shape[1],
-        "reagent_features": tables["reagent_features"].shape[1],
-        "identities": int(tables["reagent_identity"].max()) + 1,
-    }

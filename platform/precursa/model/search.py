@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from precursa.model.arrays import Tensors
 from precursa.model.frontier import Frontier, pick
-from precursa.model.network import Network, Tensors
+from precursa.model.network import Network
 
 MAX_REAGENTS = 10  # or one for each element, for a target that has more
 _STRANDED_COST = 8.0  # about what a second source of an element costs in log probability

@@ -12,10 +12,10 @@ import ray
 from numpy.typing import NDArray
 
 from precursa.corpus.splits import Split
-from precursa.features.cell import Cell
-from precursa.features.encoders import Vector, embed, find_encoder, foreign_elements, with_weights
-from precursa.features.structures import check_split
+from precursa.corpus.structures import check_split
 from precursa.pipelines.cluster import quiet_datasets, ray_session
+from precursa.structures.cell import Cell
+from precursa.structures.encoders import Vector, embed, find_encoder, foreign_elements, with_weights
 
 log = logging.getLogger(__name__)
 

@@ -19,11 +19,11 @@ from filelock import FileLock, Timeout
 from precursa.errors import InputError
 from precursa.home import staged
 from precursa.model.bundle import MANIFEST
-from precursa.planning.export import check_writable, write_table
 from precursa.planning.limits import read_limits
 from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor, model_folder
 from precursa.planning.screening import answer_queries, open_screen_table, output_schema, read_chunks
+from precursa.tables.writing import check_writable, write_table
 
 # Below this much work, starting Ray and its actors takes longer than they save.
 RAY_FROM_ROWS = 60_000

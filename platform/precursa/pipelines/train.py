@@ -21,7 +21,7 @@ from precursa.pipelines.cluster import ray_session
 from precursa.pipelines.featurize import featurize
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.workers import checkpoint_storage, scaling_for, train_network
-from precursa.planning.fit import finish, prepare
+from precursa.training.fit import finish, prepare
 
 _PROGRESS_LINES = 25  # at most, however many epochs there are
 

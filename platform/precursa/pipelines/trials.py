@@ -15,9 +15,9 @@ from ray.util.queue import Queue
 
 from precursa.corpus.splits import Split
 from precursa.evaluation.score import Structures
-from precursa.evaluation.sweep import Sweep
-from precursa.evaluation.trial import QUARTERS, Outcome, run_trial
-from precursa.model.training import Arrays
+from precursa.evaluation.tuning.sweep import Sweep
+from precursa.evaluation.tuning.trial import QUARTERS, Outcome, run_trial
+from precursa.model.arrays import Arrays
 from precursa.pipelines.cluster import exported
 
 # Called in the driver with a trial's number, then its outcome or why it failed, then its weights if it ran to the end.

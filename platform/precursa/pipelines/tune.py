@@ -8,19 +8,19 @@ import mlflow
 
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
-from precursa.evaluation.ledger import Ledger
 from precursa.evaluation.score import Structures, headline
-from precursa.evaluation.sweep import Sweep
-from precursa.evaluation.sweep_report import Scored, best_of, scored_configs, sweep_plot, sweep_table
 from precursa.evaluation.systems import held_out_ids
-from precursa.evaluation.trial import QUARTERS, Outcome
-from precursa.model.training import Arrays
+from precursa.evaluation.tuning.ledger import Ledger
+from precursa.evaluation.tuning.sweep import Sweep
+from precursa.evaluation.tuning.sweep_report import Scored, best_of, scored_configs, sweep_plot, sweep_table
+from precursa.evaluation.tuning.trial import QUARTERS, Outcome
+from precursa.model.arrays import Arrays
 from precursa.pipelines import Say, registry
 from precursa.pipelines.cluster import ray_session
 from precursa.pipelines.evaluate import with_structures
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.trials import run_trials
-from precursa.planning.fit import finish, prepare
+from precursa.training.fit import finish, prepare
 
 
 def run_sweep(

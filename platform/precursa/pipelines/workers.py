@@ -23,9 +23,10 @@ from ray.util.queue import Queue
 
 from precursa.errors import InputError
 from precursa.home import expanded, home
-from precursa.model import training
+from precursa.model.arrays import Arrays
 from precursa.model.config import Config
-from precursa.model.training import Arrays, Epoch, Problem
+from precursa.training import loop
+from precursa.training.loop import Epoch, Problem
 
 OnEpoch = Callable[[int, dict[str, float]], None]
 
@@ -116,7 +117,7 @@ def _work(job: dict[str, Any]) -> Arrays | None:
 
     with ExitStack() as stack:
         checkpoint = ray.train.get_checkpoint()
-        weights = training.train(
+        weights = loop.train(
             ray.get(job["problem"]),
             config,
             device=device,

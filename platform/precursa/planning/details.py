@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from precursa.chemistry.balancing import balance
-from precursa.chemistry.cautions import cautions
-from precursa.chemistry.feasibility import needed
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent, reagent
-from precursa.chemistry.stock import Stock
-from precursa.chemistry.weighing import weigh
+from precursa.chemistry.reactions.balancing import balance
+from precursa.chemistry.reactions.feasibility import needed
+from precursa.chemistry.reactions.weighing import weigh
+from precursa.chemistry.reagents.bottles import Stock
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
 from precursa.planning.firing import plan_firing
@@ -17,6 +16,7 @@ from precursa.planning.options import WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.results import Route
 from precursa.planning.sheets import shelf
+from precursa.procedure.hazards import cautions
 
 
 class Draft(NamedTuple):

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from precursa.chemistry.atmosphere import required_atmosphere
-from precursa.chemistry.balancing import Reaction
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent
-from precursa.chemistry.thermal import Ceiling, ceiling
+from precursa.chemistry.reactions.balancing import Reaction
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import ATMOSPHERES
 from precursa.model.conditions import ConditionsModel
+from precursa.procedure.atmosphere import required_atmosphere
+from precursa.procedure.temperature_limits import Ceiling, ceiling
 
 _SILICA_TUBE = Ceiling(1150, "a sealed silica tube softens")
 # A range that reaches a ceiling keeps its low end, median and high end under these shares of it.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from precursa.chemistry.elements import INDEX
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent, reagent
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.errors import InputError
 from precursa.model.search import MAX_REAGENTS
 from precursa.planning.options import Options

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from precursa.chemistry.stock import Bottle
+from precursa.chemistry.reagents.bottles import Bottle
 from precursa.errors import InputError
 
 MAX_TOP = 50

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import route_key
 from precursa.corpus.store import read_table
 

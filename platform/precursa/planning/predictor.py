@@ -149,7 +149,7 @@ class Predictor:
         if target.crystal is None or encoder is None:
             return None
 
-        from precursa.features.encoders import check_weights, embed  # pymatgen takes seconds to import
+        from precursa.structures.encoders import check_weights, embed  # pymatgen takes seconds to import
 
         check_weights(self.bundle.checksums, encoder)
         vector: np.ndarray = embed([target.crystal], encoder)[0]

@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from precursa.chemistry.feasibility import is_feasible, needed
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagent import Reagent
+from precursa.chemistry.reactions.feasibility import is_feasible, needed
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.errors import InputError
+from precursa.model.arrays import Tensors, batch_of, sizes_of, tensors
 from precursa.model.bundle import Bundle
 from precursa.model.inputs import Inputs, Structures
-from precursa.model.network import Network, Tensors, sizes_of
+from precursa.model.network import Network
 from precursa.model.search import search
-from precursa.model.training import batch_of, tensors
 
 _CHUNK_ROWS = 4096  # featurized and sorted by length together
 _BATCH_BEAMS = {"cpu": 1024, "gpu": 16384}  # on a CPU, as many as stay in cache

@@ -5,8 +5,8 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from precursa.chemistry.balancing import Reaction
-from precursa.chemistry.weighing import WeighingSheet
+from precursa.chemistry.reactions.balancing import Reaction
+from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.planning.firing import Firing
 from precursa.planning.precedents import Precedent
 

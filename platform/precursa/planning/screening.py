@@ -10,13 +10,13 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from precursa.corpus.lists import TARGET_COLUMN
-from precursa.corpus.tables import Row, Table, open_table
 from precursa.errors import InputError
-from precursa.planning.export import write_table
 from precursa.planning.options import Options
 from precursa.planning.predictor import STRUCTURE_UNUSED, Predictor
 from precursa.planning.results import Result
 from precursa.planning.targets import CifText
+from precursa.tables.reading import Row, Table, open_table
+from precursa.tables.writing import write_table
 
 CHUNK_ROWS = 2000
 _CIF_COLUMN = ("cif", "cif file", "cif path")
@@ -121,7 +121,7 @@ def _id_unused(uses_structure: bool) -> str:
 
 
 def _fetch(ids: Sequence[str]) -> dict[str, str]:
-    from precursa.corpus.materials_project import fetch_cifs  # slow to import, and most tables have no ids
+    from precursa.structures.materials_project import fetch_cifs  # slow to import, and most tables have no ids
 
     return fetch_cifs(sorted(set(filter(None, ids))))
 
@@ -140,7 +140,7 @@ def _cif_text(row: Row, cif: str, mp_id: str, fetched: dict[str, str], folder: P
             raise InputError(f"no structure for {mp_id!r:.60}: the id is unknown, or MP_API_KEY is not set")
         return fetched[mp_id]
 
-    from precursa.features.crystal import MAX_CIF_BYTES  # pymatgen is slow to import
+    from precursa.structures.crystal import MAX_CIF_BYTES  # pymatgen is slow to import
 
     try:
         with (folder / cif).open("rb") as file:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from precursa.chemistry.cautions import cautions
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.feasibility import kept_elements
 from precursa.chemistry.parser import expand_series, parse_formula, parse_target
-from precursa.chemistry.reagent import reagent
-from precursa.chemistry.stock import Bottle, Stock
-from precursa.chemistry.weighing import WeighingSheet, weigh
+from precursa.chemistry.reactions.feasibility import kept_elements
+from precursa.chemistry.reactions.weighing import WeighingSheet, weigh
+from precursa.chemistry.reagents.bottles import Bottle, Stock
+from precursa.chemistry.reagents.identity import reagent
 from precursa.errors import InputError
 from precursa.planning.options import WeighOptions
+from precursa.procedure.hazards import cautions
 
 
 @dataclass(frozen=True, slots=True)

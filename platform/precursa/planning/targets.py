@@ -8,7 +8,7 @@ from precursa.chemistry.parser import parse_target
 from precursa.errors import InputError
 
 if TYPE_CHECKING:
-    from precursa.features.crystal import Crystal
+    from precursa.structures.crystal import Crystal
 
 MAX_ELEMENTS = 24  # the search takes a step for each, over ever more reagents
 
@@ -43,7 +43,7 @@ def read_target(text: str, structure: object) -> Target:
         raise InputError(f"a target may have at most {MAX_ELEMENTS} elements, and this one has {len(formula.amounts)}")
     notes = formula.notes
     if crystal:
-        from precursa.features.crystal import check_matches
+        from precursa.structures.crystal import check_matches
 
         check_matches(formula, crystal)
         notes += crystal.notes
@@ -54,7 +54,7 @@ def read_target(text: str, structure: object) -> Target:
 
 
 def _read_structure(structure: object) -> "Crystal":
-    from precursa.features.crystal import Crystal, parse_cif, read_crystal  # pymatgen is slow to import
+    from precursa.structures.crystal import Crystal, parse_cif, read_crystal  # pymatgen is slow to import
 
     if isinstance(structure, CifText):
         return parse_cif(structure.text)

@@ -173,7 +173,7 @@ def _entries(asked: PredictRequest) -> list[Entry]:
     if not asked.cif:
         return [(target, None) for target in targets]
 
-    from precursa.features.crystal import parse_cif  # pymatgen takes seconds to import
+    from precursa.structures.crystal import parse_cif  # pymatgen takes seconds to import
 
     crystal = parse_cif(asked.cif)
     return [(target, crystal) for target in targets or [""]]

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
 
-from precursa.chemistry.stock import Bottle
+from precursa.chemistry.reagents.bottles import Bottle
 from precursa.errors import InputError
 from precursa.planning.options import Options, WeighOptions
 from precursa.planning.results import Result

@@ -1,0 +1,1 @@
+"""Whether reagents can make a target, the balanced reaction, and the masses."""

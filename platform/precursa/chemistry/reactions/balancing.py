@@ -1,0 +1,158 @@
+"""The balanced reaction from a set of precursors to a target."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from math import inf
+
+from numpy import format_float_positional
+
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.parser import parse_formula
+from precursa.chemistry.reactions.byproducts import GASES, byproducts
+from precursa.chemistry.reactions.feasibility import element_row, kept_elements, oxygen_row, solve
+from precursa.chemistry.reactions.linear import Amounts, Row
+from precursa.chemistry.reagents.bottles import form_parts
+from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.chemistry.reagents.spelling import plain_spelling
+from precursa.errors import InputError
+
+MAX_PRECURSORS = 40
+
+
+class RatioNeeded(InputError):
+    """The set is feasible, but its amounts are not unique."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reaction:
+    target: str
+    moles: dict[str, float]  # of each precursor as it was spelled, per mole of target
+    released: dict[str, float]  # of each gas; negative if taken up
+    equation: str
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.equation
+
+
+def balance(
+    target: str | Formula, precursors: Sequence[str | Reagent], ratio: Mapping[str, float] | None = None
+) -> Reaction:
+    """Balance the reaction that makes one mole of `target`.
+
+    `ratio` gives the relative moles of precursors that supply the same element, such as {"SrCO3": 3, "SrO": 1}.
+    Raises `RatioNeeded` if the amounts stay open without it, and `InputError` if the set is not feasible.
+    """
+    product = known_target(target)
+    name, formula = plain_spelling(product), product.anhydrous()
+    forms = forms_by_reagent(precursors)
+    reagents = list(forms)
+    parts = [form_parts(form) for form in forms.values()]
+    amounts = solve(formula, reagents)
+    if isinstance(amounts, str):
+        raise InputError(f"cannot make {name}: {amounts}")
+
+    notes = _apply_ratio(amounts, formula, reagents, ratio or {})
+    for element, row in _closing_rows(amounts, formula, reagents):
+        closed = amounts.copy()
+        if closed.equate(row) is None and closed.can_be_positive():
+            amounts.pivots = closed.pivots
+            notes.append(f"Two precursors supply one element; their amounts are set so that no {element} is spare.")
+    values = {one: amounts.value(column) for column, one in enumerate(reagents)}
+    dry = {one: value for one, value in values.items() if value is not None}
+    if len(dry) < len(reagents):
+        *others, last = [forms[one] for one in reagents if one not in dry]
+        raise RatioNeeded(f"the amounts of {', '.join(others)} and {last} are not unique: give their ratio")
+
+    moles = {forms[one]: dry[one] / scale for one, (scale, _) in zip(reagents, parts, strict=True)}
+    water = sum(amount * water for amount, (_, water) in zip(moles.values(), parts, strict=True))
+    water -= product.water or 0
+    released = byproducts(formula, dry, water)
+    notes += _rounding_notes(formula, dry, released, water)
+    left = moles | {gas: -amount for gas, amount in released.items() if amount < 0}
+    right = [(name, 1.0)] + [(gas, amount) for gas, amount in released.items() if amount > 0]
+    return Reaction(name, moles, released, f"{_side(list(left.items()))} → {_side(right)}", tuple(notes))
+
+
+def known_target(target: str | Formula) -> Formula:
+    formula = target if isinstance(target, Formula) else parse_formula(target)
+    if formula.unknown:
+        raise InputError(f"{formula.text} does not give the amount of {', '.join(sorted(formula.unknown))}")
+    return formula
+
+
+def forms_by_reagent(precursors: Sequence[str | Reagent]) -> dict[Reagent, str]:
+    """Each precursor with the spelling it was given in."""
+    if isinstance(precursors, str):
+        raise InputError(f"give the precursors as a list, not as the one text {precursors!r:.60}")
+    if len(precursors) > MAX_PRECURSORS:
+        raise InputError(f"{len(precursors)} precursors are too many: the limit is {MAX_PRECURSORS}")
+    forms: dict[Reagent, str] = {}
+    for precursor in precursors:
+        one = precursor if isinstance(precursor, Reagent) else reagent(precursor)
+        if one in forms:
+            raise InputError(f"{one.name} is given twice")
+        forms[one] = str(precursor)
+    return forms
+
+
+def _apply_ratio(amounts: Amounts, target: Formula, reagents: list[Reagent], ratio: Mapping[str, float]) -> list[str]:
+    shares: dict[Reagent, float] = {}
+    for form, share in ratio.items():
+        if reagent(form) not in reagents:
+            raise InputError(f"the ratio names {form}, which is not one of the precursors")
+        if not 0 < share < inf:
+            raise InputError(f"the ratio must give {form} a positive number, not {share:g}")
+        shares[reagent(form)] = share * form_parts(form)[0]
+    kept = kept_elements(target)
+    unused = dict.fromkeys(shares)
+    for first, second in combinations(shares, 2):
+        if kept & first.amounts.keys() & second.amounts.keys():
+            total = shares[first] + shares[second]
+            weights = {first: shares[second] / total, second: -shares[first] / total}
+            surplus = amounts.equate([weights.get(one, 0.0) for one in reagents] + [0.0])
+            if abs(surplus or 0) > amounts.least or not amounts.can_be_positive():
+                raise InputError(f"that ratio of {first.name} to {second.name} does not give {plain_spelling(target)}")
+            unused.pop(first, None)
+            unused.pop(second, None)
+    return [f"The ratio does not apply to {one.name}: it names no other source of the same element." for one in unused]
+
+
+def _closing_rows(amounts: Amounts, target: Formula, reagents: list[Reagent]) -> Iterator[tuple[str, Row]]:
+    """Balances that settle open amounts as a chemist would: Fe with Fe2O3 is weighed to give the target's oxygen."""
+    oxide = "O" in target.amounts
+    if "C" in target.amounts:
+        yield "carbon", element_row("C", target, reagents)
+    if "N" in target.amounts and not any({"N", "O"} <= one.amounts.keys() for one in reagents):
+        yield "nitrogen", element_row("N", target, reagents)
+    if "H" in target.amounts and not oxide:
+        yield "hydrogen", element_row("H", target, reagents)
+    # Where an open amount is that of a carbonate or hydroxide, the mixture is fired in the open and O2 is free.
+    still_open = [one for column, one in enumerate(reagents) if amounts.value(column) is None]
+    if (
+        oxide
+        and not any(one.amounts.keys() & {"C", "H"} for one in still_open)
+        and (row := oxygen_row(target, reagents))
+    ):
+        yield "oxygen", row
+
+
+def _rounding_notes(
+    target: Formula, dry: Mapping[Reagent, float], released: Mapping[str, float], water: float
+) -> list[str]:
+    notes = []
+    for element, amount in target.amounts.items():
+        given = sum(moles * one.amounts.get(element, 0) for one, moles in dry.items())
+        given -= sum(moles * GASES[gas].get(element, 0) for gas, moles in released.items())
+        given += water * GASES["H2O"].get(element, 0)
+        if abs(given - amount) > 1e-9 * amount:
+            notes.append(f"These precursors give {element} {given:.6g} where the formula has {amount:.6g}.")
+    return notes
+
+
+def _side(terms: Sequence[tuple[str, float]]) -> str:
+    numbers = [format_float_positional(amount, precision=5, fractional=False, trim="-") for _, amount in terms]
+    return " + ".join(
+        name if number == "1" else f"{number} {name}" for number, (name, _) in zip(numbers, terms, strict=True)
+    )

@@ -1,0 +1,70 @@
+"""The gases that a feasible reaction releases or takes up."""
+
+from collections.abc import Mapping
+
+from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.volatiles import ammonium, nitrate
+
+GASES: dict[str, dict[str, int]] = {
+    "CO2": {"C": 1, "O": 2},
+    "CO": {"C": 1, "O": 1},
+    "H2O": {"H": 2, "O": 1},
+    "NH3": {"N": 1, "H": 3},
+    "NO2": {"N": 1, "O": 2},
+    "SO2": {"S": 1, "O": 2},
+    "S": {"S": 1},
+    **{f"H{halogen}": {"H": 1, halogen: 1} for halogen in ("F", "Cl", "Br", "I")},
+    **{f"{element}2": {element: 2} for element in ("F", "Cl", "Br", "I", "H", "N", "O")},
+}
+
+
+def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) -> dict[str, float]:
+    """Moles of each gas per mole of target, negative if taken up. `water` is the net hydrate water set free."""
+    spare = {
+        element: sum(amount * one.amounts.get(element, 0) for one, amount in moles.items())
+        - target.amounts.get(element, 0)
+        for element in VOLATILE
+    }
+    released = dict.fromkeys(GASES, 0.0)
+    noise = 1e-13 * sum(target.amounts.values())
+
+    def release(gas: str, amount: float) -> None:
+        released[gas] += amount
+        for element, count in GASES[gas].items():
+            spare[element] -= count * amount
+
+    oxide = "O" in target.amounts
+    # With no oxygen in the target, the hydrogen that has to carry oxygen off as water is not free for anything else.
+    reserved = 0 if oxide else 2 * max(spare["O"] - 2 * spare["C"], 0)
+    for halogen in ("F", "Cl", "Br", "I"):
+        if spare[halogen] > 0:
+            release(f"H{halogen}", spare[halogen] if oxide else max(min(spare[halogen], spare["H"] - reserved), 0))
+            release(f"{halogen}2", spare[halogen] / 2)
+    release("SO2" if oxide else "S", max(spare["S"], 0))
+    release("NO2", max(min(spare["N"], sum(amount * nitrate(one.amounts) for one, amount in moles.items())), 0))
+    from_ammonium = sum(amount * ammonium(one.amounts) for one, amount in moles.items())
+    release("NH3", max(min(spare["N"], from_ammonium, (spare["H"] - reserved) / 3), 0))
+    release("N2", spare["N"] / 2)
+
+    carbon = max(spare["C"], 0)
+    if oxide:
+        release("H2O", spare["H"] / 2)
+        # Carbon and oxalates give CO where that closes the oxygen balance, as under argon. Otherwise they burn.
+        lacking = 2 * carbon - spare["O"]
+        if 0 < lacking <= min(carbon, sum(amount * _monoxide(one) for one, amount in moles.items())) + noise:
+            release("CO", lacking)
+        release("CO2", max(spare["C"], 0))
+        release("O2", spare["O"] / 2)
+    else:
+        release("H2O", max(min(spare["H"] / 2, spare["O"] - carbon), 0))
+        release("CO2", max(min(spare["O"] - carbon, carbon), 0))
+        release("CO", max(min(spare["C"], spare["O"]), 0))
+        release("H2", max(spare["H"] / 2, 0))
+    released["H2O"] += water
+    return {gas: amount for gas, amount in released.items() if abs(amount) > noise}
+
+
+def _monoxide(one: Reagent) -> float:
+    return 1 if one.name == "C" else one.amounts["C"] / 2 if "C2O4" in one.name else 0

@@ -1,0 +1,162 @@
+"""The masses to weigh out for a batch."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.masses import molar_mass_g_mol
+from precursa.chemistry.parser import parse_target
+from precursa.chemistry.reactions.balancing import Reaction, balance, forms_by_reagent, known_target
+from precursa.chemistry.reactions.feasibility import kept_elements, needed
+from precursa.chemistry.reagents.bottles import (
+    Bottle,
+    Stock,
+    form_mass_g_mol,
+    form_parts,
+    has_variable_water,
+    usual_hydrate,
+)
+from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.errors import InputError
+
+# Under this, an analytical balance that reads to 0.1 mg is more than 2% off.
+SMALLEST_MASS_G = 0.005
+# Model-labelled: solids whose mass is wrong after a time in air, and reagents that are sold in water.
+_HYGROSCOPIC = frozenset({"La2O3", "Nd2O3", "MgO", "CaO", "SrO", "BaO", "B2O3", "P2O5", "K2CO3", "Rb2CO3", "Cs2CO3"})
+_SOLUTIONS = frozenset({"H3PO4", "H2SO4", "HNO3", "HF", "HCl", "HBr", "HI", "H2SiF6", "H3AsO4", "NH4OH"})
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    reagent: str  # the usual anhydrous name
+    form: str  # exactly what to weigh
+    mass_g: float
+    moles: float  # of the pure form, excess included
+    molar_mass_g_mol: float
+    purity: float
+    excess: float  # the share added to this reagent's balanced amount
+    assumed: bool  # the form is the usual hydrate, which nobody named
+    remark: str  # what to check on the label, to be shown beside the form; may be empty
+
+
+@dataclass(frozen=True, slots=True)
+class WeighingSheet:
+    target: str
+    target_g: float
+    reaction: Reaction  # of the forms that are weighed, without any excess
+    grams: dict[str, float]  # by form
+    lines: tuple[Line, ...]
+    total_g: float
+    mass_loss_g: float  # negative if the batch gains mass
+    mass_loss_percent: float  # of the total
+    notes: tuple[str, ...]
+
+
+def weigh(
+    target: str | Formula,
+    precursors: Sequence[str | Reagent],
+    grams: float,
+    *,
+    stock: Stock | None = None,
+    purity: Mapping[str, float] | None = None,
+    excess: Mapping[str, float] | None = None,
+    ratio: Mapping[str, float] | None = None,
+) -> WeighingSheet:
+    """The sheet for `grams` of the target. `purity` is by reagent and `excess` by element, both as fractions.
+
+    The form that is weighed is the first of: a hydrate that `precursors` spells out; the bottle in `stock`; the text in
+    `precursors`; for a `Reagent`, its usual hydrate, marked as assumed.
+    """
+    if not 0 < grams < inf:
+        raise InputError(f"the batch must be a positive number of grams, not {grams:g}")
+    formula = known_target(target)
+    reagents = list(forms_by_reagent(precursors))
+    chosen = {one: _bottle(one, given, stock) for one, given in zip(reagents, precursors, strict=True)}
+    bottles = {one: bottle for one, (bottle, _) in chosen.items()}
+    for form, share in (purity or {}).items():
+        if reagent(form) not in bottles:
+            raise InputError(f"a purity is given for {form}, which is not one of the precursors")
+        bottles[reagent(form)] = replace(bottles[reagent(form)], purity=share)
+
+    reaction = balance(formula, [bottle.form for bottle in bottles.values()], ratio)
+    dry = {one: reaction.moles[bottle.form] * form_parts(bottle.form)[0] for one, bottle in bottles.items()}
+    extra, notes = _spread_excess(formula, dry, excess or {})
+    batch_moles = grams / molar_mass_g_mol(formula.amounts)
+    lines = []
+    for one, bottle in bottles.items():
+        moles = batch_moles * reaction.moles[bottle.form] * (1 + extra[one])
+        molar_mass = form_mass_g_mol(bottle.form)
+        mass_g, assumed = moles * molar_mass / bottle.purity, chosen[one][1]
+        remark = _remark(one, bottle, assumed, mass_g)
+        lines.append(Line(one.name, bottle.form, mass_g, moles, molar_mass, bottle.purity, extra[one], assumed, remark))
+
+    if isinstance(target, str):  # whoever read a Formula has shown its notes
+        notes[:0] = formula.notes
+    notes += [f"{line.form}: {line.remark}." for line in lines if line.remark]
+    if any(line.excess or line.purity < 1 for line in lines):
+        notes.append("The mass loss counts any excess and impurity as lost on firing.")
+    total_g = sum(line.mass_g for line in lines)
+    loss_g = round(total_g - grams, 12) + 0.0  # without the sign of a rounded -0.0
+    masses = {line.form: line.mass_g for line in lines}
+    return WeighingSheet(
+        reaction.target, grams, reaction, masses, tuple(lines), total_g, loss_g, 100 * loss_g / total_g, tuple(notes)
+    )
+
+
+def _bottle(one: Reagent, given: str | Reagent, stock: Stock | None) -> tuple[Bottle, bool]:
+    """The bottle to weigh from, and whether its form is only assumed."""
+    shelved = stock.bottle(one) if stock else None
+    if isinstance(given, str):
+        if shelved is None:
+            return Bottle(given), False
+        named, there = parse_target(given), parse_target(shelved.form)
+        if named.key == there.key:
+            return Bottle(given, shelved.purity), False
+        return (shelved if named.key == one.key else Bottle(given)), False
+    if shelved:
+        return shelved, False
+    hydrate = usual_hydrate(one)
+    return Bottle(hydrate or one.name), hydrate is not None
+
+
+def _remark(one: Reagent, bottle: Bottle, assumed: bool, mass_g: float) -> str:
+    remarks = []
+    anhydrous = not form_parts(bottle.form)[1]
+    if assumed:
+        remarks.append("the usual hydrate is assumed, so check the label")
+    elif anhydrous and (hydrate := usual_hydrate(one)):
+        hydrate_g = mass_g * form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
+        remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {hydrate_g:.5g} g")
+    elif anhydrous and bottle.purity == 1 and has_variable_water(one):
+        remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
+    if (one.name in _SOLUTIONS or re.search("%|solution|aq", bottle.form)) and bottle.purity == 1:
+        remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
+    if one.name in _HYGROSCOPIC:
+        remarks.append("takes up water from the air, so weigh it dry")
+    if mass_g < SMALLEST_MASS_G:
+        remarks.append(f"under {1000 * SMALLEST_MASS_G:g} mg, so dilute it first or make a larger batch")
+    return "; ".join(remarks)
+
+
+def _spread_excess(
+    target: Formula, moles: Mapping[Reagent, float], excess: Mapping[str, float]
+) -> tuple[dict[Reagent, float], list[str]]:
+    """The share to add to each reagent. An element's excess goes on the sources that bring nothing else."""
+    extra = dict.fromkeys(moles, 0.0)
+    notes = []
+    kept = kept_elements(target)
+    for element, share in excess.items():
+        if element not in needed(target):
+            raise InputError(f"an excess can be of {', '.join(sorted(needed(target)))}, not of {element!r}")
+        if not 0 <= share < inf:
+            raise InputError(f"the excess of {element} must be zero or more, not {100 * share:g}%")
+        sources = [one for one in moles if element in one.amounts]
+        carriers = [one for one in sources if kept & one.amounts.keys() <= {element}] or sources
+        supplied = sum(moles[one] * one.amounts[element] for one in carriers)
+        for one in carriers:
+            extra[one] = max(extra[one], share * target.amounts[element] / supplied)
+            if share and (others := sorted(kept & one.amounts.keys() - {element})):
+                notes.append(f"The excess of {element} comes as {one.name}, which also adds {', '.join(others)}.")
+    return extra, notes

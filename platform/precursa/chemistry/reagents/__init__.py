@@ -1,0 +1,1 @@
+"""What a reagent is, what it is called, and the bottles that it comes in."""

@@ -1,0 +1,1 @@
+"""How to fire a route: atmosphere, limits of temperature and hazards."""

@@ -1,0 +1,107 @@
+"""Warnings from simple rules. They are model-labelled, and no substitute for the safety data sheets."""
+
+from collections.abc import Sequence
+
+from precursa.chemistry.elements import INDEX, VOLATILE
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.reactions.balancing import Reaction
+from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.volatiles import nitrate
+
+_TOXIC = {
+    "Be": "its compounds are highly toxic and carcinogenic as dust",
+    "As": "its compounds are highly toxic, carcinogenic and volatile on heating",
+    "Cd": "its compounds are highly toxic, carcinogenic and volatile on heating",
+    "Hg": "its compounds are highly toxic and release mercury vapour on heating",
+    "Tl": "its compounds are highly toxic, also through the skin, and volatile on heating",
+    "Pb": "its compounds are toxic, and PbO evaporates on firing",
+    "Os": "heating in air gives OsO4, which is volatile and highly toxic",
+    "Se": "its compounds are toxic and volatile on heating",
+    "Te": "its compounds are toxic and volatile on heating",
+    "Sb": "its compounds are toxic, and Sb2O3 evaporates on firing",
+    "Cr": "firing in air can give chromium(VI), which is toxic and carcinogenic",
+    "V": "its oxides are toxic as dust",
+    "Ni": "its compounds are toxic and carcinogenic as dust",
+    "Co": "its compounds are toxic and carcinogenic as dust",
+    "Ba": "its carbonate and soluble salts are toxic if swallowed",
+}
+_GASES = {
+    "NO2": "toxic",
+    "NH3": "toxic and corrosive",
+    "CO": "toxic and flammable",
+    "SO2": "toxic",
+    "S": "a flammable vapour",
+    "H2": "flammable",
+    "HF": "highly toxic and attacks silica",
+    "F2": "highly toxic and attacks silica",
+    **dict.fromkeys(("HCl", "HBr", "HI", "Cl2", "Br2", "I2"), "toxic and corrosive"),
+}
+_REACTIVE_METALS = frozenset({"Li", "Na", "K", "Rb", "Cs", "Ca", "Sr", "Ba", "Eu"})
+_HYDROLYSING = _REACTIVE_METALS | {"Mg", "Al", "B", "Si", "P"}
+_OXIDISERS = frozenset({"Li2O2", "Na2O2", "KO2", "CaO2", "SrO2", "BaO2", "CrO3", "KMnO4", "KClO3", "KClO4", "NaClO4"})
+_SINGLE = {
+    "HF": "is highly toxic, also through the skin",
+    "NH4F": "gives off HF on heating",
+    "NH4HF2": "gives off HF on heating",
+    "H2S": "is a highly toxic gas",
+    "NaN3": "is highly toxic and can explode on heating",
+    "Ba(N3)2": "is highly toxic and can explode on heating",
+    "NH4NO3": "can explode on heating",
+    "P": "is flammable, and its vapour can burst a sealed tube: heat slowly",
+    "S": "can burst a sealed tube with its vapour: heat slowly",
+}
+
+
+def cautions(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | None) -> tuple[str, ...]:
+    """One sentence for each hazard. With no reaction, the gases are judged from the reagents alone."""
+    found = []
+    for element in sorted(target.amounts, key=INDEX.__getitem__):
+        if element in ("Tc", "Pm") or INDEX[element] >= INDEX["Po"]:
+            found.append(f"{element} is radioactive: it needs a licensed laboratory.")
+        elif element in _TOXIC:
+            found.append(f"{element}: {_TOXIC[element]}.")
+    found += [f"{one.name} {hazard}." for one in reagents if (hazard := _hazard(one))]
+
+    oxidisers = [one for one in reagents if one.name in _OXIDISERS or nitrate(one.amounts)]
+    fuels = [one for one in reagents if _is_fuel(one) and one not in oxidisers]
+    if oxidisers and fuels:
+        found.append(f"{oxidisers[0].name} with {fuels[0].name} can ignite: heat a small amount slowly first.")
+
+    gases = (
+        [gas for gas, moles in reaction.released.items() if moles > 0] if reaction else _likely_gases(target, reagents)
+    )
+    found += [f"Releases {gas}, which is {_GASES[gas]}: vent the furnace." for gas in gases if gas in _GASES]
+    return tuple(found)
+
+
+def _hazard(one: Reagent) -> str | None:
+    elements = one.amounts.keys()
+    if one.name in _SINGLE:
+        return _SINGLE[one.name]
+    if one.name.endswith("CN"):
+        return "is highly toxic, and gives HCN with acid"
+    if "O" in elements:
+        return None
+    if elements & _REACTIVE_METALS and elements <= _REACTIVE_METALS | {"H", "N"}:
+        return "reacts with water and air, and can ignite: handle it in a glovebox"
+    for anion, gas in (("S", "H2S"), ("Se", "H2Se"), ("Te", "H2Te"), ("P", "PH3"), ("As", "AsH3")):
+        if anion in elements and elements - {anion} & _HYDROLYSING:
+            return f"gives toxic {gas} in moist air: handle it in a glovebox"
+    return None
+
+
+def _is_fuel(one: Reagent) -> bool:
+    organic = "C" in one.amounts and one.amounts.get("O", 0) < 2 * one.amounts["C"]
+    return organic or len(one.amounts) == 1
+
+
+def _likely_gases(target: Formula, reagents: Sequence[Reagent]) -> list[str]:
+    spare = [(one, one.amounts.keys() & VOLATILE - target.amounts.keys()) for one in reagents]
+    signs = {
+        "NH3": any({"N", "H"} <= elements for _, elements in spare),
+        "NO2": any("N" in elements and nitrate(one.amounts) for one, elements in spare),
+        "CO": any("C2O4" in one.name or (one.name == "C" and elements) for one, elements in spare),
+        "SO2": any("S" in elements for _, elements in spare),
+        "HCl": any("Cl" in elements for _, elements in spare),
+    }
+    return [gas for gas, likely in signs.items() if likely]

@@ -1,0 +1,1 @@
+"""Crystal structures: CIFs, the Materials Project and encoders."""

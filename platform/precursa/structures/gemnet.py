@@ -1,0 +1,48 @@
+"""GemNet-OC as a frozen encoder. It needs an old torch, so `gemnet_worker.py` runs it in an environment of its own."""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from precursa.errors import InputError
+from precursa.structures.cell import Cell
+
+PYTHON = "PRECURSA_GEMNET_PYTHON"
+CHECKPOINT = "PRECURSA_GEMNET_CHECKPOINT"
+
+
+def checkpoint_digest() -> str:
+    with _setting(CHECKPOINT).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+class GemNet:
+    def __init__(self, device: str) -> None:
+        worker = Path(__file__).with_name("gemnet_worker.py")
+        # -I keeps this environment's packages, and the worker's neighbours, off the other's path.
+        self._command = [str(_setting(PYTHON)), "-I", str(worker), str(_setting(CHECKPOINT)), device]
+
+    def __call__(self, cells: Iterable[Cell]) -> Iterator[NDArray[np.float32]]:
+        request = "\n".join(cell.to_json() for cell in cells)
+        with tempfile.TemporaryDirectory() as scratch:
+            reply = Path(scratch) / "vectors.npy"
+            run = subprocess.run([*self._command, reply], input=request, capture_output=True, text=True)
+            if run.returncode:
+                cause = (run.stderr.strip().splitlines() or [f"exit status {run.returncode}"])[-1]
+                raise InputError(f"GemNet-OC failed under {PYTHON}: {cause}")
+            yield from np.load(reply)
+
+
+def _setting(name: str) -> Path:
+    if not os.environ.get(name):
+        raise InputError(f"the gemnet-oc encoder needs {name} to be set; see docs/structures.md")
+    path = Path(os.environ[name]).expanduser().absolute()
+    if not path.is_file():
+        raise InputError(f"{name} names {path}, which is not a file")
+    return path

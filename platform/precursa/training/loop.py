@@ -1,0 +1,189 @@
+"""The training loop. It takes prepared arrays and knows nothing of chemistry or of Ray."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from precursa.model.arrays import Arrays, Tensors, batch_of, sizes_of, tensors
+from precursa.model.config import Config
+from precursa.model.network import Network
+
+_CHECKPOINT = "checkpoint.safetensors"
+_SORTED_BATCHES = 8  # this many batches are sorted by length together: less padding, yet still mixed
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The arrays that `Network` describes."""
+
+    tables: Arrays
+    train: Arrays
+    validation: Arrays
+
+
+@dataclass(frozen=True)
+class Epoch:
+    number: int  # from 1
+    metrics: dict[str, float]
+    trainer: "Trainer"
+
+    def weights(self) -> Arrays:
+        return self.trainer.weights()
+
+    def save(self, folder: Path) -> None:
+        """Write a checkpoint that `train(resume=folder)` continues from."""
+        save_file({**self.trainer.state(), "epoch": torch.tensor(self.number)}, Path(folder) / _CHECKPOINT)
+
+
+def set_loss(logits: Tensor, columns: Tensor, counted: Tensor, focal_gamma: float = 0.0) -> Tensor:
+    """[rows]: minus the log probability of each row's set, or its focal loss."""
+    loss = -logits.log_softmax(2).gather(2, columns[:, :, None])[:, :, 0] * counted
+    if focal_gamma:
+        loss = loss * (1 - torch.exp(-loss)).clamp(min=1e-6) ** focal_gamma
+    return loss.sum(1)
+
+
+class Trainer:
+    """A network with its optimiser."""
+
+    def __init__(
+        self, problem: Problem, config: Config, device: torch.device, wrap: Callable[[nn.Module], nn.Module] | None
+    ) -> None:
+        self.config, self.device, self.on_gpu = config, device, device.type == "cuda"
+        self.tables, self.rows = tensors(problem.tables, device), tensors(problem.train, device)
+        self.validation = tensors(problem.validation, device)
+        torch.manual_seed(config.seed)
+        self.network = Network(config, sizes_of(self.rows, self.tables)).to(device)
+        self.wrapped = wrap(self.network) if wrap else self.network
+        self.parameters = list(self.network.parameters())
+        self.rate = torch.zeros((), device=device)
+        groups = [
+            {"params": [p for p in self.parameters if p.ndim > 1], "weight_decay": config.weight_decay},
+            {"params": [p for p in self.parameters if p.ndim == 1], "weight_decay": 0.0},
+        ]
+        self.optimiser = torch.optim.AdamW(groups, lr=self.rate, betas=(0.9, 0.98), fused=True, capturable=self.on_gpu)
+
+    def schedule(self, step: int, steps: int) -> None:
+        warm = min(1.0, (step + 1) / (0.05 * steps))
+        self.rate.fill_(self.config.learning_rate * warm * (0.02 + 0.98 * (1 - step / steps)))
+
+    def step(self, index: Tensor, *, trim: bool = True) -> Tensor:
+        batch = batch_of(self.rows, index, trim=trim)
+        self.optimiser.zero_grad()
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.on_gpu, cache_enabled=False):
+            outputs: tuple[Tensor, Tensor, Tensor] = self.wrapped(batch, self.tables)
+        loss = set_loss(*outputs, self.config.focal_gamma).mean()
+        torch.autograd.backward(loss)
+        nn.utils.clip_grad_norm_(self.parameters, 1.0, foreach=True)
+        self.optimiser.step()
+        return loss.detach()
+
+    def recorded_step(self, example: Tensor) -> Callable[[Tensor], Tensor]:
+        """`step` as one CUDA graph: the network is so small that launching its kernels costs more than running them."""
+        index, graph, stream = example.clone(), torch.cuda.CUDAGraph(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        self.rate.zero_()
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            self.step(index, trim=False)
+        torch.cuda.current_stream().wait_stream(stream)
+        with torch.cuda.graph(graph, stream=stream):
+            loss = self.step(index, trim=False)
+
+        def replay(rows: Tensor) -> Tensor:
+            index.copy_(rows)
+            graph.replay()
+            return loss
+
+        return replay
+
+    @torch.no_grad()
+    def validation_loss(self) -> float:
+        self.network.eval()
+        batches = (
+            batch_of(self.validation, index) for index in torch.split(torch.arange(len(self.validation["labels"])), 512)
+        )
+        loss = torch.cat([set_loss(*self.network(batch, self.tables)) for batch in batches]).mean()
+        self.network.train()
+        return float(loss)
+
+    def weights(self) -> Arrays:
+        return {name: value.cpu().numpy().copy() for name, value in self.network.state_dict().items()}
+
+    def state(self) -> Tensors:
+        state: Tensors = {}
+        for number, parameter in enumerate(self.parameters):
+            parts = {"weight": parameter, **self.optimiser.state[parameter]}
+            state |= {f"{number}.{name}": value.detach().cpu() for name, value in parts.items()}
+        return state
+
+    @torch.no_grad()
+    def restore(self, state: Tensors) -> None:
+        for number, parameter in enumerate(self.parameters):
+            parts = {
+                name.split(".")[1]: v.to(self.device) for name, v in state.items() if name.startswith(f"{number}.")
+            }
+            parameter.copy_(parts.pop("weight"))
+            self.optimiser.state[parameter] = parts
+
+
+def train(
+    problem: Problem,
+    config: Config,
+    *,
+    device: str | torch.device = "cpu",
+    rank: int = 0,
+    world_size: int = 1,
+    wrap: Callable[[nn.Module], nn.Module] | None = None,
+    resume: Path | None = None,
+    on_epoch: Callable[[Epoch], None] | None = None,
+) -> Arrays:
+    """Train a network and return its weights.
+
+    Every worker holds the whole problem, draws the same batches and takes its own share of each, so the number of
+    workers does not change what is learned. `wrap` makes the network average its gradients across them.
+    """
+    trainer = Trainer(problem, config, torch.device(device), wrap)
+    done = 0
+    if resume is not None:
+        state = load_file(Path(resume) / _CHECKPOINT)
+        done = int(state.pop("epoch"))
+        trainer.restore(state)
+    lengths = np.count_nonzero(problem.train["labels"], axis=1)
+    share = math.ceil(min(config.batch_size, max(8, len(lengths) // 32)) / world_size)
+    step: Callable[[Tensor], Tensor] = trainer.step
+    if trainer.on_gpu and world_size == 1:
+        step = trainer.recorded_step(torch.zeros(share, dtype=torch.long, device=device))
+
+    for epoch in range(done, config.epochs):
+        random = np.random.default_rng([config.seed, epoch])
+        drawn = _batches(lengths, problem.train["weight"], share * world_size, random)
+        batches = torch.as_tensor(drawn[:, rank::world_size], device=device)
+        torch.manual_seed(int(random.integers(2**31)) + rank)
+        total = torch.zeros((), device=device)
+        for number, index in enumerate(batches):
+            trainer.schedule(epoch * len(batches) + number, config.epochs * len(batches))
+            total += step(index)
+        if on_epoch:
+            metrics = {"loss": float(total) / len(batches)}
+            if len(problem.validation["labels"]):
+                metrics["validation_loss"] = trainer.validation_loss()
+            on_epoch(Epoch(epoch + 1, metrics, trainer))
+    return trainer.weights()
+
+
+def _batches(
+    lengths: NDArray[np.int64], weight: NDArray[np.float32], size: int, random: np.random.Generator
+) -> NDArray[np.int64]:
+    """[batches, size] rows, about as many as there are, each drawn in close proportion to its weight."""
+    shuffled, count = random.permutation(len(lengths)), math.ceil(len(lengths) / size) * size
+    reach = weight[shuffled].cumsum(dtype=float)
+    order = random.permutation(shuffled[reach.searchsorted((np.arange(count) + 0.5) / count * reach[-1])])
+    order = order[np.lexsort((lengths[order], np.arange(len(order)) // (size * _SORTED_BATCHES)))]
+    return random.permutation(order.reshape(-1, size))

@@ -1,0 +1,133 @@
+import pytest
+
+from precursa import InputError, balance
+from precursa.chemistry.parser import parse_target
+from precursa.chemistry.reagents.identity import reagent
+from precursa.procedure.atmosphere import required_atmosphere
+
+
+def demand(target, precursors):
+    names = precursors.split()
+    try:
+        released = balance(target, names).released
+    except InputError:
+        released = None
+    return required_atmosphere(parse_target(target), [reagent(name) for name in names], released)
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "word"),
+    [
+        ("LiFePO4", "Li2CO3 FeC2O4 NH4H2PO4", "Fe at +2"),
+        ("LixFePO4", "Li2CO3 FeC2O4 NH4H2PO4", "Fe"),
+        ("LiFe1-xMnxPO4", "Li2CO3 FeC2O4 MnCO3 NH4H2PO4", "Fe"),
+        ("LiFePO4/C", "Li2CO3 FeC2O4 NH4H2PO4 C", "Fe"),
+        ("Li4Ti5O12/C", "Li2CO3 TiO2 C", "carbon"),
+        ("LiMnPO4", "Li2CO3 MnCO3 NH4H2PO4", "Mn at +2"),
+        ("Na3V2(PO4)2F3", "NaF V2O5 NH4H2PO4", "V at +3"),
+        ("LaTiO3", "La2O3 Ti2O3", "Ti at +3"),
+        ("SrMoO3", "SrCO3 MoO3", "Mo at +4"),
+        ("Sr2FeMoO6", "SrCO3 Fe2O3 MoO3", "Fe or Mo"),
+        ("CeAlO3", "CeO2 Al2O3", "Ce at +3"),
+        ("EuTiO3", "Eu2O3 TiO2", "Eu"),
+        ("Sr1.98SiO4:0.02Eu2+", "SrCO3 SiO2 Eu2O3", "Eu2+"),
+        ("BaMgAl10O17:Eu2+", "BaCO3 MgO Al2O3 Eu2O3", "Eu2+"),
+        ("Sr0.98Eu0.02Al2O4", "SrCO3 Al2O3 Eu2O3", "Eu2+"),
+        ("SrAl2O4:Eu,Dy", "SrCO3 Al2O3 Eu2O3 Dy2O3", "Eu2+"),
+        ("Ca2PO4Cl:Eu", "CaCO3 CaCl2 NH4H2PO4 Eu2O3", "Eu2+"),
+        ("Y2.94Ce0.06Al5O12", "Y2O3 Al2O3 CeO2", "Ce3+"),
+        ("Zn2SiO4:Mn2+", "ZnO SiO2 MnCO3", "Mn2+"),
+        ("Cu2ZnSnS4", "Cu Zn Sn S", "S would burn"),
+        ("Y2O2S", "Y2O3 Y2S3", "S would burn"),
+        ("LaFeAsO", "LaAs Fe2O3 Fe", "As"),
+        ("Ca2Si5N8", "Ca3N2 Si3N4", "nitride"),
+        ("LaTiO2N", "La2O3 TiO2", "NH3"),
+        ("NiTi", "Ni Ti", "alloy"),
+        ("Ti3AlC2", "Ti Al C", "carbide"),
+        ("Mg2NiH4", "MgH2 Ni", "hydride"),
+        ("Li3YCl6", "LiCl YCl3", "halide"),
+        ("Li3OCl", "Li2O LiCl", "halide"),
+        ("NaCrO2", "Na2CO3 Cr2O3", "Cr at +3"),
+        ("LiMnO2", "LiOH Mn2O3", "Mn at +3"),
+        ("LaCrO3", "La CrO3", "La would burn"),
+    ],
+)
+def test_what_air_would_spoil_is_never_fired_in_it(target, precursors, word):
+    found = demand(target, precursors)
+    assert set(found.choices) <= {"inert", "reducing", "sealed"}
+    assert word in found.reason
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors"),
+    [
+        ("BaTiO3", "BaCO3 TiO2"),
+        ("BaTiO3:La,Y,Nb", "BaCO3 TiO2 La2O3 Y2O3 Nb2O5"),
+        ("Ba0.9La0.1TiO3", "BaCO3 TiO2 La2O3"),
+        ("LiCoO2", "Li2CO3 Co3O4"),
+        ("LaMnO3", "La2O3 MnO2"),
+        ("LiMn2O4", "Li2CO3 MnO2"),
+        ("La0.7Ca0.3CrO3", "La2O3 CaCO3 Cr2O3"),
+        ("MnTiO3", "MnCO3 TiO2"),
+        ("LaFeO3", "La2O3 Fe"),
+        ("Y2O3:Eu3+", "Y2O3 Eu2O3"),
+        ("Sr2SiO4:Eu3+", "SrCO3 SiO2 Eu2O3"),
+        ("YBO3:Eu", "Y2O3 H3BO3 Eu2O3"),
+        ("Ca0.98Eu0.02WO4", "CaCO3 WO3 Eu2O3"),
+        ("Sr0.96Eu0.02Na0.02Al2O4", "SrCO3 Al2O3 Eu2O3 Na2CO3"),
+        ("CePO4", "CeO2 NH4H2PO4"),
+        ("Zn0.95Fe0.05O", "ZnO Fe2O3"),
+        ("Li1.3Al0.3Ti1.7(PO4)3", "Li2CO3 Al2O3 TiO2 NH4H2PO4"),
+        ("Ca5(PO4)3F", "CaCO3 CaF2 NH4H2PO4"),
+        ("K2Mg2(SO4)3", "K2SO4 MgSO4"),
+        ("Bi2Sr2CaCu2Ox", "Bi2O3 SrCO3 CaCO3 CuO"),
+    ],
+)
+def test_a_stable_oxide_stays_in_air_or_oxygen(target, precursors):
+    assert set(demand(target, precursors).choices) <= {"air", "oxygen"}
+
+
+@pytest.mark.parametrize(("target", "precursors"), [("LiNiO2", "LiOH NiO"), ("YBa2Cu3O7", "Y2O3 BaCO3 CuO")])
+def test_high_nickel_and_copper_need_oxygen(target, precursors):
+    assert demand(target, precursors).choices == ("oxygen",)
+
+
+def test_the_reaction_decides_between_inert_and_reducing():
+    assert demand("LaVO3", "La2O3 V2O5").choices == ("reducing",)
+    assert demand("LaVO3", "La2O3 V2O3").choices[0] == "inert"
+
+
+def test_hydrogen_is_not_advised_where_it_would_give_the_metal():
+    assert "reducing" not in demand("CuAlO2", "CuO Al2O3").choices
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "words"),
+    [
+        ("LaFeAsO", "La Fe As", "no solid oxygen source"),
+        ("LaFeAsO:F", "La Fe As LaF3", "no solid oxygen source"),
+        ("Cu2O", "Cu", "no solid oxygen source"),
+        ("Ti4O7", "Ti2O3", "too little solid oxygen"),
+        ("LiMnPO4", "LiH2PO4 Mn(CH3COO)2", "expect some carbon"),
+        ("LaFeAsO", "La2O3 FeAs", "oxidise the As"),
+        ("Bi2O2Se", "Bi2O3 Se", "oxidise the Se"),
+        ("Ba(NO3)2", "BaCO3", "N2 gas cannot"),
+        ("CH3NH3PbI3", "CH3I PbI2", "N2 gas cannot"),
+        ("Ba3SnO", "BaO SnO2", "expect a higher oxide"),
+    ],
+)
+def test_a_gas_that_the_atmosphere_cannot_give_or_take_is_named(target, precursors, words):
+    assert words in demand(target, precursors).reason
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors"), [("LaFeAsO", "LaAs Fe2O3 Fe"), ("TiN", "Ti"), ("LaFeO3", "La2O3 Fe")]
+)
+def test_a_route_that_suits_its_atmosphere_has_a_reason_and_no_more(target, precursors):
+    assert ". " not in demand(target, precursors).reason
+
+
+def test_a_reaction_that_gives_off_gas_is_not_sealed():
+    assert demand("HgBa2CuO4", "HgO BaO CuO").choices[0] == "sealed"
+    assert "sealed" not in demand("HgBa2CuO4", "HgO BaCO3 CuO").choices
+    assert "sealed" not in demand("SrS:Eu", "SrCO3 S Eu2O3").choices

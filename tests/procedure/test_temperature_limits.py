@@ -1,0 +1,40 @@
+import pytest
+
+from precursa.chemistry.parser import parse_target
+from precursa.procedure.temperature_limits import ceiling
+
+
+@pytest.mark.parametrize("target", ["H2O", "CO2", "C6H12O6", "NH4Cl", "TiCl4", "OsO4", "Hg", "Ar", "CuSO4·5H2O"])
+def test_molecules_and_hydrates_are_not_fired(target):
+    assert ceiling(parse_target(target)).temperature_c == 0
+
+
+@pytest.mark.parametrize(
+    ("target", "most_c"),
+    [
+        ("B2O3", 450),
+        ("V2O5", 690),
+        ("MnO2", 600),
+        ("CH3NH3PbI3", 300),
+        ("CsPbBr3", 570),
+        ("NaCl", 801),
+        ("NaNO3", 380),
+        ("CaCO3", 825),
+        ("KH2PO4", 400),
+        ("LiBH4", 380),
+        ("KMnO4", 300),
+        ("Li3OCl", 400),
+        ("SnPb", 330),
+        ("Li6PS5Cl", 750),
+    ],
+)
+def test_a_fragile_target_has_a_low_ceiling(target, most_c):
+    assert 100 <= ceiling(parse_target(target)).temperature_c <= most_c
+
+
+@pytest.mark.parametrize(
+    ("target", "fired_c"),
+    [("BaZrO3", 1700), ("Ca5(PO4)3OH", 1300), ("Ca2PO4Cl:Eu", 1000), ("V2O3", 1400), ("SiC", 2100), ("BPO4", 1000)],
+)
+def test_a_refractory_target_is_not_held_down(target, fired_c):
+    assert ceiling(parse_target(target)).temperature_c >= fired_c

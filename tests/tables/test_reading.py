@@ -1,0 +1,149 @@
+import gzip
+import io
+import tracemalloc
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from precursa.corpus.lists import TARGET_COLUMN
+from precursa.errors import InputError
+from precursa.tables.reading import open_table
+
+ROWS = [["Y2O3:Eu,Tb", "a·1"], ["NaN", "007"], ["Na", ""]]
+CSV = 'target,note\n"Y2O3:Eu,Tb",a·1\nNaN,007\nNa,\n'
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def parquet(**columns):
+    pq.write_table(pa.table(columns), file := io.BytesIO())
+    return file.getvalue()
+
+
+def read(content, name="list.csv"):
+    with open_table(content.encode() if isinstance(content, str) else content, [TARGET_COLUMN], name=name) as table:
+        return table.header, list(table.rows)
+
+
+def targets(content, name="list.csv"):
+    with open_table(content.encode() if isinstance(content, str) else content, [TARGET_COLUMN], name=name) as table:
+        return [row.cells[table.column(*TARGET_COLUMN)] for row in table.rows]
+
+
+SAVED_AS = {
+    "csv": CSV,
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "windows-1252": CSV.encode("cp1252"),
+    "utf-16": CSV.encode("utf-16"),
+    "crlf": CSV.replace("\n", "\r\n"),
+    "cr": CSV.replace("\n", "\r"),
+    "semicolons": "sep=;\n TARGET ;Note\nY2O3:Eu,Tb;a·1\nNaN;007\nNa\n",
+    "tabs": "target\tnote\nY2O3:Eu,Tb\ta·1\nNaN\t007\nNa\t\t\n",
+    "title and blank rows": "Targets\nspring, draft\n,\n" + CSV.replace("NaN", "\n,\nNaN") + "\n",
+    "json lines": '{"target": "Y2O3:Eu,Tb", "note": "a·1"}\n\n{"note": "007", "target": "NaN"}\n{"target": "Na"}',
+    "parquet": parquet(target=[row[0] for row in ROWS], note=["a·1", "007", None]),
+    "xlsx": workbook(cover=[["Plans"]], plan=[["Targets"], [], ["Target", "Note"], ROWS[0], [], *ROWS[1:]]),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_every_form_gives_the_same_cells(form):
+    _, rows = read(SAVED_AS[form])
+    assert [(row.cells, row.problem) for row in rows] == [(cells, None) for cells in ROWS]
+
+
+def test_headings_and_row_numbers_are_those_of_the_file():
+    header, rows = read('Plan\n\nID #,Formula\n1,"Ba\nTiO3"\n\n2,ZnO\n')
+    assert (header, [row.number for row in rows]) == (["ID #", "Formula"], [4, 7])
+    assert [row.number for row in read(SAVED_AS["xlsx"])[1]] == [4, 6, 7]
+
+
+@pytest.mark.parametrize("header", ["", "Formula\n"])
+def test_a_plain_list_keeps_its_commas(header):
+    text = f'{header}La0,7Sr0,3MnO3\n\n# later\nY2O3:Eu,Tb\n"Sr1-xLaxTiO3 (x=0.1, 0.2)"\n'
+    assert targets(text, "list.txt") == ["La0,7Sr0,3MnO3", "Y2O3:Eu,Tb", "Sr1-xLaxTiO3 (x=0.1, 0.2)"]
+
+
+def test_lists_in_other_shapes():
+    assert targets(workbook(one=[[None, "ZnO"], [], [None, "NaN"]])) == ["ZnO", "NaN"]
+    assert targets(",target\n0,ZnO\n1,MgO\n") == ["ZnO", "MgO"]
+    assert targets('"ZnO"\n"MgO"\n', "list.jsonl") == ["ZnO", "MgO"]
+
+
+def test_a_note_beside_a_sheets_table_is_kept():
+    header, rows = read(workbook(one=[["target", "id"], *[["ZnO", 1]] * 60, ["MgO", 2.0, None, "reorder"]]))
+    assert (header, rows[-1]) == (["target", "id", "", ""], (62, ["MgO", "2", "", "reorder"], None))
+
+
+def test_a_record_that_is_there_but_empty_is_a_row():
+    for content in ('target\nZnO\n""\n', parquet(target=["ZnO", None]), '{"target": "ZnO"}\n{"target": null}\n'):
+        assert targets(content) == ["ZnO", ""]
+
+
+def test_a_key_that_appears_late_is_still_a_column():
+    header, rows = read('{"target": "ZnO"}\n' * 100 + '{"target": "MgO", "mass": 1.50}\n')
+    assert (header, rows[-1].cells) == (["target", "mass"], ["MgO", "1.50"])
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ("target,id\nZnO,1\nLi0,5CoO2,2\nMgO,3\n", "3 cells under 2 headings"),
+        ('target,id\nZnO,1\n"Ca"O,2\nMgO,3\n', "quotation mark"),
+        ('\n{"target": "ZnO"}\n{"target": \n{"target": "MgO"}\n', "not a JSON object"),
+    ],
+)
+def test_a_bad_row_has_its_number_and_reason_and_the_others_go_on(content, problem):
+    first, bad, last = read(content)[1]
+    assert (first.problem, last.problem, last.cells[0], bad.number) == (None, None, "MgO", 3)
+    assert problem in bad.problem
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("\n \n", "is empty"),
+        ("BaTiO3,5\nZnO,2\n", "needs a header row with a column named 'target'; found 'BaTiO3', '5'"),
+        (workbook(one=[["id", "what"], [1, "ZnO"]]), "found 'id', 'what'"),
+        (parquet(what=["ZnO"]), "found 'what'"),
+        ("target,Target\nZnO,MgO\n", "more than one column"),
+        ('target,id\n"ZnO,1\nMgO,2\n', "row 2: a quotation mark is opened and not closed"),
+        (b"target" + b",x" * 2000, "more than 2,000 columns"),
+        (SAVED_AS["xlsx"][:200], "damaged"),
+        (SAVED_AS["parquet"][:-9], "damaged"),
+        (gzip.compress(CSV.encode(), mtime=0), "not a table"),
+        (b"\xd0\xcf\x11\xe0", "save it as plain .xlsx"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "bytes",
+)
+def test_a_file_that_cannot_be_read_names_the_cause(content, cause):
+    with pytest.raises(InputError, match=cause):
+        targets(content)
+
+
+def test_a_missing_file_is_an_input_error(tmp_path):
+    with pytest.raises(InputError, match="No such file"), open_table(tmp_path / "none.csv", [TARGET_COLUMN]):
+        pass
+
+
+def test_memory_does_not_grow_with_the_file(tmp_path):
+    (tmp_path / "long.csv").write_text("target,note\n" + f"BaTiO3,{'x' * 1000}\n" * 30_000)
+    read(CSV)
+    tracemalloc.start()
+    with open_table(tmp_path / "long.csv", [TARGET_COLUMN]) as table:
+        assert sum(1 for _ in table.rows) == 30_000
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 8_000_000
