@@ -16,8 +16,8 @@ from precursa.corpus.load import load_corpus
 from precursa.corpus.recipe import ATMOSPHERES
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.splits import split_corpus
-from precursa.model.conditions import fit_conditions
 from precursa.planning.firing import Span, plan_firing
+from precursa.training.conditions import fit_conditions
 
 
 def reaction_of(recipe):
@@ -32,7 +32,7 @@ def fit_and_plan(name, train, scored):
     started = time.process_time()
     model = fit_conditions(train)
     cpu_s = time.process_time() - started
-    size_mb = sum(tensor.nbytes for tensor in model.tensors().values()) / 1e6
+    size_mb = sum(tensor.nbytes for tensor in vars(model).values()) / 1e6
     print(f"\n{name}: {len(train)} rows, {len(shared)} scored DOIs among them; {cpu_s:.0f} CPU-s, {size_mb:.1f} MB")
     return plan_firing(model, [(one.target, one.precursors, reaction_of(one)) for one in scored])
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from precursa.corpus.cases import cases_of
 from precursa.corpus.load import load_split
 from precursa.corpus.sources.benchmarks import load_benchmark
-from precursa.evaluation.cases import cases_of
 from precursa.evaluation.score import rank_cases
 from precursa.evaluation.statistics import estimate
 from precursa.model.bundle import Bundle
@@ -35,7 +35,7 @@ def score(bundle, cases):
             "support": [bundle.familiarity.support(target) for target in targets],
             "mark": ["unfamiliar" if far else "familiar" for far in unfamiliar],
             "top-1": [100.0 * (place == 1) for place in places],
-            "top-5": [100.0 * (place is not None) for place in places],
+            "top-5": [100.0 * (place <= 5) for place in places],
         }
     )
 

@@ -9,11 +9,12 @@ import time
 from collections import Counter
 
 from precursa.chemistry.elements import VOLATILE
-from precursa.chemistry.reactions.feasibility import ReagentTable, is_feasible, needed, why_infeasible
+from precursa.chemistry.reactions.feasibility import is_feasible, needed, solve
 from precursa.corpus.load import load_corpus
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.vocabulary import build_vocabulary
+from precursa.features.candidates import ReagentTable
 
 
 def has_right_elements(recipe: Recipe) -> bool:
@@ -37,7 +38,8 @@ def report(name: str, everything: list[Recipe], show: bool) -> None:
     print(f"{name}: rejects {len(rejected)} of {len(recipes)} ({len(rejected) / len(recipes):.2%})")
     print(f"  {check_us:.1f} us a check; the mask takes {mask_us:.1f} us a target", end=" ")
     print(f"and leaves {allowed / len(targets):.0f} of {len(vocabulary)} reagents")
-    reasons = [why_infeasible(recipe.target, recipe.precursors) or "" for recipe in rejected]
+    outcomes = (solve(recipe.target, recipe.precursors) for recipe in rejected)
+    reasons = [each if isinstance(each, str) else "it reduces an oxide, which is not offered" for each in outcomes]
     for reason, count in Counter(re.sub(r"\S*[A-Z][^\s,]*(, [A-Z]\w*)*", "X", each) for each in reasons).most_common():
         print(f"  {count:5}  {reason}")
     if show:

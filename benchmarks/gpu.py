@@ -18,10 +18,10 @@ def main() -> None:
     split, config = load_benchmark("retro"), PRESETS["default"]
     prepared = prepare(split.train, split.validation, config)
     print(torch.cuda.get_device_name())
-    train(prepared.problem, replace(config, epochs=1), device="cuda")
+    train(prepared.arrays, replace(config, epochs=1), device="cuda")
     for device, epochs in (("cpu", 1), ("cuda", config.epochs)):
         start = time.perf_counter()
-        weights = train(prepared.problem, replace(config, epochs=epochs), device=device)
+        weights = train(prepared.arrays, replace(config, epochs=epochs), device=device)
         print(f"training on {device}: {(time.perf_counter() - start) / epochs:.2f} s an epoch")
 
     bundle, targets, first = finish(prepared, weights, conditions=False), make_targets(21_000, seed=0), {}

@@ -63,11 +63,11 @@ def measure(rows: int, seed: int) -> dict[str, float]:
         start = time.process_time()
         corpus = load_corpus([str(path)])
     curated = time.process_time()
-    problem = prepare(corpus.recipes, [], config).problem
+    arrays = prepare(corpus.recipes, [], config).arrays
     prepared = time.process_time()
-    train(problem, config)
+    train(arrays, config)
     trained = time.process_time()
-    assert len(problem.train["labels"]) > 0.95 * rows, "too few of the generated recipes were usable"
+    assert len(arrays.train["labels"]) > 0.95 * rows, "too few of the generated recipes were usable"
     return {
         "curate": curated - start,
         "featurize, index, search": prepared - curated,

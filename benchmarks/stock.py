@@ -13,10 +13,13 @@ from pathlib import Path
 
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.corpus.cases import cases_of
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.model.bundle import Bundle
-from precursa.planning.ranker import Limits, RankedSet, Ranker
+from precursa.planning.limits import Limits
+from precursa.planning.ranker import Ranker
+from precursa.planning.results import Route
 
 METHODS = ("no exclusion", "filtered afterwards", "enforced in the search")
 
@@ -30,9 +33,9 @@ def commonest_reagents(recipes: list[Recipe]) -> dict[str, Reagent]:
     return {element: counts.most_common(1)[0][0] for element, counts in uses.items()}
 
 
-def hits(recipe: Recipe, sets: list[RankedSet]) -> tuple[bool, bool]:
-    matches = [set(each.reagents) == set(recipe.precursors) for each in sets]
-    return any(matches[:1]), any(matches[:5])
+def hits(recipe: Recipe, sets: list[Route]) -> tuple[bool, bool]:
+    place = cases_of([recipe])[0].rank_in(each.reagents for each in sets)
+    return place == 1, place <= 5
 
 
 def main() -> None:

@@ -20,17 +20,11 @@ __all__ = ["InputError", "Options", "Predictor", "Result", "Route", "balance", "
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 # Imported on first use, so that `precursa --help` and `parse_formula` do not wait for torch.
-_MODULES = {
-    "Options": "planning.options",
-    "Predictor": "planning.predictor",
-    "Result": "planning.results",
-    "Route": "planning.results",
-    "balance": "chemistry.reactions.balancing",
-    "parse_formula": "chemistry.parser",
-}
+_MODULES = ("chemistry.parser", "chemistry.reactions.balancing", "planning.options", "planning.predictor")
 
 
 def __getattr__(name: str) -> object:
-    if name not in _MODULES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

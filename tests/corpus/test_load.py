@@ -3,7 +3,7 @@ from dataclasses import replace
 import pyarrow.parquet as pq
 import pytest
 
-from precursa.chemistry.reactions.feasibility import why_infeasible
+from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.load import load_corpus
 from precursa.corpus.sources.benchmarks import load_benchmark
@@ -25,9 +25,7 @@ def load(tmp_path, empty_home):
 def test_the_starter_recipes_are_all_kept_and_feasible():
     corpus = load_corpus(["starter"])
     assert len(corpus.recipes) == corpus.report.tallies[0].records >= 150
-    assert not [
-        (each.target.text, why) for each in corpus.recipes if (why := why_infeasible(each.target, each.precursors))
-    ]
+    assert not [each.target.text for each in corpus.recipes if not is_feasible(each.target, each.precursors)]
     assert all(each.temperature_c and not each.doi and not each.year for each in corpus.recipes)
 
 

@@ -5,12 +5,12 @@ import pytest
 
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
+from precursa.corpus.cases import cases_of
 from precursa.corpus.recipe import Recipe, ordered
-from precursa.evaluation.cases import cases_of
 from precursa.evaluation.measures import Reference, measure_rows, summarise
 from precursa.evaluation.score import strict_match
 from precursa.evaluation.statistics import calibration_error, estimate
-from precursa.planning.ranker import RankedSet
+from precursa.planning.results import Route
 
 
 def recipe(target, precursors, doi=None):
@@ -18,7 +18,7 @@ def recipe(target, precursors, doi=None):
 
 
 def ranking(*sets):
-    return [RankedSet(tuple(map(reagent, each.split())), 0.5) for each in sets]
+    return [Route(tuple(map(reagent, each.split())), 0.5) for each in sets]
 
 
 # At K = 3 the vocabulary is TiO2, BaCO3, SrCO3, in that order.

@@ -13,7 +13,7 @@ from precursa.evaluation.score import headline
 from precursa.evaluation.tables import as_text, difference, overlap_note, strict_estimate, summary_tables
 from precursa.model.bundle import Bundle
 from precursa.planning.predictor import Predictor
-from precursa.planning.ranker import RankedSet
+from precursa.planning.results import Route
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def run_of(starter):
 
     def run(system, right, rows=40, **labels):
         def rank(cases):
-            return [[RankedSet(tuple(c.reported[0]), 0.5)] if n in right else [] for n, c in enumerate(cases)]
+            return [[Route(tuple(c.reported[0]), 0.5)] if n in right else [] for n, c in enumerate(cases)]
 
         split, reference = Split([], [], test[:rows]), Reference.of(starter[40:], 150)
         return score_run(system, rank, split, reference, structures=structures, **{"data": "d", **labels})

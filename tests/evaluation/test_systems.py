@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from precursa.chemistry.parser import parse_target
+from precursa.corpus.cases import cases_of
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
 from precursa.evaluation.baselines.commonest import Commonest
 from precursa.evaluation.baselines.nearest import Nearest
 from precursa.evaluation.baselines.retrieval_retro import RetrievalRetro, decode
-from precursa.evaluation.cases import cases_of
 from precursa.evaluation.score import strict_match
 from precursa.evaluation.systems import SYSTEMS, choose_systems, run_system, system_config
 from precursa.model.config import PRESETS

@@ -27,6 +27,6 @@ def test_a_series_from_one_paper_counts_once_but_own_records_count_each():
 
 def test_it_survives_safetensors_and_is_small(starter):
     familiarity = Familiarity.of(starter)
-    stored = save(familiarity.tensors())
+    stored = save(vars(familiarity))
     assert len(stored) < 100_000
-    assert unfamiliar(Familiarity.from_tensors(load(stored)), "BaTiO3 NpOF") == [False, True]
+    assert unfamiliar(Familiarity(**load(stored)), "BaTiO3 NpOF") == [False, True]

@@ -1,13 +1,13 @@
 import numpy as np
 
-from precursa.features.retrieval import EXACT_ROWS, Library, cell_centroids
+from precursa.features.retrieval import EXACT_ROWS, RecipeLibrary, cell_centroids
 
 
 def library(rows, *, structures=0, exact=True):
     random = np.random.default_rng(0)
     centres = random.normal(size=(40, 16))
     composition = (centres[random.integers(40, size=rows)] + 0.3 * random.normal(size=(rows, 16))).astype(np.float32)
-    return Library(
+    return RecipeLibrary(
         composition,
         cell_centroids(composition, exact=exact),
         random.normal(size=(structures, 4)).astype(np.float32),

@@ -8,7 +8,8 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import ATMOSPHERES, Recipe, ordered
 from precursa.corpus.sources.benchmarks import load_benchmark
-from precursa.model.conditions import ConditionsModel, fit_conditions
+from precursa.model.conditions import ConditionsModel
+from precursa.training.conditions import fit_conditions
 
 
 def made_up(count, seed):
@@ -61,7 +62,7 @@ def test_it_learns_time_and_atmosphere(model):
 
 
 def test_it_survives_safetensors(model, starter):
-    restored = ConditionsModel.from_tensors(load(save(model.tensors())))
+    restored = ConditionsModel(**load(save({name: np.ascontiguousarray(array) for name, array in vars(model).items()})))
     for name, spans in predict(model, starter).spans.items():
         np.testing.assert_array_equal(predict(restored, starter).spans[name], spans)
 

@@ -11,7 +11,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.model.arrays import sizes_of, tensors
 from precursa.model.config import PRESETS
-from precursa.model.network import Network
+from precursa.model.elements import ElementNetwork
 from precursa.model.search import search
 from precursa.training.fit import prepare
 from precursa.training.loop import set_loss
@@ -27,7 +27,7 @@ def parts(starter):
     inputs = prepare(starter, [], PRESETS["tiny"]).inputs
     tables = tensors(inputs.tables(), "cpu")
     torch.manual_seed(0)
-    network = Network(inputs.config, sizes_of(tensors(inputs.rows([]), "cpu"), tables))
+    network = ElementNetwork(inputs.config, sizes_of(tensors(inputs.rows([]), "cpu"), tables))
     return inputs, tables, network.eval().requires_grad_(False)
 
 

@@ -38,9 +38,9 @@ def interrupted(cluster, tmp_path_factory):
             os.kill(victims[0]["Pid"], signal.SIGKILL)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(workers, "ROWS_PER_CHECKPOINT", EPOCHS_PER_CHECKPOINT * len(prepared.problem.train["labels"]))
+        patch.setattr(workers, "ROWS_PER_CHECKPOINT", EPOCHS_PER_CHECKPOINT * len(prepared.arrays.train["labels"]))
         scaling = ray.train.ScalingConfig(num_workers=2, placement_strategy="STRICT_SPREAD")
-        weights = workers.train_network(prepared.problem, CONFIG, scaling, str(storage), on_epoch)
+        weights = workers.train_network(prepared.arrays, CONFIG, scaling, str(storage), on_epoch)
     return SimpleNamespace(
         split=split, prepared=prepared, storage=storage, epochs=epochs, victims=victims, weights=weights
     )
@@ -57,7 +57,7 @@ def test_a_killed_worker_resumes_from_its_checkpoint(interrupted):
 
 
 def test_two_workers_match_one(interrupted):
-    alone = loop.train(interrupted.prepared.problem, CONFIG)
+    alone = loop.train(interrupted.prepared.arrays, CONFIG)
     one, two = (
         headline(finish(interrupted.prepared, weights, conditions=False), interrupted.split)
         for weights in (alone, interrupted.weights)

@@ -11,7 +11,8 @@ from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import reagent
 from precursa.model.bundle import BUNDLED, Bundle
-from precursa.planning.ranker import Limits, Ranker
+from precursa.planning.limits import Limits
+from precursa.planning.ranker import Ranker
 
 CATIONS = ["Li", "Na", "Ba", "Sr", "Ca", "Ti", "Fe", "La", "Nb", "Mn", "Al", "Cu", "Zn", "Si", "P", "Bi", "V", "Eu"]
 targets = st.builds(

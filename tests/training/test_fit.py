@@ -22,7 +22,7 @@ def test_training_learns_its_recipes(starter):
 def test_the_paper_preset_trains_at_full_size(starter):
     config = replace(PRESETS["paper"], epochs=2)
     prepared, losses = prepare(starter[:24], [], config), []
-    weights = train(prepared.problem, config, on_epoch=lambda epoch: losses.append(epoch.metrics["loss"]))
+    weights = train(prepared.arrays, config, on_epoch=lambda epoch: losses.append(epoch.metrics["loss"]))
     assert losses[1] < losses[0]
     assert sum(array.size for array in weights.values()) > 44e6
 
@@ -37,9 +37,9 @@ def test_the_paper_design_merges_orders_of_one_set(starter):
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(starter, tmp_path):
     config = replace(TINY, epochs=2)
-    problem = prepare(starter, [], config).problem
-    whole = train(problem, config, on_epoch=lambda epoch: epoch.number == 1 and epoch.save(tmp_path))
-    resumed = train(problem, config, resume=tmp_path)
+    arrays = prepare(starter, [], config).arrays
+    whole = train(arrays, config, on_epoch=lambda epoch: epoch.number == 1 and epoch.save(tmp_path))
+    resumed = train(arrays, config, resume=tmp_path)
     for name, array in whole.items():
         np.testing.assert_allclose(resumed[name], array, atol=1e-5)
 
@@ -56,7 +56,7 @@ def test_held_out_structures_stay_out_of_the_index_and_one_model_serves_both_cas
     config = replace(TINY, epochs=1, structure_encoder="sevennet-0")
     prepared = prepare(recipes, [recipes[3]], config, structures=vectors, held_out_ids={"mp-7"})
     assert set(prepared.inputs.library.structure_rows) == set(range(20)) - {3, 7}
-    ranker = Ranker(finish(prepared, train(prepared.problem, config), conditions=False))
+    ranker = Ranker(finish(prepared, train(prepared.arrays, config), conditions=False))
     given, missing = ranker.rank([recipes[0].target] * 2, structures=[vectors["mp-0"], None])
     assert given[0].probability != pytest.approx(missing[0].probability, abs=1e-6)
     assert missing[0].probability == pytest.approx(ranker.rank([recipes[0].target])[0][0].probability, abs=1e-5)

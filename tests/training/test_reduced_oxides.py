@@ -22,3 +22,8 @@ def test_only_reduced_oxides_get_examples(target, reported, expected):
     recipe = Recipe(parse_formula(target), ordered(map(reagent, reported.split())))
     examples = reduced_oxide_examples([recipe], dict.fromkeys(ordinary_reagents(), 0))
     assert {" ".join(sorted(map(str, example.precursors))) for _, example in examples} == expected
+
+
+def test_cerium_vanadate_is_not_a_reduced_oxide():
+    recipe = Recipe(parse_formula("CeVO4"), ordered(map(reagent, ["CeO2", "V2O5"])))
+    assert list(reduced_oxide_examples([recipe], dict.fromkeys(ordinary_reagents(), 1))) == []

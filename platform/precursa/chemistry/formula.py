@@ -1,6 +1,7 @@
 """A composition, with what was assumed in reading it."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -68,6 +69,11 @@ class Formula:
             return self
         unknown = self.unknown.intersection(left) - ({"H"} if self.water is None else set())
         return Formula(_spell(left, unknown), left, unknown, charges=self.charges)
+
+
+def atoms_of(molecule: str) -> Counter[str]:
+    """For the names in our own tables, such as CH3COO, which have no brackets and whole counts."""
+    return Counter(each for each, count in re.findall(r"([A-Z][a-z]?)(\d*)", molecule) for _ in range(int(count or 1)))
 
 
 def with_nominal(amounts: Mapping[str, float], unknown: frozenset[str]) -> dict[str, float]:

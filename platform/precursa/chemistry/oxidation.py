@@ -1,41 +1,15 @@
-"""What charge balance says about an oxide, measured against the oxidation states that survive firing in air.
-
-The table of states is model-labelled.
-"""
+"""What charge balance says about an oxide, measured against the oxidation states that survive firing in air."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from precursa.chemistry.elements import ALKALI, HALOGENS
+from precursa.chemistry.elements import ALKALI, HALOGENS, STATES
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 
+# The groups here are model-labelled.
 # Oxoanions of these hold their neighbours in low states, and their formulas are written with exact oxygen.
 NETWORK_FORMERS = frozenset({"P", "Si", "B"})
 
-# The lowest and the highest mean state in air at firing temperatures. Every other element is +3.
-_STATES = {
-    (-2.0, -2.0): "O",
-    (-1.0, -1.0): "F",
-    (1.0, 1.0): "H Li Na K Rb Cs Fr Ag",
-    (1.0, 3.0): "Tl",
-    (1.65, 2.0): "Cu",
-    (2.0, 2.0): "Be Mg Ca Sr Ba Ra Zn Cd Hg Ni",
-    (2.0, 3.5): "Co",
-    (2.0, 4.0): "Pb Pd Pt",
-    (2.6, 4.0): "Mn",
-    (3.0, 4.0): "Fe Pr Tb Rh",
-    (3.0, 5.0): "Bi As",
-    (3.0, 6.0): "Cr",
-    (4.0, 4.0): "C Si Ge Sn Ti Zr Hf Ce Th",
-    (4.0, 5.0): "Sb",
-    (4.0, 6.0): "Se Te Ru Ir Os Np Pu",
-    (5.0, 5.0): "N P V Nb Ta",
-    (5.0, 6.0): "U",
-    (5.0, 7.0): "Cl Br I",
-    (6.0, 6.0): "S Mo W",
-    (6.0, 7.0): "Re Tc",
-}
-_IN_AIR = {element: states for states, elements in _STATES.items() for element in elements.split()}
 _REDUCIBLE = {"Ti", "V", "Cr", "Mn", "Fe", "Cu", "Nb", "Mo", "Ru", "Sn", "Sb", "Ce", "Eu", "W", "Re", "U"}
 # Each element that can be an anion beside oxygen instead of the centre of an oxoanion, the readiest first.
 _AS_ANION = {"Cl": -1, "N": -3, "Br": -1, "I": -1, "S": -2, "Se": -2, "H": -1, "Te": -2, "P": -3, "As": -3, "Sb": -3}
@@ -94,4 +68,4 @@ def _in_air(element: str, amounts: Mapping[str, float]) -> tuple[float, float]:
         return 2, 4
     if element == "Ce" and not _HOLD_CE3.isdisjoint(amounts):
         return 3, 4
-    return _IN_AIR.get(element, (3, 3))
+    return STATES[element].in_air[0], STATES[element].in_air[-1]

@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from precursa.errors import InputError
+from precursa.errors import InputError, failing_as
 from precursa.home import expanded
 
 
@@ -33,8 +33,6 @@ def _checked(out: Path, folder: Path) -> Path:
     """`out` with its `~` expanded, if `folder` can be made and written in, and outlasts the command."""
     if "working_dir_files" in folder.parts:
         raise InputError(f"{out} is inside the job's uploaded folder, which Ray deletes: give an absolute path")
-    try:
+    with failing_as(f"cannot write to {out}"):
         tempfile.TemporaryFile(dir=next(filter(os.path.exists, (folder, *folder.parents)))).close()
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from error
     return expanded(out)

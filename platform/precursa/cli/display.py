@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from precursa.chemistry.reactions.weighing import WeighingSheet
-from precursa.planning.sheets import OwnSheet
+from precursa.planning.sheets import SheetWithCautions
 
 if TYPE_CHECKING:
     from precursa.planning.precedents import Precedent
@@ -44,7 +44,7 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
         console.print("Run `precursa fetch` once to see the published recipes behind each route.", style="dim")
 
 
-def show_sheets(sheets: Sequence[OwnSheet]) -> None:
+def show_sheets(sheets: Sequence[SheetWithCautions]) -> None:
     console = _console()
     for sheet in sheets:
         console.print(f"{sheet.target_g:g} g of {sheet.target}", style="bold")

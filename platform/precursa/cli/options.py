@@ -1,6 +1,5 @@
 """The options that several commands share, and how their text is read."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,12 +38,6 @@ Validation = Annotated[
 Settings = Annotated[list[str] | None, repeatable("--set", "NAME=VALUE", "One setting, over the preset and any file.")]
 
 
-def listed(values: list[str] | None) -> list[str]:
-    """One value may name several reagents. A comma before a digit is a decimal comma."""
-    parts = (part.strip() for value in values or () for part in re.split(r"\s\+\s|;|,(?!\d)", value))
-    return [part for part in parts if part]
-
-
 def weighing_options(
     stock: Path | None, purity: list[str] | None = None, excess: list[str] | None = None, ratio: list[str] | None = None
 ) -> dict[str, object]:
@@ -61,8 +54,10 @@ def weighing_options(
 
 
 def _pairs(flag: str, values: list[str] | None, example: str) -> dict[str, str]:
+    from precursa.chemistry.reagents.lists import split_reagents
+
     pairs = {}
-    for text in listed(values):
+    for text in split_reagents(";".join(values or ())):
         name, _, value = text.rpartition("=")
         if not name.strip():
             raise InputError(f"{flag} {text!r} needs a name and a value, as in {flag} {example}")

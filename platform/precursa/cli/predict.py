@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from precursa.cli.options import Exclude, Model, StockFile, Top, listed, repeatable, weighing_options
+from precursa.cli.options import Exclude, Model, StockFile, Top, repeatable, weighing_options
 from precursa.errors import InputError
 
 app = typer.Typer()
@@ -42,7 +42,7 @@ def predict(
 
     if formula is None and cif is None and mp_id is None:
         raise InputError("give a formula, --cif or --mp-id")
-    search = {"exclude": listed(exclude), "require": listed(require), "failed": [listed([one]) for one in failed or ()]}
+    search = {"exclude": exclude or (), "require": require or (), "failed": failed or ()}
     options = Options.read({"top": top, "grams": grams, **search, **weighing_options(stock, purity, excess, ratio)})
     formulas = [""] if formula is None else expand_series(formula)
     structure = _structure(cif, mp_id)
@@ -80,17 +80,16 @@ def weigh(
     ratio: Ratio = None,
 ) -> None:
     """Work out the masses for a set of precursors of your own choice."""
-    from pydantic_core import to_json
-
+    from precursa.chemistry.reagents.lists import split_reagents
     from precursa.cli.display import show_sheets
     from precursa.planning.options import WeighOptions
     from precursa.planning.sheets import series_sheets
 
     options = WeighOptions.read({"grams": grams, **weighing_options(stock, purity, excess, ratio)})
-    sheets = series_sheets(formula, listed(precursors), options)
+    sheets = series_sheets(formula, split_reagents(";".join(precursors)), options)
     if as_json:
         for sheet in sheets:
-            typer.echo(to_json(sheet))
+            typer.echo(sheet.to_json())
     else:
         show_sheets(sheets)
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from precursa.cli.destinations import file_destination
-from precursa.cli.options import Exclude, Model, StockFile, Top, listed, weighing_options
+from precursa.cli.options import Exclude, Model, StockFile, Top, weighing_options
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def screen(
     from precursa.planning.options import Options
 
     out = file_destination(out)
-    options = Options.read({"top": top, "exclude": listed(exclude), **weighing_options(stock)})
+    options = Options.read({"top": top, "exclude": exclude or (), **weighing_options(stock)})
     redraw_s = 0.5 if sys.stderr.isatty() else 15  # a job's log keeps every redraw
     with tqdm(desc="Screening", unit=" rows", delay=redraw_s, mininterval=redraw_s, smoothing=0.1) as bar:
 

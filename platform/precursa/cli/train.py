@@ -8,7 +8,7 @@ import typer
 from precursa.cli.destinations import bundle_destination
 from precursa.cli.options import Recipes, Settings, Validation
 from precursa.errors import InputError
-from precursa.home import expanded
+from precursa.home import read_yaml
 
 if TYPE_CHECKING:
     from precursa.model.config import Config
@@ -63,28 +63,14 @@ def promote(
 
 def chosen_config(preset: str, file: Path | None, settings: list[str]) -> "Config":
     """The preset, changed by the file and then by each NAME=VALUE."""
-    from precursa.model.config import PRESETS
+    from precursa.model.config import preset_named
 
-    if preset not in PRESETS:
-        raise InputError(f"unknown preset {preset!r}; the presets are {', '.join(PRESETS)}")
-    changes = _read_settings(file) if file else {}
+    chosen, changes = preset_named(preset), read_yaml(file) if file else {}
+    if not isinstance(changes, dict):
+        raise InputError(f"{file} should hold one `name: value` a line, such as `epochs: 10`")
     for setting in settings:
         name, equals, value = (part.strip() for part in setting.partition("="))
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, such as epochs=10, not {setting!r}")
         changes[name] = None if value.lower() in ("none", "null") else value
-    return PRESETS[preset].updated(changes)
-
-
-def _read_settings(file: Path) -> dict[str, object]:
-    import yaml
-
-    try:
-        settings = yaml.safe_load(expanded(file).read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot open {file}: {error.strerror}") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{file} is not YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(settings, dict):
-        raise InputError(f"{file} should hold one `name: value` a line, such as `epochs: 10`")
-    return settings
+    return chosen.updated(changes)

@@ -8,7 +8,6 @@ import typer
 from precursa.cli.destinations import report_destination
 from precursa.cli.options import Recipes, Validation
 from precursa.errors import InputError
-from precursa.home import expanded
 
 app = typer.Typer()
 
@@ -28,9 +27,9 @@ def tune(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the table and the plot here.")] = None,
 ) -> None:
     """Search settings with Ray Tune, choosing by strict match on the validation rows."""
-    from precursa.evaluation.tuning.sweep import read_sweep
+    from precursa.pipelines.sweep_file import read_sweep
 
-    sweep = read_sweep(expanded(file))
+    sweep = read_sweep(file)
 
     from precursa.evaluation.data import FOLDED, named_splits
     from precursa.pipelines.tune import run_sweep

@@ -12,17 +12,7 @@ from precursa.tables.reading import Row, open_table
 
 _FORMULA_COLUMN = ("formula", "formulas", "formulae", "chemical formula", "formula pretty", "pretty formula")
 TARGET_COLUMN = ("target", "targets", "target formula", *_FORMULA_COLUMN, "composition", "compound", "material")
-_REAGENT_COLUMN = (
-    "reagent",
-    "reagents",
-    "precursor",
-    "precursors",
-    "chemical",
-    "compound",
-    "material",
-    "name",
-    "stock",
-)
+_REAGENT_COLUMN = tuple("reagent reagents precursor precursors chemical compound material name stock".split())
 _PURITY_COLUMN = ("purity", "assay")
 
 logger = logging.getLogger(__name__)

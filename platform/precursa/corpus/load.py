@@ -21,8 +21,8 @@ from precursa.corpus.splits import Split, split_corpus
 from precursa.corpus.store import is_prepared, read_recipes, write_recipes
 from precursa.corpus.years import PATTERN, STATED, Dated, known_years
 from precursa.downloads import checksum
-from precursa.errors import InputError
-from precursa.home import expanded, home, staged
+from precursa.errors import InputError, failing_as
+from precursa.home import expanded, home, lock_file, staged
 
 UNDATED = "undated"
 _PACKAGE = Path(__file__).parents[1]
@@ -112,10 +112,8 @@ def _named(source: str) -> _Curated:
 
 def _from_file(source: str) -> _Curated:
     path = STARTER if source == "starter" else expanded(source)
-    try:
+    with failing_as(f"cannot open {source}"):
         digest = checksum(path) if path.is_file() else None
-    except OSError as error:
-        raise InputError(f"cannot open {source}: {error.strerror}") from error
     if digest is None:
         raise InputError(f"{source} is neither a file nor one of {', '.join(PUBLIC_SOURCES)} and starter")
     # Another release of a text-mined corpus is known by its ending, as no table ends so.
@@ -134,12 +132,7 @@ def _cached(source: str, digest: str, records: Callable[[], Iterator[Record]]) -
     """Curated once for each release of the file and of the rules. Years are applied later, so they need no key."""
     key = f"{source}-{digest.partition(':')[2][:16]}-{_curation_version()}"
     folder = home() / "corpus" / "curated" / key
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder.parent / f"{key}.lock").acquire()
-    except OSError as error:
-        raise InputError(f"cannot write in {home()} ({error.strerror}): point PRECURSA_HOME at a folder") from error
-    with lock:
+    with FileLock(lock_file(f"corpus/curated/{key}.lock")):
         try:
             tally = Tally(**json.loads((folder / "tally.json").read_bytes()))
             return _Curated(read_recipes(folder / "recipes.parquet"), tally, digest)

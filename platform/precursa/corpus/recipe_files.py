@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from precursa.chemistry.parser import expand_series, parse_target
 from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.chemistry.reagents.lists import split_reagents
 from precursa.corpus.curation import MALFORMED, UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
 from precursa.corpus.lists import TARGET_COLUMN
 from precursa.corpus.recipe import Recipe, ordered
@@ -20,8 +21,6 @@ from precursa.tables.reading import open_table
 
 STARTER = Path(str(files("precursa.corpus") / "starter.csv"))
 _PRECURSORS_COLUMN = ("precursors", "precursor", "reagents", "reactants", "starting materials", "precursor formulas")
-# Not the + of `La2NiO4+δ`, nor the comma of `Li1,5`, nor those of `(99+%, Aldrich)`.
-_BETWEEN_PRECURSORS = re.compile(r"[;；|\r\n]|(?:\+(?!\s*[a-zδ\]](?![a-z]))|,(?!\d)|\band\b)(?![^()]{0,80}\))")
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +31,7 @@ def recipe_records(path: Path, source: str) -> Iterator[Record]:
         assert target is not None
         assert precursors is not None
         optional = {
-            name: index for name, (_, *also) in _OPTIONAL.items() if (index := table.column(name, *also)) is not None
+            name: at for name, (_, _, *also) in _OPTIONAL.items() if (at := table.column(name, *also)) is not None
         }
         used = {target, precursors, *optional.values()}
         if unused := [text for index, text in enumerate(table.header) if text.strip() and index not in used]:
@@ -49,7 +48,7 @@ def recipe_records(path: Path, source: str) -> Iterator[Record]:
                 if text := normalize("NFKC", cells[index]).strip():
                     fields[name] = _OPTIONAL[name][0](text)
                     if fields[name] is None:
-                        remarks.append(f"kept without its {name}, as {text[:60]!r} is not {_EXPECTED[name]}")
+                        remarks.append(f"kept without its {name}, as {text[:60]!r} is not {_OPTIONAL[name][1]}")
             yield Record(number, _recipes(cells[target], cells[precursors], source, fields), tuple(remarks))
 
 
@@ -67,9 +66,7 @@ def _recipes(target: str, precursors: str, source: str, fields: dict[str, Any]) 
 
 
 def _reagents(cell: str) -> tuple[Reagent, ...]:
-    if re.match(r"""\s*\[\s*['"]""", cell):  # a list, as pandas writes one into a cell
-        cell = ";".join(re.findall(r"""['"]([^'"]+)['"]""", cell))
-    names = [name for part in _BETWEEN_PRECURSORS.split(cell) if (name := part.strip())]
+    names = split_reagents(cell)
     # The grammar forgives stray spaces, so it would read `BaCO3 TiO2` as one compound.
     if len(names) == 1 and re.search(r"[\w)]\s+[A-Z(]", names[0]):
         raise InputError(f"put `;` or ` + ` between the precursors of {names[0][:60]!r}")
@@ -99,16 +96,10 @@ def _temperature_c(text: str) -> float | None:
     return value if 20 <= value <= 3500 else None
 
 
-# For each optional column: how to read a cell, then its other headings.
-_OPTIONAL: dict[str, tuple[Callable[[str], object], *tuple[str, ...]]] = {
-    "doi": (_doi,),
-    "year": (_year, "publication year"),
-    "mp_id": (_mp_id, "material id"),
-    "temperature_c": (_temperature_c, "temp c", "T c", "firing temperature c"),
-}
-_EXPECTED = {
-    "doi": "a DOI such as 10.1000/abc",
-    "year": "a year",
-    "mp_id": "a Materials Project id such as mp-5020",
-    "temperature_c": "one temperature from 20 to 3500 °C",
+# For each optional column: how to read a cell, what it should hold, then its other headings.
+_OPTIONAL: dict[str, tuple[Callable[[str], object], str, *tuple[str, ...]]] = {
+    "doi": (_doi, "a DOI such as 10.1000/abc"),
+    "year": (_year, "a year", "publication year"),
+    "mp_id": (_mp_id, "a Materials Project id such as mp-5020", "material id"),
+    "temperature_c": (_temperature_c, "one temperature from 20 to 3500 °C", "temp c", "T c", "firing temperature c"),
 }

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Recipe, ordered
-from precursa.errors import InputError
+from precursa.errors import InputError, failing_as
 from precursa.home import home, staged
 
 FORMAT_VERSION = 1
@@ -60,11 +60,8 @@ def write_recipes(recipes: Sequence[Recipe], path: Path) -> None:
         "route": [recipe.route for recipe in recipes],
         **{name: [getattr(recipe, name) for recipe in recipes] for name in _PLAIN_COLUMNS},
     }
-    try:
-        with staged(path) as partial:
-            pq.write_table(pa.table(columns, schema=_SCHEMA), partial, compression="zstd", write_page_checksum=True)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    with failing_as(f"cannot write {path}"), staged(path) as partial:
+        pq.write_table(pa.table(columns, schema=_SCHEMA), partial, compression="zstd", write_page_checksum=True)
 
 
 def is_prepared(path: Path) -> bool:
@@ -76,7 +73,7 @@ def is_prepared(path: Path) -> bool:
 
 
 def read_recipes(path: Path) -> list[Recipe]:
-    return recipes_of(read_table(path))
+    return [_recipe(row) for row in read_table(path).to_pylist()]
 
 
 def read_table(path: Path) -> pa.Table:
@@ -92,16 +89,9 @@ def read_table(path: Path) -> pa.Table:
         raise InputError(f"cannot read the recipes in {path}: {str(error).splitlines()[0]}") from error
 
 
-def recipes_of(table: pa.Table) -> list[Recipe]:
-    """The recipes in some rows of a prepared corpus."""
-    return [_recipe(row) for row in table.to_pylist()]
-
-
 def _recipe(row: dict[str, Any]) -> Recipe:
     amounts = dict(zip(row["elements"], row["amounts"], strict=True))
-    target = Formula(
-        text=row["target"], amounts=amounts, unknown=frozenset(row["unknown"]), water=row["water"], notes=()
-    )
+    target = Formula(row["target"], amounts, frozenset(row["unknown"]), row["water"])
     plain = {name: row[name] for name in _PLAIN_COLUMNS}
     plain |= {"dois": tuple(row["dois"]), "impurities": tuple(row["impurities"])}
     return Recipe(target, ordered(map(reagent, row["precursors"])), **plain)

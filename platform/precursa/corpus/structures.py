@@ -35,9 +35,7 @@ def _crystals_of(recipes: Sequence[Recipe]) -> dict[str, Crystal]:
 
 
 def _with_fitting_ids(recipes: Iterable[Recipe], crystals: Mapping[str, Crystal]) -> list[Recipe]:
-    return [
-        recipe
-        if not recipe.mp_id or (recipe.mp_id in crystals and matches(recipe.target, crystals[recipe.mp_id]))
-        else replace(recipe, mp_id=None)
-        for recipe in recipes
-    ]
+    def fits(recipe: Recipe) -> bool:
+        return not recipe.mp_id or (recipe.mp_id in crystals and matches(recipe.target, crystals[recipe.mp_id]))
+
+    return [recipe if fits(recipe) else replace(recipe, mp_id=None) for recipe in recipes]

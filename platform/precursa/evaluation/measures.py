@@ -11,11 +11,11 @@ from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.corpus.cases import Case, ReagentSet
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.vocabulary import build_vocabulary
-from precursa.evaluation.cases import Case, ReagentSet
 from precursa.evaluation.statistics import calibration_error
-from precursa.planning.ranker import RankedSet
+from precursa.planning.results import Route
 
 Row = dict[str, Any]
 
@@ -79,7 +79,7 @@ class Reference:
 
 
 def measure_rows(
-    cases: Sequence[Case], rankings: Sequence[Sequence[RankedSet]], reference: Reference, unreadable: int = 0
+    cases: Sequence[Case], rankings: Sequence[Sequence[Route]], reference: Reference, unreadable: int = 0
 ) -> list[Row]:
     """One row a case, then one miss for each test row that could not be read."""
     rows = [_row(case, ranking, reference) for case, ranking in zip(cases, rankings, strict=True)]
@@ -96,7 +96,7 @@ def summarise(measured: Sequence[Row]) -> dict[str, float]:
     return {name: float(figures[name]) for name in MEASURES if not math.isnan(figures.get(name, math.nan))}
 
 
-def _row(case: Case, ranking: Sequence[RankedSet], reference: Reference) -> Row:
+def _row(case: Case, ranking: Sequence[Route], reference: Reference) -> Row:
     target = case.target
     predicted = [frozenset(found.reagents) for found in ranking]
     first = predicted[0] if predicted else frozenset()
@@ -109,8 +109,8 @@ def _row(case: Case, ranking: Sequence[RankedSet], reference: Reference) -> Row:
         "reported": [_spell(reagents) for reagents in case.reported],
         "predicted": [_spell(reagents) for reagents in predicted],
         "probability": ranking[0].probability if ranking else math.nan,
-        "rank": rank or math.nan,
-        **{f"top{k}": float(rank is not None and rank <= k) for k in CUTOFFS},
+        "rank": rank if rank < math.inf else math.nan,
+        **{f"top{k}": float(rank <= k) for k in CUTOFFS},
         "answered": float(bool(ranking)),
         "feasible": _mean([is_feasible(target, found.reagents) for found in ranking]),
         "element_coverage": float(_covers(target, first)),
@@ -143,7 +143,7 @@ def _stripped(case: Case, predicted: Sequence[ReagentSet], reference: Reference)
     truth = max(truths, key=lambda reagents: len(reagents & first) / len(reagents | first))
     truncated = frozenset(sorted(first, key=reference.tokens.__getitem__)[: len(truth)])
     measures = {
-        **{f"stripped_top{k}": float(rank is not None and rank <= k) for k in CUTOFFS},
+        **{f"stripped_top{k}": float(rank <= k) for k in CUTOFFS},
         "conservative_bound": float(first in case.reported),
         "token_precision": len(truth & first) / max(len(first), 1),
         "token_recall": len(truth & first) / len(truth),

@@ -6,8 +6,8 @@ from typing import Any, TypedDict
 
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
+from precursa.corpus.cases import Case, cases_of
 from precursa.corpus.splits import Split
-from precursa.evaluation.cases import Case, cases_of
 from precursa.evaluation.measures import CUTOFFS, Reference, Row, measure_rows, summarise
 from precursa.evaluation.score import Rankings, Structures
 from precursa.model.config import Config

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from precursa.corpus.cases import Case, cases_of
 from precursa.corpus.splits import Split
 from precursa.evaluation.baselines.commonest import Commonest
-from precursa.evaluation.cases import Case, cases_of
 from precursa.model.bundle import Bundle
-from precursa.planning.ranker import RankedSet, Ranker
+from precursa.planning.ranker import Ranker
+from precursa.planning.results import Route
 
-Rankings = list[list[RankedSet]]
+Rankings = list[list[Route]]
 Structures = Mapping[str, np.ndarray]  # structure vectors by Materials Project id
 
 
@@ -33,12 +34,8 @@ def rank_cases(
 
 def strict_match(cases: Sequence[Case], rankings: Rankings, unreadable: int = 0) -> dict[str, float]:
     """The shares of rows whose very set comes first (`top1`) and among the first five (`top5`)."""
-    ranks = [
-        case.rank_in([frozenset(found.reagents) for found in ranking])
-        for case, ranking in zip(cases, rankings, strict=True)
-    ]
-    rows = len(cases) + unreadable
-    return {f"top{k}": sum(rank is not None and rank <= k for rank in ranks) / rows for k in (1, 5)}
+    ranks = [case.rank_in(route.reagents for route in routes) for case, routes in zip(cases, rankings, strict=True)]
+    return {f"top{k}": sum(rank <= k for rank in ranks) / (len(cases) + unreadable) for k in (1, 5)}
 
 
 def headline(bundle: Bundle, split: Split, structures: Structures | None = None) -> dict[str, float]:
@@ -48,8 +45,4 @@ def headline(bundle: Bundle, split: Split, structures: Structures | None = None)
         return {}
     model = strict_match(cases, rank_cases(bundle, cases, top=5, structures=structures), split.unreadable)
     baseline = strict_match(cases, Commonest(split.train).rank([case.target for case in cases]), split.unreadable)
-    return {
-        "test_rows": len(cases) + split.unreadable,
-        **model,
-        **{f"commonest_{name}": share for name, share in baseline.items()},
-    }
+    return {"test_rows": len(cases) + split.unreadable, **model} | {f"commonest_{k}": baseline[k] for k in baseline}

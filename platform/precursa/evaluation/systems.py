@@ -32,52 +32,34 @@ def run_system(
     seed: int = 0,
     device: str = "cpu",
     data: str = "",
+    config: Config | None = None,
 ) -> Run:
-    """Train one of SYSTEMS on the training part and score it on the test part.
+    """Train one of SYSTEMS, or any `config` under that name, on the training part and score it on the test part.
 
     The paper's Transformers are variants of `base`, which also gives every system its K. Pass `structures`
     to all systems, so that all can be compared on the rows that have one.
     """
     size = base.vocabulary_size or PAPER_VOCABULARY_SIZE
-    if system not in BASELINES:
-        config = replace(system_config(system, base), seed=seed)
-        return run_config(system, config, split, structures=structures, device=device, data=data, vocabulary_size=size)
+    score = partial(score_run, system, split=split, reference=Reference.of(split.train, size), data=data, seed=seed)
+    if config or system not in BASELINES:
+        config = replace(config or system_config(system, base), seed=seed)
+        return score(_trained_rank(system, config, split, structures, device), config=config, structures=structures)
     model: Commonest | Nearest | RetrievalRetro
     if system == "retrieval-retro":
         model = RetrievalRetro(split.train, split.validation, vocabulary_size=size, seed=seed, device=device)
     else:
         model = Commonest(split.train) if system == "commonest" else Nearest(split.train)
-    reference = Reference.of(split.train, size)
-    return score_run(system, baseline_rank(model), split, reference, data=data, seed=seed, structures=structures)
+    return score(baseline_rank(model), structures=structures)
 
 
-def run_config(
-    name: str,
-    config: Config,
-    split: Split,
-    *,
-    structures: Structures | None = None,
-    device: str = "cpu",
-    data: str = "",
-    vocabulary_size: int = PAPER_VOCABULARY_SIZE,
-) -> Run:
-    """Train any configuration on the training part and score it on the test part."""
+def _trained_rank(name: str, config: Config, split: Split, structures: Structures | None, device: str) -> Rank:
     if config.structure_encoder and not structures:
         raise InputError(f"{name} needs crystal structures, and no recipe has one")
-    bundle = fit(
-        split.train,
-        split.validation,
-        config,
-        device=device,
-        structures=structures,
-        held_out_ids=held_out_ids(split),
-        conditions=False,
-    )
-    rank = partial(
+    train = partial(fit, structures=structures, held_out_ids=held_out_ids(split), conditions=False)
+    bundle = train(split.train, split.validation, config, device=device)
+    return partial(
         rank_cases, bundle, top=TOP, structures=structures, device=device, feasible_only=filters_sets(config)
     )
-    reference = Reference.of(split.train, vocabulary_size)
-    return score_run(name, rank, split, reference, data=data, seed=config.seed, config=config, structures=structures)
 
 
 def system_config(system: str, base: Config) -> Config:

@@ -1,6 +1,5 @@
 """Runs of several systems, seeds and folds, as tables to read."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -28,10 +27,7 @@ class Table(NamedTuple):
 
 
 def by_system(runs: Sequence[Run]) -> dict[str, list[Run]]:
-    systems = defaultdict(list)
-    for run in runs:
-        systems[run["system"]].append(run)
-    return dict(systems)
+    return {each["system"]: [run for run in runs if run["system"] == each["system"]] for each in runs}
 
 
 def pooled(runs: Sequence[Run]) -> pd.DataFrame:

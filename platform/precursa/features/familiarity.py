@@ -4,7 +4,7 @@ The choice of a reagent depends on the element and on the family of the target (
 and little on the other cations. So a target is unfamiliar if one of its elements is rare in its family.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,13 +41,6 @@ class Familiarity:
         """How many training papers made a target of this family with the rarest of its elements."""
         family = _family(target)
         return int(min(self.papers.item(family, INDEX[element]) for element in target.amounts))
-
-    def tensors(self) -> dict[str, np.ndarray]:
-        return {"papers": self.papers}
-
-    @classmethod
-    def from_tensors(cls, tensors: Mapping[str, np.ndarray]) -> "Familiarity":
-        return cls(tensors["papers"])
 
 
 def _family(target: Formula) -> int:

@@ -17,7 +17,7 @@ _RELATIVES = 96  # how many of a training row's own relatives a search looks pas
 
 
 @dataclass(frozen=True)
-class Library:
+class RecipeLibrary:
     """The training rows as retrieval sees them."""
 
     composition: Vectors  # [rows, features], standardised Magpie
@@ -80,7 +80,7 @@ class Library:
 
 
 def cell_centroids(composition: Vectors, *, exact: bool) -> Vectors:
-    """Centroids for `Library`: none if the search is to be exact or the library is small."""
+    """Centroids for `RecipeLibrary`: none if the search is to be exact or the library is small."""
     if exact or len(composition) <= EXACT_ROWS:
         return np.zeros((0, composition.shape[1]), np.float32)
     import faiss

@@ -17,15 +17,22 @@ Rows, one per target:
     labels [rows, P], in training
 """
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from safetensors.numpy import save
 from torch import Tensor
 
 Arrays = dict[str, NDArray[Any]]
 Tensors = dict[str, Tensor]
+
+
+def save_arrays(arrays: Arrays, path: Path) -> None:
+    # safetensors stores a strided array's raw buffer, so it would come back scrambled.
+    path.write_bytes(save({name: np.require(array, requirements="C") for name, array in arrays.items()}))
 
 
 def tensors(arrays: Arrays, device: str | torch.device) -> Tensors:

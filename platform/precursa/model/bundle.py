@@ -1,26 +1,32 @@
 """A trained model as a folder: a JSON manifest, safetensors arrays and, optionally, its recipes as Parquet."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-import numpy as np
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
 from precursa.chemistry.reagents.identity import Reagent, stored_reagent
 from precursa.corpus.recipe import Recipe
+from precursa.downloads import checksum
 from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
-from precursa.features.retrieval import Library
+from precursa.features.retrieval import RecipeLibrary
 from precursa.home import staged
-from precursa.model.arrays import Arrays
+from precursa.model.arrays import Arrays, save_arrays
 from precursa.model.calibration import Calibration
 from precursa.model.conditions import ConditionsModel
 from precursa.model.config import Config
-from precursa.model.inputs import Scales
+from precursa.model.elements import ElementNetwork
+from precursa.model.inputs import Inputs, Scales
+from precursa.model.network import Network
+from precursa.model.paper import PaperInputs, PaperNetwork
+
+# The classes behind each value of `Config.design`.
+INPUTS: dict[str, type[Inputs]] = {"elements": Inputs, "paper": PaperInputs}
+NETWORKS: dict[str, type[Network]] = {"elements": ElementNetwork, "paper": PaperNetwork}
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent / "bundled"
@@ -37,7 +43,7 @@ class Bundle:
     calibration: Calibration
     familiarity: Familiarity
     conditions: ConditionsModel | None
-    library: Library | None  # None ranks without neighbours
+    library: RecipeLibrary | None  # None ranks without neighbours
     recipes: Sequence[Recipe] = ()  # the training rows, until they are saved
     recipes_path: Path | None = None
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of each source
@@ -49,16 +55,18 @@ class Bundle:
 
         folder = Path(folder).resolve()
         check_replaceable(folder)
-        parts = {"network": self.weights, "scales": vars(self.scales), "familiarity": self.familiarity.tensors()}
+        parts = {"network": self.weights, "scales": vars(self.scales), "familiarity": vars(self.familiarity)}
         if self.conditions:
-            parts["conditions"] = self.conditions.tensors()
+            parts["conditions"] = vars(self.conditions)
         with staged(folder) as draft:
             draft.mkdir()
-            _write(
+            save_arrays(
                 {f"{part}.{name}": v for part, arrays in parts.items() for name, v in arrays.items()}, draft / _WEIGHTS
             )
             if self.library:
-                _write({name: getattr(self.library, name) for name in Library.__annotations__}, draft / _LIBRARY)
+                save_arrays(
+                    {name: getattr(self.library, name) for name in RecipeLibrary.__annotations__}, draft / _LIBRARY
+                )
             if self.recipes:
                 write_recipes(self.recipes, draft / _RECIPES)
             elif self.recipes_path:
@@ -110,9 +118,9 @@ class Bundle:
             weights=parts["network"],
             scales=Scales(**parts["scales"]),
             calibration=calibration,
-            familiarity=Familiarity.from_tensors(parts["familiarity"]),
-            conditions=ConditionsModel.from_tensors(parts["conditions"]) if "conditions" in parts else None,
-            library=Library(**load_file(folder / _LIBRARY)) if digests[_LIBRARY] else None,
+            familiarity=Familiarity(**parts["familiarity"]),
+            conditions=ConditionsModel(**parts["conditions"]) if "conditions" in parts else None,
+            library=RecipeLibrary(**load_file(folder / _LIBRARY)) if digests[_LIBRARY] else None,
             recipes_path=folder / _RECIPES if digests[_RECIPES] else None,
             checksums=checksums,
             metrics=metrics,
@@ -128,11 +136,5 @@ def check_replaceable(folder: Path) -> None:
         raise InputError(f"{folder} already holds something other than a bundle; choose a new or empty folder")
 
 
-def _write(arrays: Arrays, path: Path) -> None:
-    # safetensors stores a strided array's raw buffer, so it would come back scrambled.
-    path.write_bytes(save({name: np.require(array, requirements="C") for name, array in arrays.items()}))
-
-
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return checksum(path).removeprefix("sha256:")

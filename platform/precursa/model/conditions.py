@@ -1,45 +1,22 @@
-"""Temperatures, time and atmosphere from a target and its reagents: a few small networks that predict quantiles.
+"""Temperatures, time and atmosphere from a target and its reagents: a few small networks that predict quantiles."""
 
-Each network is kept from one fold of the papers. Its errors there set the width of the ranges, so every recipe
-serves both to train and to calibrate.
-"""
-
-import zlib
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
 
-from precursa.chemistry.elements import SYMBOLS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.corpus.recipe import ATMOSPHERES, Recipe
 from precursa.features.route import route_features
 
 QUANTITIES = ("calcination_c", "sintering_c", "temperature_c", "time_h")
 COVERAGE = 0.8
-_QUANTILES = (0.5 - COVERAGE / 2, 0.5, 0.5 + COVERAGE / 2)
-_SPANS = len(QUANTITIES) * len(_QUANTILES)
-_TIME = QUANTITIES.index("time_h")
-# Outside these, a label is a drying step or a text-mining error.
-_PLAUSIBLE = np.array([[200, 200, 200, 0.05], [2500, 2500, 2500, 1000]])
+QUANTILES = (0.5 - COVERAGE / 2, 0.5, 0.5 + COVERAGE / 2)
+SPANS = len(QUANTITIES) * len(QUANTILES)
+TIME = QUANTITIES.index("time_h")
 # With fewer labels than this, an 80% range cannot be calibrated.
-_FEWEST_LABELS = 10
-
-# One spread for all element amounts, which lead the features: which elements are present matters most.
-_ELEMENT_SPREAD = 0.1
-_MOST_BOOST = 4
-_MEMBERS = 5
-_WIDTH = 128
-_BATCH = 256
-_EPOCHS = 35
-_STEP_LIMITS = (100, 3000)
-_LEARNING_RATE = 4e-3
-_WEIGHT_DECAY = 0.5
-_DROPOUT = 0.1  # of the inputs and of the first hidden layer
+FEWEST_LABELS = 10
 
 
 @dataclass(frozen=True)
@@ -60,87 +37,27 @@ class ConditionsModel:
     last: np.ndarray
 
     def predict(self, targets: Sequence[Formula], routes: Sequence[Sequence[Reagent]]) -> Estimates:
-        features = _standard(route_features(targets, routes), self.feature_scale)
-        outputs = _forward(features, (self.first, self.second, self.last)).mean(0)
-        quantiles = _quantiles(outputs)
+        features = standard(route_features(targets, routes), self.feature_scale)
+        outputs = forward(features, (self.first, self.second, self.last)).mean(0)
+        quantiles = quantiles_of(outputs)
         median = quantiles[..., 1:2]
         spans = (median + (quantiles - median) * self.stretch).transpose(0, 2, 1)
         spans = (spans * self.label_scale[1] + self.label_scale[0]).clip(*self.label_limits)
-        spans[..., _TIME] = np.exp(spans[..., _TIME])
-        odds = np.exp(outputs[:, _SPANS:] - outputs[:, _SPANS:].max(1, keepdims=True))
-        known = self.label_counts >= _FEWEST_LABELS
+        spans[..., TIME] = np.exp(spans[..., TIME])
+        odds = np.exp(outputs[:, SPANS:] - outputs[:, SPANS:].max(1, keepdims=True))
+        known = self.label_counts >= FEWEST_LABELS
         return Estimates(
             {name: spans[..., column] for column, name in enumerate(QUANTITIES) if known[column]},
             odds / odds.sum(1, keepdims=True) if known[-1] else None,
         )
 
-    def tensors(self) -> dict[str, np.ndarray]:
-        return {field.name: np.ascontiguousarray(getattr(self, field.name)) for field in fields(self)}
 
-    @classmethod
-    def from_tensors(cls, tensors: Mapping[str, np.ndarray]) -> "ConditionsModel":
-        return cls(**{field.name: tensors[field.name] for field in fields(cls)})
+def standard(features: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    scaled: np.ndarray = ((features - scale[0]) / scale[1]).clip(-10, 10)
+    return scaled
 
 
-def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel | None:
-    """None if too few recipes state any condition."""
-    labels = np.array([[getattr(one, name) for name in QUANTITIES] for one in recipes], float)
-    labels = labels.reshape(-1, len(QUANTITIES))
-    labels[(labels < _PLAUSIBLE[0]) | (labels > _PLAUSIBLE[1])] = np.nan
-    labels[:, _TIME] = np.log(labels[:, _TIME])
-    gases = np.array([ATMOSPHERES.index(one.atmosphere) if one.atmosphere else -1 for one in recipes], np.int64)
-    stated = np.column_stack([~np.isnan(labels), gases >= 0])
-    counts = stated.sum(0)
-    stated &= counts >= _FEWEST_LABELS
-    rows = np.flatnonzero(stated.any(1))
-    if not len(rows):
-        return None
-    kept, labels, gases, stated = [recipes[row] for row in rows.tolist()], labels[rows], gases[rows], stated[rows]
-
-    features = route_features([one.target for one in kept], [one.precursors for one in kept])
-    # The floor keeps a feature that hardly varies here from becoming a huge input later.
-    feature_scale = np.stack([features.mean(0), features.std(0).clip(0.25)])
-    feature_scale[1, : len(SYMBOLS)] = _ELEMENT_SPREAD
-    features = np.column_stack([_ages(kept), _standard(features, feature_scale)])
-    columns = [values[has] if has.any() else np.zeros(1) for values, has in zip(labels.T, stated.T, strict=False)]
-    label_scale = np.array([[np.median(values), max(values.std(), 1e-3)] for values in columns]).T
-    label_limits = np.array([[values.min(), values.max()] for values in columns]).T
-    labels = np.nan_to_num((labels - label_scale[0]) / label_scale[1]).astype(np.float32)
-
-    papers = [(one.doi or " ".join(sorted(one.target.amounts))).lower() for one in kept]
-    folds = np.array([zlib.crc32(f"{seed} {paper}".encode()) % _MEMBERS for paper in papers])
-    weights = (stated * _weights(papers, [one.source for one in kept])[:, None]).astype(np.float32)
-    layers = _train(features, labels, gases, weights, folds, seed)
-
-    held_out = np.zeros((len(kept), len(QUANTITIES), len(_QUANTILES)))
-    for member in range(_MEMBERS):
-        own = [layer[member] for layer in layers]
-        held_out[folds == member] = _quantiles(_forward(features[folds == member], own))
-    stretch = [_stretch(held_out[:, at], labels[:, at], weights[:, at]) for at in range(len(QUANTITIES))]
-    layers[0] = layers[0][:, 1:]  # a prediction is for an age of zero
-    return ConditionsModel(feature_scale, label_scale, label_limits, counts, np.array(stretch), *layers)
-
-
-def _ages(recipes: Sequence[Recipe]) -> np.ndarray:
-    """How far each recipe lies before the newest tenth, in units of five years. Practice drifts."""
-    recent = np.quantile([one.year for one in recipes if one.year] or [0], 0.9)
-    return np.array([(recent - (one.year or recent)) / 5 for one in recipes], np.float32).clip(0, 5)
-
-
-def _weights(papers: Sequence[str], sources: Sequence[str]) -> np.ndarray:
-    """A paper with twenty compositions chose its furnace once, and a small source must not drown in a large one."""
-    rows = Counter(zip(sources, papers, strict=True))
-    sizes = Counter(source for source, _ in rows)
-    boost = {source: min((max(sizes.values()) / size) ** 0.5, _MOST_BOOST) for source, size in sizes.items()}
-    return np.array([boost[source] / rows[source, paper] for source, paper in zip(sources, papers, strict=True)])
-
-
-def _standard(features: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    standard: np.ndarray = ((features - scale[0]) / scale[1]).clip(-10, 10)
-    return standard
-
-
-def _forward(values: Any, layers: Sequence[Any], keep: Any = 1) -> Any:
+def forward(values: Any, layers: Sequence[Any], keep: Any = 1) -> Any:
     """[members, n, outputs], in numpy or in torch. `keep` is the dropout mask of the first hidden layer."""
     first, second, last = layers
     hidden = (values @ first[..., :-1, :] + first[..., -1:, :]).clip(0) * keep
@@ -148,48 +65,5 @@ def _forward(values: Any, layers: Sequence[Any], keep: Any = 1) -> Any:
     return hidden @ last[..., :-1, :] + last[..., -1:, :]
 
 
-def _quantiles(outputs: np.ndarray) -> np.ndarray:
-    return np.sort(outputs[:, :_SPANS].reshape(-1, len(QUANTITIES), len(_QUANTILES)))
-
-
-def _train(
-    features: np.ndarray, labels: np.ndarray, gases: np.ndarray, weights: np.ndarray, folds: np.ndarray, seed: int
-) -> list[np.ndarray]:
-    """The three layers of all members, each member fitted without the fold of its own number."""
-    generator = torch.Generator().manual_seed(seed)
-    shapes = [(features.shape[1], _WIDTH), (_WIDTH, _WIDTH), (_WIDTH, _SPANS + len(ATMOSPHERES))]
-    layers = [torch.randn(_MEMBERS, ins + 1, outs, generator=generator) * 0.5 / ins**0.5 for ins, outs in shapes]
-    layers[-1][:, -1, :_SPANS] = torch.tensor([-1.0, 0.0, 1.0]).repeat(len(QUANTITIES))
-    for layer in layers:
-        layer.requires_grad_()
-    inputs, wanted, classes = torch.from_numpy(features), torch.from_numpy(labels), torch.from_numpy(gases.clip(0))
-    # Rows are drawn by their weight, so what is left of it in the loss is whether each label is there.
-    chances = torch.from_numpy(weights.max(1))
-    counted = torch.from_numpy((weights > 0) & (folds != np.arange(_MEMBERS)[:, None])[..., None])
-    batch = min(_BATCH, len(features))
-    steps = int(np.clip(_EPOCHS * len(features) / batch, *_STEP_LIMITS))
-    levels = torch.tensor(_QUANTILES)
-    optimizer = torch.optim.AdamW(layers, _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
-    draws = torch.multinomial(chances, steps * batch, replacement=True, generator=generator).view(steps, batch)
-    for step, rows in enumerate(draws):
-        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(1 - step / steps, 10 * (step + 1) / steps)
-        keep = (torch.rand(batch, _WIDTH + inputs.shape[1], generator=generator) > _DROPOUT) / (1 - _DROPOUT)
-        outputs = _forward(inputs[rows] * keep[:, _WIDTH:], layers, keep[:, :_WIDTH])
-        errors = wanted[rows, :, None] - outputs[..., :_SPANS].unflatten(-1, (len(QUANTITIES), -1))
-        pinball = torch.maximum(levels * errors, (levels - 1) * errors).sum(-1)
-        surprise = -outputs[..., _SPANS:].log_softmax(-1)[:, torch.arange(batch), classes[rows], None]
-        loss = (torch.cat([pinball, 0.3 * surprise], -1) * counted[:, rows]).mean()
-        optimizer.zero_grad()
-        torch.autograd.backward(loss)
-        optimizer.step()
-    return [layer.detach().numpy() for layer in layers]
-
-
-def _stretch(quantiles: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> list[float]:
-    """How much to widen each side of the range for a tenth of the held-out papers to fall beyond it."""
-    if not weights.any():
-        return [1.0, 1.0, 1.0]
-    low, median, high = quantiles.T
-    misses = [(median - labels) / (median - low).clip(1e-3), (labels - median) / (high - median).clip(1e-3)]
-    below, above = np.quantile(misses, _QUANTILES[-1], axis=1, weights=weights, method="inverted_cdf").clip(0)
-    return [below, 1.0, above]
+def quantiles_of(outputs: np.ndarray) -> np.ndarray:
+    return np.sort(outputs[:, :SPANS].reshape(-1, len(QUANTITIES), len(QUANTILES)))

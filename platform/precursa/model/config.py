@@ -100,3 +100,9 @@ PRESETS = {
     ),
     "tiny": Config(width=32, heads=2, feedforward=64, encoder_layers=1, epochs=8, learning_rate=6e-3, neighbours=8),
 }
+
+
+def preset_named(name: str) -> Config:
+    if name not in PRESETS:
+        raise InputError(f"unknown preset {name!r}; the presets are {', '.join(PRESETS)}")
+    return PRESETS[name]

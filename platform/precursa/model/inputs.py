@@ -3,25 +3,28 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from precursa.chemistry.elements import INDEX
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reactions.feasibility import ReagentTable, needed
+from precursa.chemistry.reactions.feasibility import is_feasible, needed
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.corpus.recipe import Recipe
+from precursa.features.candidates import ReagentTable
 from precursa.features.compositions import IS_VOLATILE, NO_ELEMENT, Compositions
 from precursa.features.magpie import element_properties, magpie
 from precursa.features.oxidation import oxidation_states
-from precursa.features.retrieval import Library, Rows, Vectors
+from precursa.features.retrieval import RecipeLibrary, Rows, Vectors
 from precursa.model.arrays import Arrays
 from precursa.model.config import Config
 
 Featurizer = Callable[[NDArray[np.float64]], NDArray[np.float64]]
+Vocabulary = Mapping[Reagent, int]  # papers that use each reagent, in token order
 Structures = Sequence[NDArray[np.floating] | None]
 
-_NAMED_SUPPORT = 3  # a reagent from fewer papers is known by its composition alone, as an unseen one is
 _BLOCK_ROWS = 4096
 
 
@@ -36,30 +39,30 @@ class Scales:
 @dataclass(frozen=True)
 class Inputs:
     config: Config
-    vocabulary: Mapping[Reagent, int]  # papers that use each reagent, in token order
+    vocabulary: Vocabulary
     scales: Scales
-    library: Library | None
+    library: RecipeLibrary | None
+    named_support: ClassVar[int] = 3  # a reagent from fewer papers is known by its composition alone
+    exact_retrieval: ClassVar[bool] = False
+
+    @staticmethod
+    def can_learn(recipe: Recipe, vocabulary: Vocabulary) -> bool:
+        """The masked search can learn only sets that it could give."""
+        return all(one in vocabulary for one in recipe.precursors) and is_feasible(recipe.target, recipe.precursors)
 
     def tables(self) -> Arrays:
         compositions = Compositions.of([reagent.amounts for reagent in self.vocabulary])
         support = np.array(list(self.vocabulary.values()))
-        named = support >= (_NAMED_SUPPORT if self.config.design == "elements" else 1)
-        library = self.library
-        tables: Arrays = {
+        named = support >= self.named_support
+        return {
             "element_features": _element_features(),
             "reagent_features": np.pad(_reagent_features(compositions, support), ((1, 0), (0, 0))),
             "reagent_element": np.pad(compositions.elements[:, 0], (1, 0), constant_values=NO_ELEMENT),
             "reagent_state": np.pad(oxidation_states(compositions)[:, 0], (1, 0)),
             "reagent_identity": np.pad(named.cumsum() * named, (1, 0)),
             "reagent_contains": np.pad(compositions.dense().T > 0, ((0, 1), (1, 0))),
-            "library_reagents": library.reagents if library else np.zeros((1, 1), np.int16),
+            "library_reagents": self.library.reagents if self.library else np.zeros((1, 1), np.int16),
         }
-        if self.config.design == "paper" and library:
-            structure = np.zeros((len(library.composition), library.structure.shape[1]), np.float32)
-            structure[library.structure_rows] = library.structure
-            has_structure = np.isin(np.arange(len(structure)), library.structure_rows)
-            tables["library_context"] = self._context(library.composition, structure, has_structure)
-        return tables
 
     def rows(
         self,
@@ -69,7 +72,7 @@ class Inputs:
         featurize: Featurizer = magpie,
         families: Rows | None = None,
     ) -> Arrays:
-        """`families` is for the library's own rows: see `Library.neighbours`."""
+        """`families` is for the library's own rows: see `RecipeLibrary.neighbours`."""
         compositions = Compositions.of([target.amounts for target in targets])
         composition = standardised(featurize(compositions.dense()), self.scales.composition)
         structure, has_structure = stacked(structures or [None] * len(targets), self.scales.structure.shape[1])
@@ -86,8 +89,8 @@ class Inputs:
             "needed": _marked(compositions, [needed(target) for target in targets]),
             "amounts": _amounts(compositions, states, unknown),
             "states": states,
-            "context": self._context(composition, structure, has_structure),
-            "candidates": self._candidates(targets),
+            "context": self.context(composition, structure, has_structure),
+            "candidates": self.candidates(targets),
             "neighbours": neighbours.astype(np.int32),
             "closeness": closeness,
         }
@@ -100,10 +103,8 @@ class Inputs:
     def _table(self) -> ReagentTable:
         return ReagentTable(list(self.vocabulary))
 
-    def _candidates(self, targets: Sequence[Formula]) -> NDArray[np.int16]:
+    def candidates(self, targets: Sequence[Formula]) -> NDArray[np.int16]:
         size = len(self.vocabulary)
-        if self.config.design == "paper":
-            return np.tile(np.arange(size + 1, dtype=np.int16), (len(targets), 1))
         starts = range(0, len(targets), _BLOCK_ROWS)
         found = [np.flatnonzero(self.allowed(targets[at : at + _BLOCK_ROWS])) + at * size for at in starts]
         rows, reagents = np.divmod(np.concatenate([np.zeros(0, np.int64), *found]), size)
@@ -112,13 +113,10 @@ class Inputs:
         candidates[:, 1:][np.arange(candidates.shape[1] - 1) < counts[:, None]] = reagents + 1
         return candidates
 
-    def _context(self, composition: Vectors, structure: Vectors, has_structure: NDArray[np.bool_]) -> Vectors:
-        """A missing structure is a zero vector with its flag off."""
+    def context(self, composition: Vectors, structure: Vectors, has_structure: NDArray[np.bool_]) -> Vectors:
+        """A missing structure is zeros with its flag off. Magpie features would only help to learn rows by heart."""
         present = has_structure[:, None]
         parts = [standardised(structure, self.scales.structure) * present, present]
-        # Beside element tokens, Magpie features only help the network to learn its rows by heart.
-        if self.config.design == "paper":
-            parts.append(composition * self.config.composition)
         return np.concatenate(parts, axis=1, dtype=np.float32).clip(-6, 6)
 
 

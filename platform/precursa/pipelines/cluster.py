@@ -1,4 +1,7 @@
-"""Joining the user's Ray cluster, or running a private one for the length of a command."""
+"""Joining the user's Ray cluster, or running a private one for the length of a command.
+
+Every use of Ray's internals is in this file.
+"""
 
 import logging
 import os
@@ -15,7 +18,7 @@ from typing import Any
 from unittest.mock import patch
 
 import ray
-from ray._private import parameter, ray_constants, services
+from ray._private import parameter, ray_constants, services, state
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.exceptions import AuthenticationError
 
@@ -106,6 +109,19 @@ def quiet_datasets(*, in_order: bool) -> None:
     context = DataContext.get_current()
     context.enable_progress_bars = False
     context.execution_options.preserve_order = in_order
+
+
+def startable_resources() -> dict[str, float]:
+    """The most that the autoscaler may start."""
+    return state.state.get_max_resources_from_cluster_config() or {}
+
+
+def serve_details() -> dict[str, Any] | None:
+    """What Ray Serve was started with, or None if it does not run."""
+    from ray.serve.context import _get_global_client  # slow to import
+
+    client = _get_global_client(raise_if_no_controller_running=False)
+    return None if client is None else dict(client.get_serve_details())
 
 
 def _running_cluster() -> str | None:

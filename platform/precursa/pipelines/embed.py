@@ -1,5 +1,6 @@
 """Structure vectors for a corpus, computed by Ray Data actors: one for each GPU, or else for each CPU."""
 
+import json
 import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -36,7 +37,7 @@ def embed_split(split: Split, encoder: str) -> tuple[Split, dict[str, Vector]]:
 
 
 def _encode_on_ray(encoder: str, cells: Iterable[Cell]) -> Iterator[Vector]:
-    rows = [{"cell": cell.to_json()} for cell in cells]
+    rows = [{"cell": json.dumps(cell)} for cell in cells]
     with ray_session():
         quiet_datasets(in_order=True)
         resources = ray.cluster_resources()
@@ -59,4 +60,4 @@ class _Embedder:
         self._encode = load(device)
 
     def __call__(self, batch: Mapping[str, Any]) -> dict[str, NDArray[np.float32]]:
-        return {"vector": np.stack(list(self._encode(map(Cell.from_json, batch["cell"]))))}
+        return {"vector": np.stack(list(self._encode(Cell(*json.loads(text)) for text in batch["cell"])))}

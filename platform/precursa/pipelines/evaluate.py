@@ -10,18 +10,19 @@ import mlflow
 import torch
 
 from precursa.corpus.splits import Split
-from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE
 from precursa.errors import InputError
 from precursa.evaluation.bundles import run_bundle
 from precursa.evaluation.report import FIGURES, PREDICTIONS, REPORT, write_report
 from precursa.evaluation.runs import Run
 from precursa.evaluation.score import Structures
-from precursa.evaluation.systems import UNSEEDED, run_config, run_system
+from precursa.evaluation.systems import UNSEEDED, run_system
 from precursa.evaluation.tables import as_text, by_system, mean_summary, overlap_note, summary_tables
 from precursa.model.config import Config
 from precursa.pipelines import Say
 from precursa.pipelines.tracking import tracked_run
 from precursa.planning.predictor import Predictor
+
+_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def evaluate_model(predictor: Predictor, splits: dict[str, Split], *, out: Path | None, say: Say) -> None:
@@ -34,7 +35,7 @@ def evaluate_model(predictor: Predictor, splits: dict[str, Split], *, out: Path 
             tested, structures = with_structures(
                 replace(split, train=[], validation=[]), bundle.config.structure_encoder
             )
-            runs += run_bundle(bundle, tested, data=data, structures=structures, device=_device())
+            runs += run_bundle(bundle, tested, data=data, structures=structures, device=_DEVICE)
         note, held_out = overlap_note(runs)
         notes = [note]
         if not held_out:
@@ -80,18 +81,14 @@ def with_structures(split: Split, encoder: str | None) -> tuple[Split, Structure
 
 
 def _train(preset: str, config: Config, systems: Sequence[str], splits: dict[str, Split], seeds: int) -> Iterator[Run]:
-    size = config.vocabulary_size or PAPER_VOCABULARY_SIZE
     for data in splits:
         split, structures = with_structures(splits[data], config.structure_encoder)
         if config.structure_encoder and not structures:
             raise InputError(f"structure_encoder is set, but no recipe of {data} has an mp_id with a known structure")
-        run = partial(run_system, split=split, base=config, structures=structures, device=_device(), data=data)
+        run = partial(run_system, split=split, base=config, structures=structures, device=_DEVICE, data=data)
         for seed in range(config.seed, config.seed + seeds):
             if not systems:
-                seeded = replace(config, seed=seed)
-                yield run_config(
-                    preset, seeded, split, structures=structures, device=_device(), data=data, vocabulary_size=size
-                )
+                yield run(preset, config=config, seed=seed)
             for system in systems or ["commonest"]:
                 if seed == config.seed or system not in UNSEEDED:
                     yield run(system, seed=seed)
@@ -115,7 +112,3 @@ def _publish(
     for system, its in by_system(runs).items():
         mlflow.log_metrics({f"{system}/{name}": value for name, value in mean_summary(its).items()})
     say(f"Report: {out / REPORT if out else mlflow.get_artifact_uri(REPORT)}")
-
-
-def _device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"

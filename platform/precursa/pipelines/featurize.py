@@ -23,8 +23,4 @@ def feature_blocks(fractions: np.ndarray) -> ray.data.Dataset:
     nodes = sum(node["Alive"] for node in ray.nodes())
     blocks = min(len(fractions), max(2 * nodes, -(-len(fractions) // _MAX_BLOCK_ROWS)))
     rows = ray.data.from_numpy(np.array_split(fractions, blocks))
-    return rows.map_batches(_magpie_block, batch_size=None).materialize()
-
-
-def _magpie_block(block: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {"data": magpie(block["data"])}
+    return rows.map_batches(lambda block: {"data": magpie(block["data"])}, batch_size=None).materialize()

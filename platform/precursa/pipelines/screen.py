@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from precursa.errors import InputError
+from precursa.errors import InputError, failing_as
 from precursa.home import staged
 from precursa.model.bundle import MANIFEST
 from precursa.planning.limits import read_limits
@@ -105,18 +105,17 @@ def _check_destination(source: Path, out: Path, overwrite: bool) -> None:
 def _work_folder(out: Path) -> Iterator[Path]:
     """Beside `out`, so that the finished file is renamed into place. It stays for as long as it holds answers."""
     work = out.with_name(f"{out.name}.precursa-parts")
-    try:
+    with failing_as(f"cannot write {out}"):
         work.mkdir(parents=True, exist_ok=True)
-        with FileLock(work / "lock", timeout=0):
-            try:
-                yield work
-            finally:
-                if not (work / "answers").exists():
-                    shutil.rmtree(work)
-    except Timeout:
-        raise InputError(f"another run is already writing {out}") from None
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror or error}") from error
+        try:
+            with FileLock(work / "lock", timeout=0):
+                try:
+                    yield work
+                finally:
+                    if not (work / "answers").exists():
+                        shutil.rmtree(work)
+        except Timeout:
+            raise InputError(f"another run is already writing {out}") from None
 
 
 def _job_digest(bundle_folder: Path, options: Options) -> bytes:

@@ -1,16 +1,14 @@
 """Answer chunks of a screen on Ray Data actors. They are sent the model and the targets, and need no shared disk."""
 
-import os
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 import ray.data
 import torch
 
-from precursa.pipelines.cluster import exported, quiet_datasets, ray_session
+from precursa.pipelines.cluster import quiet_datasets, ray_session
 from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor
 from precursa.planning.screening import answer_queries
@@ -37,9 +35,7 @@ def answer_on_ray(
     chunks: Iterable[pa.Table], bundle_folder: Path, options: Options
 ) -> Generator[tuple[int, pa.Table], None, None]:
     """Yield each chunk's position and answers, in the order in which they are finished."""
-    with ExitStack() as session:
-        with _native_log_off():
-            session.enter_context(ray_session(object_store_memory=_OBJECT_STORE_BYTES))
+    with ray_session(object_store_memory=_OBJECT_STORE_BYTES):
         quiet_datasets(in_order=False)
         files = ray.put({path.name: path.read_bytes() for path in bundle_folder.iterdir() if path.is_file()})
         for wave in _waves(chunks):
@@ -54,22 +50,6 @@ def answer_on_ray(
             )
             for block in answers.iter_batches(batch_size=None, batch_format="pyarrow"):
                 yield block["chunk"][0].as_py(), block.drop_columns("chunk")
-
-
-@contextmanager
-def _native_log_off() -> Iterator[None]:
-    """Ray's core logs an error about Ray Data's own actor arguments whenever a pool starts, though nothing is wrong.
-
-    Its level can be set only while it starts, and it then announces the change on the process's standard error.
-    """
-    stderr = os.dup(2)
-    with exported(RAY_BACKEND_LOG_LEVEL="fatal"), Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(stderr, 2)
-            os.close(stderr)
 
 
 def _waves(chunks: Iterable[pa.Table]) -> Iterator[list[pa.Table]]:

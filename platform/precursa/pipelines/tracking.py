@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import mlflow
@@ -13,30 +12,25 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import DatabaseError
 
 from precursa.errors import InputError
-from precursa.home import home
+from precursa.home import home, lock_file
 
 EXPERIMENT = "precursa"
+_DATABASE = "mlflow.db"
 
 
 def tracking_uri() -> str:
     """`MLFLOW_TRACKING_URI`, or a SQLite file in the home folder."""
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{_database()}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home() / _DATABASE}"
 
 
 def store_exists() -> bool:
     """False if connecting would create the default store."""
-    return bool(os.environ.get("MLFLOW_TRACKING_URI")) or _database().exists()
+    return bool(os.environ.get("MLFLOW_TRACKING_URI")) or (home() / _DATABASE).exists()
 
 
 def store_lock() -> FileLock:
     """Held by whoever creates the store or moves an alias. The system releases it if the holder is killed."""
-    lock = home() / "mlflow.lock"
-    try:
-        home().mkdir(parents=True, exist_ok=True)
-        lock.touch()
-    except OSError as error:
-        raise InputError(f"cannot write in {home()} ({error.strerror}): point PRECURSA_HOME at a folder") from error
-    return FileLock(lock)
+    return FileLock(lock_file("mlflow.lock"))
 
 
 @contextmanager
@@ -71,7 +65,3 @@ def _create_experiment(client: MlflowClient) -> str:
     # A server stores artifacts itself. A database would put them in whichever folder the first run started in.
     server = tracking_uri().startswith(("http", "databricks"))
     return str(client.create_experiment(EXPERIMENT, None if server else (home() / "artifacts").as_uri()))
-
-
-def _database() -> Path:
-    return home() / "mlflow.db"

@@ -89,7 +89,7 @@ class _Run:
             structures=self.structures,
             held_out_ids=held_out_ids(split),
         )
-        rows, epochs = len(prepared.problem.train["labels"]), self.config.epochs
+        rows, epochs = len(prepared.arrays.train["labels"]), self.config.epochs
         each = "1 GPU" if self.scaling.use_gpu else f"{self.scaling.resources_per_worker['CPU']} CPU"
         self.say(f"Training on {rows:,} usable recipes; workers: {self.scaling.num_workers} x {each}")
 
@@ -99,7 +99,7 @@ class _Run:
                 self.say(f"  epoch {number}/{epochs}: {losses}")
             mlflow.log_metrics({prefix + name: value for name, value in metrics.items()}, number, run_id=self.run_id)
 
-        weights = train_network(prepared.problem, self.config, self.scaling, self.storage, on_epoch)
+        weights = train_network(prepared.arrays, self.config, self.scaling, self.storage, on_epoch)
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise InputError(f"training diverged at learning_rate {self.config.learning_rate}: try a lower one")
         return finish(prepared, weights, checksums=split.checksums, calibration=calibration)

@@ -15,8 +15,7 @@ from ray.util.queue import Queue
 
 from precursa.corpus.splits import Split
 from precursa.evaluation.score import Structures
-from precursa.evaluation.tuning.sweep import Sweep
-from precursa.evaluation.tuning.trial import QUARTERS, Outcome, run_trial
+from precursa.evaluation.tuning.trial import QUARTERS, Outcome, Sweep, run_trial
 from precursa.model.arrays import Arrays
 from precursa.pipelines.cluster import exported
 

@@ -11,9 +11,8 @@ from precursa.errors import InputError
 from precursa.evaluation.score import Structures, headline
 from precursa.evaluation.systems import held_out_ids
 from precursa.evaluation.tuning.ledger import Ledger
-from precursa.evaluation.tuning.sweep import Sweep
 from precursa.evaluation.tuning.sweep_report import Scored, best_of, scored_configs, sweep_plot, sweep_table
-from precursa.evaluation.tuning.trial import QUARTERS, Outcome
+from precursa.evaluation.tuning.trial import QUARTERS, Outcome, Sweep
 from precursa.model.arrays import Arrays
 from precursa.pipelines import Say, registry
 from precursa.pipelines.cluster import ray_session

@@ -16,7 +16,6 @@ import ray.train.torch
 import torch
 from pyarrow import ArrowException
 from pyarrow.fs import FileSystem
-from ray._private.state import state
 from ray.train import CheckpointConfig, FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 from ray.util.queue import Queue
@@ -25,8 +24,9 @@ from precursa.errors import InputError
 from precursa.home import expanded, home
 from precursa.model.arrays import Arrays
 from precursa.model.config import Config
+from precursa.pipelines.cluster import startable_resources
 from precursa.training import loop
-from precursa.training.loop import Epoch, Problem
+from precursa.training.loop import Epoch, TrainingArrays
 
 OnEpoch = Callable[[int, dict[str, float]], None]
 
@@ -38,8 +38,7 @@ _MAX_THREADS = 8  # a network this small gains nothing from more
 
 def scaling_for(workers: int) -> ScalingConfig:
     """A GPU each if the cluster has or can start some; otherwise equal shares of the CPUs that are free now."""
-    could_start = state.get_max_resources_from_cluster_config() or {}
-    gpus = max(ray.cluster_resources().get("GPU", 0), could_start.get("GPU", 0))
+    gpus = max(ray.cluster_resources().get("GPU", 0), startable_resources().get("GPU", 0))
     if gpus and torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
         if workers > gpus:
             raise InputError(f"{workers} workers need a GPU each, and the cluster has at most {gpus:g}")
@@ -70,18 +69,20 @@ def checkpoint_storage(storage: str | None) -> str:
     return location
 
 
-def train_network(problem: Problem, config: Config, scaling: ScalingConfig, storage: str, on_epoch: OnEpoch) -> Arrays:
+def train_network(
+    arrays: TrainingArrays, config: Config, scaling: ScalingConfig, storage: str, on_epoch: OnEpoch
+) -> Arrays:
     """Train, and return the weights. Workers that die are replaced, and go on from the last checkpoint.
 
     `on_epoch(number, metrics)` is called in this process, on another thread. It sees again any epoch that a
     restart repeats.
     """
     name = f"train-{uuid.uuid4().hex}"  # Ray would resume an earlier run of the same name
-    every = math.ceil(ROWS_PER_CHECKPOINT / len(problem.train["labels"]))
+    every = math.ceil(ROWS_PER_CHECKPOINT / len(arrays.train["labels"]))
     with _relayed(on_epoch) as progress, _interruptible(), _removed_afterwards(storage, name):
         trainer = DataParallelTrainer(
             _work,
-            train_loop_config={"problem": ray.put(problem), "config": config, "progress": progress, "every": every},
+            train_loop_config={"arrays": ray.put(arrays), "config": config, "progress": progress, "every": every},
             # A process group listens on every interface, and one worker has no use for it.
             backend_config=ray.train.torch.TorchConfig() if scaling.num_workers > 1 else None,
             scaling_config=scaling,
@@ -118,7 +119,7 @@ def _work(job: dict[str, Any]) -> Arrays | None:
     with ExitStack() as stack:
         checkpoint = ray.train.get_checkpoint()
         weights = loop.train(
-            ray.get(job["problem"]),
+            ray.get(job["arrays"]),
             config,
             device=device,
             rank=rank,

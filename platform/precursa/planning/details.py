@@ -1,10 +1,9 @@
 """What turns a ranked set into something to act on: reaction, masses, firing, precedents and cautions."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reactions.balancing import balance
+from precursa.chemistry.reactions.balancing import balance_moles
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reactions.weighing import weigh
 from precursa.chemistry.reagents.bottles import Stock
@@ -15,48 +14,42 @@ from precursa.planning.firing import plan_firing
 from precursa.planning.options import WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.results import Route
-from precursa.planning.sheets import shelf
 from precursa.procedure.hazards import cautions
 
 
-class Draft(NamedTuple):
-    """A route that lacks its details, and what they follow from."""
-
-    route: Route
-    target: Formula
-    reagents: tuple[Reagent, ...]
-
-
 def fill_details(
-    drafts: Sequence[Draft], options: WeighOptions, conditions: ConditionsModel | None, precedents: Precedents | None
+    routes: Sequence[tuple[Formula, Route]],
+    options: WeighOptions,
+    conditions: ConditionsModel | None,
+    precedents: Precedents | None,
 ) -> None:
-    stock = shelf(options)
-    for draft in drafts:
+    stock = options.bottles()
+    for target, route in routes:
+        route.reagents = tuple(sorted(route.reagents, key=str))
         try:
-            _fill_amounts(draft, options, stock)
+            _fill_amounts(target, route, options, stock)
         except InputError as error:
-            draft.route.notes = (f"No masses: {error}.",)
-    firings = plan_firing(conditions, [(target, reagents, route.reaction) for route, target, reagents in drafts])
-    for (route, target, reagents), firing in zip(drafts, firings, strict=True):
+            route.notes = (f"No masses: {error}.",)
+    firings = plan_firing(conditions, [(target, route.reagents, route.reaction) for target, route in routes])
+    for (target, route), firing in zip(routes, firings, strict=True):
         route.temperature = firing
-        route.cautions = cautions(target, reagents, route.reaction)
+        route.cautions = cautions(target, route.reagents, route.reaction)
         if precedents is not None:
-            route.precedents = precedents.nearest(target, reagents)
+            route.precedents = precedents.nearest(target, route.reagents)
 
 
-def _fill_amounts(draft: Draft, options: WeighOptions, stock: Stock | None) -> None:
-    route, target, reagents = draft
+def _fill_amounts(target: Formula, route: Route, options: WeighOptions, stock: Stock | None) -> None:
     if target.unknown:
         raise InputError(f"the amount of {', '.join(sorted(target.unknown))} is not given")
-    shares = _among(options.ratio, reagents)
-    ratio = shares if len(shares) > 1 else None  # else it was meant for another route
-    route.reaction = balance(target, reagents, ratio)
+    shares = _among(options.ratio, route.reagents)
+    balance = balance_moles(target, route.reagents, shares if len(shares) > 1 else None)  # one is for another route
+    route.reaction = balance.reaction()
     if options.grams is None:
         return
     excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
-    purity = _among(options.purity, reagents)
-    route.sheet = weigh(target, reagents, options.grams, stock=stock, purity=purity, excess=excess, ratio=ratio)
-    route.grams = route.sheet.grams
+    route.sheet = weigh(
+        balance, options.grams, stock=stock, purity=_among(options.purity, route.reagents), excess=excess
+    )
     route.notes = tuple(
         f"No excess of {symbol}: no reagent has to supply it." for symbol in options.excess if symbol not in excess
     )

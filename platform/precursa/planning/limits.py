@@ -2,28 +2,41 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent, reagent
-from precursa.errors import InputError
+from precursa.errors import InputError, naming
 from precursa.model.search import MAX_REAGENTS
 from precursa.planning.options import Options
-from precursa.planning.ranker import Limits, Ranker
-from precursa.planning.sheets import shelf
 
 MAX_STOCK = 10_000
 _PURE_ELEMENT = re.compile(r"^elemental\s+|\s+metal$", re.IGNORECASE)
 
 
-def read_limits(options: Options) -> Limits | None:
-    """None if the options leave the search free."""
-    if options.stock is None and not (options.exclude or options.require or options.failed):
-        return None
+@dataclass(frozen=True)
+class Limits:
+    """What the user allows. A required reagent counts as stocked."""
+
+    stock: frozenset[Reagent] | None = None
+    exclude: frozenset[Reagent] = frozenset()
+    exclude_elements: frozenset[str] = frozenset()
+    require: frozenset[Reagent] = frozenset()
+    failed: frozenset[frozenset[Reagent]] = frozenset()
+
+    def permits(self, reagent: Reagent) -> bool:
+        stocked = self.stock is None or reagent in self.stock or reagent in self.require
+        return stocked and reagent not in self.exclude and self.exclude_elements.isdisjoint(reagent.amounts)
+
+
+NO_LIMITS = Limits()
+
+
+def read_limits(options: Options) -> Limits:
     for name, most in (("stock", MAX_STOCK), ("require", MAX_REAGENTS)):
         if len(getattr(options, name) or ()) > most:
             raise InputError(f"{name} may name at most {most:,} reagents")
-    stock = shelf(options)
+    stock = options.bottles()
     excluded = [text.strip() for text in options.exclude]
     limits = Limits(
         stock=None if stock is None else stock.reagents,
@@ -38,9 +51,9 @@ def read_limits(options: Options) -> Limits | None:
     return limits
 
 
-def why_no_route(ranker: Ranker, target: Formula, limits: Limits | None) -> str:
-    missing = ranker.unsourced(target, limits)
-    if limits is None:
+def why_no_route(missing: list[str], limits: Limits) -> str:
+    """`missing` has the elements that no usable reagent supplies."""
+    if limits == NO_LIMITS:
         cause = f"the model knows no source of {', '.join(missing)}" if missing else "no known set of reagents balances"
         return f"no feasible route: {cause}; name your own reagents as a stock"
     if not missing:
@@ -54,7 +67,5 @@ def why_no_route(ranker: Ranker, target: Formula, limits: Limits | None) -> str:
 
 
 def _reagents(option: str, texts: Iterable[str]) -> frozenset[Reagent]:
-    try:
-        return frozenset(reagent(text) for text in texts)
-    except InputError as error:
-        raise InputError(f"{option}: {error}") from None
+    with naming(option):
+        return frozenset(map(reagent, texts))

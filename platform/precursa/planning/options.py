@@ -1,12 +1,15 @@
 """What a user can ask for: one typed model for Python, the command line and HTTP. It never holds a path."""
 
-from collections.abc import Mapping
-from typing import Annotated, Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Self, TypedDict
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from precursa.chemistry.reagents.bottles import Bottle
-from precursa.errors import InputError
+from precursa.chemistry.elements import INDEX
+from precursa.chemistry.reagents.bottles import Bottle, Stock
+from precursa.chemistry.reagents.identity import reagent
+from precursa.chemistry.reagents.lists import split_reagents
+from precursa.errors import InputError, naming
 
 MAX_TOP = 50
 _ADVICE = {
@@ -23,11 +26,22 @@ def _percent_as_fraction(value: object) -> object:
     return value
 
 
-def _lone_text_as_list(value: object) -> object:
-    return (value,) if isinstance(value, str) else value
+def _listed(value: object, at_spaces: bool = False) -> object:
+    """A text, or each text of a list, may name several reagents."""
+    if not isinstance(value, str | list | tuple):
+        return value
+    items = [value] if isinstance(value, str) else value
+    return [
+        one
+        for item in items
+        for one in (split_reagents(item, at_spaces=at_spaces) if isinstance(item, str) else [item])
+    ]
 
 
-_Formulas = Annotated[tuple[str, ...], BeforeValidator(_lone_text_as_list)]
+Reagents = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+_Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: _listed(value, True), json_schema_input_type=str | list[str])
+]
 _Purity = Annotated[float, Field(gt=0, le=1), BeforeValidator(_percent_as_fraction)]
 _Excess = Annotated[float, Field(ge=0, lt=1), BeforeValidator(_percent_as_fraction)]  # 1 is likelier 1% than 100%
 
@@ -37,7 +51,7 @@ class WeighOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
-    stock: Annotated[tuple[str | Bottle, ...], BeforeValidator(_lone_text_as_list)] | None = Field(
+    stock: Annotated[tuple[str | Bottle, ...], BeforeValidator(_listed)] | None = Field(
         default=None,
         description="The reagents on the shelf, each in the form it has there, with or without its purity. "
         "Routes use no others.",
@@ -62,15 +76,46 @@ class WeighOptions(BaseModel):
             advice = _ADVICE.get(str(name)) or first["msg"].lower()
             raise InputError(f"{name} cannot be {first['input']!r:.60}: {advice}") from None
 
+    def bottles(self) -> Stock | None:
+        if self.stock is None:
+            return None
+        with naming("stock"):
+            return Stock(Bottle(entry) if isinstance(entry, str) else entry for entry in self.stock)
+
+    def check_keys(self) -> None:
+        """Refuse a misspelt key, which would otherwise match no route and be passed over."""
+        for symbol in self.excess:
+            if symbol not in INDEX:
+                raise InputError(f"excess: {symbol!r} is not an element; write it as in Li=5%")
+        for name in ("purity", "ratio"):
+            with naming(name):
+                list(map(reagent, getattr(self, name)))
+
 
 class Options(WeighOptions):
     """Those, and the options that bear on the search."""
 
     top: int = Field(default=5, ge=1, le=MAX_TOP, description="The most routes to return for a target.")
-    exclude: _Formulas = Field(
+    exclude: _Names = Field(
         default=(),
         description="Reagents to leave out. A bare symbol (`Cl`) leaves out every reagent that holds the element; "
         "`Fe metal` or `elemental S` leaves out only the element itself.",
     )
-    require: _Formulas = Field(default=(), description="Reagents that every route must use; they count as stocked.")
-    failed: tuple[tuple[str, ...], ...] = Field(default=(), description="Whole sets not to offer again.")
+    require: _Names = Field(default=(), description="Reagents that every route must use; they count as stocked.")
+    failed: tuple[Reagents, ...] = Field(default=(), description="Whole sets not to offer again.")
+
+
+class WeighKeywords(TypedDict, total=False):
+    """The fields above, as keyword arguments."""
+
+    stock: Sequence[str | Bottle | Mapping[str, str | float]] | None
+    purity: Mapping[str, float | str]
+    excess: Mapping[str, float | str]
+    ratio: Mapping[str, float]
+
+
+class Keywords(WeighKeywords, total=False):
+    grams: float | None
+    exclude: Sequence[str]
+    require: Sequence[str]
+    failed: Sequence[Sequence[str]]

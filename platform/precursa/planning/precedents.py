@@ -1,7 +1,7 @@
 """Published recipes that used the same reagents for a similar target."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
@@ -69,18 +69,10 @@ class Precedents:
         elements = sorted({element for one in records for element in one["elements"]})
         amounts = [dict(zip(one["elements"], one["amounts"], strict=True)) for one in records]
         matrix = np.array([[one.get(element, 0.0) for element in elements] for one in amounts])
-        precedents = [
-            Precedent(
-                one["target"],
-                one["doi"],
-                f"https://doi.org/{quote(one['doi'])}" if one["doi"] else None,
-                one["year"],
-                one["temperature_c"],
-                one["time_h"],
-                one["atmosphere"],
-                tuple(one["impurities"]),
-                one["source"],
-            )
-            for one in records
-        ]
+        for one in records:
+            one |= {
+                "url": one["doi"] and f"https://doi.org/{quote(one['doi'])}",
+                "impurities": tuple(one["impurities"]),
+            }
+        precedents = [Precedent(*(one[field.name] for field in fields(Precedent))) for one in records]
         return _Uses(precedents, elements, matrix / matrix.sum(1, keepdims=True))

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import cached_property
 from itertools import islice, repeat
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 
@@ -13,13 +13,13 @@ from precursa.corpus.store import citations_path
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.model.bundle import BUNDLED, Bundle
-from precursa.planning.details import Draft, fill_details
-from precursa.planning.limits import read_limits, why_no_route
-from precursa.planning.options import Options, WeighOptions
+from precursa.planning.details import fill_details
+from precursa.planning.limits import NO_LIMITS, Limits, read_limits, why_no_route
+from precursa.planning.options import Keywords, Options, WeighKeywords, WeighOptions
 from precursa.planning.precedents import Precedents
-from precursa.planning.ranker import Limits, RankedSet, Ranker
-from precursa.planning.results import Result, Route
-from precursa.planning.sheets import OwnSheet, check_weighing, weighing_sheet
+from precursa.planning.ranker import Ranker
+from precursa.planning.results import Result
+from precursa.planning.sheets import SheetWithCautions, weighing_sheet
 from precursa.planning.targets import Target, read_target, typed_text
 
 _CHUNK = 1024  # targets read and ranked at a time, which bounds the memory that a long list needs
@@ -41,11 +41,17 @@ class Predictor:
         """Load the bundled model, a bundle's folder, or a registered model such as `models:/precursa@champion`."""
         return cls(Bundle.load(model_folder(source)), device=device, name="bundled" if source is None else str(source))
 
-    def predict(self, formula: str | None = None, top: int = 5, *, structure: object = None, **options: Any) -> Result:
-        """Routes for one target, with all their details. `options` are the fields of `Options`.
+    def predict(
+        self, formula: str | None = None, top: int = 5, *, structure: object = None, **options: Unpack[Keywords]
+    ) -> Result:
+        """At most `top` routes to `formula`, with all their details. Raises `InputError` if there is none.
 
-        `structure` is a CIF path or a pymatgen `Structure`, and alone is enough to name the target.
-        Raises `InputError` on bad input, and when no set is feasible.
+        `structure` is a CIF path or a pymatgen `Structure`, and alone is enough to name the target. `options` are the
+        fields of `Options`: `grams` is the mass of target, and `purity` and `excess` are fractions or texts like "5%".
+
+        >>> route = Predictor.load().predict("BaTiO3", grams=5).routes[0]
+        >>> route.precursors, round(route.grams["TiO2"], 3)
+        (('BaCO3', 'TiO2'), 1.712)
         """
         [result] = self.predict_many([formula], top, details=True, structures=[structure], **options)
         if result.error is not None:
@@ -59,11 +65,15 @@ class Predictor:
         *,
         details: bool = False,
         structures: Iterable[object] | None = None,
-        **options: Any,
+        **options: Unpack[Keywords],
     ) -> list[Result]:
         """One result for each formula, in order; a bad one has `.error` and no routes. A bad option raises.
 
         Reactions, temperatures, precedents and cautions are filled with `details`, or when `grams` asks for masses.
+        `structures` has an entry or None for each formula. The other arguments are those of `predict`.
+
+        >>> [len(result.routes) for result in Predictor.load().predict_many(["BaTiO3", "Ba(TiO3"], top=2)]
+        [2, 0]
         """
         return self.answer(formulas, Options.read({"top": top, **options}), details=details, structures=structures)
 
@@ -77,15 +87,21 @@ class Predictor:
     ) -> list[Result]:
         """`predict_many`, for callers that already hold validated options."""
         limits = read_limits(options)
-        check_weighing(options)
+        options.check_keys()
         results: list[Result] = []
         for chunk in _chunks(formulas, structures):
             results += self._answer_chunk(chunk, options, limits, details or options.grams is not None)
         return results
 
     @staticmethod
-    def weigh(formula: str, precursors: Sequence[str], grams: float, **options: Any) -> OwnSheet:
-        """Masses for a set that the user picks, given `stock`, `purity`, `excess` and `ratio`."""
+    def weigh(
+        formula: str, precursors: Sequence[str], grams: float, **options: Unpack[WeighKeywords]
+    ) -> SheetWithCautions:
+        """The masses, in grams, of `precursors` that make `grams` of `formula`. `options` are those of `predict`.
+
+        >>> round(Predictor.weigh("LiCoO2", ["Li2CO3", "Co3O4"], 5, excess={"Li": "5%"}).grams["Li2CO3"], 3)
+        1.982
+        """
         return weighing_sheet(formula, precursors, WeighOptions.read({"grams": grams, **options}))
 
     def describe(self) -> dict[str, Any]:
@@ -107,7 +123,7 @@ class Predictor:
         return Precedents(path) if path.exists() else None
 
     def _answer_chunk(
-        self, chunk: list[tuple[object, object]], options: Options, limits: Limits | None, details: bool
+        self, chunk: list[tuple[object, object]], options: Options, limits: Limits, details: bool
     ) -> list[Result]:
         results = [Result(typed_text(formula)) for formula, _ in chunk]
         readable: list[tuple[Result, Target, np.ndarray | None]] = []
@@ -124,24 +140,21 @@ class Predictor:
         vectors = [vector for _, _, vector in readable]
         ranked = self.ranker.rank(formulas, top=options.top, limits=limits, structures=vectors)
         unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
-        drafts = []
         for (result, target, vector), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
             result.reading, result.notes, result.unfamiliar = target.reading, target.notes, is_unfamiliar
             if target.crystal:
                 result.target = result.target.strip() or target.reading
                 result.notes += (STRUCTURE_UNUSED,) if vector is None else ()
             if not sets:
-                result.error = why_no_route(self.ranker, target.formula, limits)
+                result.error = why_no_route(self.ranker.unsourced(target.formula, limits), limits)
                 continue
-            result.routes = tuple(map(self._route, sets))
-            if details:
-                result.notes += (_AMONG_ALLOWED,) if limits else ()
-                drafts += [
-                    Draft(route, target.formula, tuple(sorted(each.reagents, key=str)))
-                    for route, each in zip(result.routes, sets, strict=True)
-                ]
-        if drafts:
-            fill_details(drafts, options, self.bundle.conditions, self.precedents)
+            for route in sets:
+                route.unseen = tuple(sorted([one.name for one in route.reagents if one.name not in self._seen]))
+            result.routes = tuple(sets)
+            result.notes += (_AMONG_ALLOWED,) if details and limits != NO_LIMITS else ()
+        if details:
+            routes = [(formula, route) for formula, sets in zip(formulas, ranked, strict=True) for route in sets]
+            fill_details(routes, options, self.bundle.conditions, self.precedents)
         return results
 
     def _embed(self, target: Target) -> np.ndarray | None:
@@ -154,10 +167,6 @@ class Predictor:
         check_weights(self.bundle.checksums, encoder)
         vector: np.ndarray = embed([target.crystal], encoder)[0]
         return vector
-
-    def _route(self, ranked: RankedSet) -> Route:
-        names = tuple(sorted([reagent.name for reagent in ranked.reagents]))
-        return Route(names, ranked.probability, tuple([name for name in names if name not in self._seen]))
 
 
 def model_folder(source: str | Path | None) -> Path:

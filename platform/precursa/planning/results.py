@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Annotated
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter, computed_field
 
 from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reactions.weighing import WeighingSheet
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.planning.firing import Firing
 from precursa.planning.precedents import Precedent
 
@@ -17,16 +19,27 @@ PROBABILITY_MEANING = "A probability says how likely the literature is to use a 
 class Route:
     """One feasible set of precursors. The fields from `reaction` on are filled only when details are asked for."""
 
-    precursors: tuple[str, ...]  # in alphabetical order, anhydrous, in their usual spelling
+    reagents: Annotated[tuple[Reagent, ...], Field(exclude=True)]
     probability: float  # of the literature using this set; never of the synthesis working
     unseen: tuple[str, ...] = ()  # precursors the model was not trained on, scored from their composition alone
     reaction: Reaction | None = None  # None while an amount in the target, or a ratio of reagents, is unknown
-    grams: dict[str, float] | None = None  # by the exact form to weigh
     sheet: WeighingSheet | None = None
     temperature: Firing | None = None  # with atmosphere and time
     precedents: tuple[Precedent, ...] = ()
     cautions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # why there is no reaction, or no masses
+
+    @computed_field
+    @property
+    def precursors(self) -> tuple[str, ...]:
+        """In alphabetical order, anhydrous, in their usual spelling."""
+        return tuple(sorted([one.name for one in self.reagents]))
+
+    @computed_field
+    @property
+    def grams(self) -> dict[str, float] | None:
+        """By the exact form to weigh."""
+        return self.sheet.grams if self.sheet else None
 
 
 @dataclass(slots=True)

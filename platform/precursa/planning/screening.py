@@ -21,6 +21,7 @@ from precursa.tables.writing import write_table
 CHUNK_ROWS = 2000
 _CIF_COLUMN = ("cif", "cif file", "cif path")
 _MP_ID_COLUMN = ("mp_id", "material_id")
+_ID_UNUSED = "The id was not looked up: the routes come from the composition alone."
 _QUERY = pa.schema({"target": pa.string(), "cif": pa.large_string(), "warning": pa.string(), "error": pa.string()})
 
 
@@ -36,6 +37,7 @@ def open_screen_table(source: Path | bytes, name: str | None = None) -> Abstract
 def read_chunks(table: Table, *, folder: Path | None, uses_structure: bool) -> Iterator[Chunk]:
     """CIF paths are relative to `folder`. With none, the table is an upload: no file is opened and no id fetched."""
     columns = [table.column(*headings) for headings in (TARGET_COLUMN, _CIF_COLUMN, _MP_ID_COLUMN)]
+    unused = _ID_UNUSED if uses_structure else STRUCTURE_UNUSED
     while rows := list(islice(table.rows, CHUNK_ROWS)):
         targets, cifs, ids = ([("" if at is None else row.cells[at].strip()) for row in rows] for at in columns)
         # An id beside a formula tells a composition-only model nothing, and is not worth an API key and a download.
@@ -46,7 +48,7 @@ def read_chunks(table: Table, *, folder: Path | None, uses_structure: bool) -> I
         fetched = _fetch(wanted) if folder and any(wanted) else {}
         queries = []
         for row, target, cif, mp_id, wanted_id in zip(rows, targets, cifs, ids, wanted, strict=True):
-            warning = _id_unused(uses_structure) if mp_id and not (cif or wanted_id) else None
+            warning = unused if mp_id and not (cif or wanted_id) else None
             try:
                 text = _cif_text(row, cif, wanted_id, fetched, folder)
                 queries.append({"target": target, "cif": text, "warning": warning})
@@ -114,12 +116,6 @@ def _answer_row(result: Result, warning: str | None, error: str | None, top: int
     return [*row, result.reading, unfamiliar, " ".join(notes) or None, error or result.error]
 
 
-def _id_unused(uses_structure: bool) -> str:
-    return (
-        "The id was not looked up: the routes come from the composition alone." if uses_structure else STRUCTURE_UNUSED
-    )
-
-
 def _fetch(ids: Sequence[str]) -> dict[str, str]:
     from precursa.structures.materials_project import fetch_cifs  # slow to import, and most tables have no ids
 
@@ -140,10 +136,6 @@ def _cif_text(row: Row, cif: str, mp_id: str, fetched: dict[str, str], folder: P
             raise InputError(f"no structure for {mp_id!r:.60}: the id is unknown, or MP_API_KEY is not set")
         return fetched[mp_id]
 
-    from precursa.structures.crystal import MAX_CIF_BYTES  # pymatgen is slow to import
+    from precursa.structures.crystal import cif_text  # pymatgen is slow to import
 
-    try:
-        with (folder / cif).open("rb") as file:
-            return file.read(MAX_CIF_BYTES + 1).decode(errors="replace")
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the CIF {cif!r:.200}: {getattr(error, 'strerror', error)}") from error
+    return cif_text(folder / cif, cif)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from precursa.chemistry.elements import INDEX
-from precursa.chemistry.parser import expand_series, parse_formula, parse_target
+from pydantic import TypeAdapter
+
+from precursa.chemistry.parser import expand_series, parse_target
+from precursa.chemistry.reactions.balancing import balance_moles, forms_by_reagent, known_target
 from precursa.chemistry.reactions.feasibility import kept_elements
 from precursa.chemistry.reactions.weighing import WeighingSheet, weigh
-from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.identity import reagent
 from precursa.errors import InputError
 from precursa.planning.options import WeighOptions
@@ -15,31 +16,31 @@ from precursa.procedure.hazards import cautions
 
 
 @dataclass(frozen=True, slots=True)
-class OwnSheet(WeighingSheet):
+class SheetWithCautions(WeighingSheet):
     """The sheet for a set that the user picks, which has no route to carry its cautions."""
 
     cautions: tuple[str, ...]
 
+    def to_json(self) -> str:
+        return TypeAdapter(SheetWithCautions).dump_json(self).decode()
 
-def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions) -> OwnSheet:
+
+def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions) -> SheetWithCautions:
     if isinstance(precursors, str):
         raise InputError("precursors is a list of formulas, such as ['BaCO3', 'TiO2']")
     if options.grams is None:
         raise InputError("grams is needed: the mass of target to make")
+    formula, forms = known_target(target), forms_by_reagent(precursors)
+    balance = balance_moles(formula, list(forms), options.ratio)
     sheet = weigh(
-        target,
-        precursors,
-        options.grams,
-        stock=shelf(options),
-        purity=options.purity,
-        excess=options.excess,
-        ratio=options.ratio,
+        balance, options.grams, forms=forms, stock=options.bottles(), purity=options.purity, excess=options.excess
     )
-    hazards = cautions(parse_formula(sheet.target), [reagent(line.form) for line in sheet.lines], sheet.reaction)
-    return OwnSheet(**{field.name: getattr(sheet, field.name) for field in fields(sheet)}, cautions=hazards)
+    values = {field.name: getattr(sheet, field.name) for field in fields(sheet) if field.name != "notes"}
+    hazards = cautions(formula, list(forms), sheet.reaction)
+    return SheetWithCautions(**values, notes=formula.notes + sheet.notes, cautions=hazards)
 
 
-def series_sheets(series: str, precursors: Sequence[str], options: WeighOptions) -> list[OwnSheet]:
+def series_sheets(series: str, precursors: Sequence[str], options: WeighOptions) -> list[SheetWithCautions]:
     """One sheet for each listed value. An end member goes without the reagents of the elements that it lacks."""
     held = {target: kept_elements(parse_target(target)) for target in expand_series(series)}
     sheets = []
@@ -54,25 +55,3 @@ def series_sheets(series: str, precursors: Sequence[str], options: WeighOptions)
         }
         sheets.append(weighing_sheet(target, used, options.model_copy(update=narrowed)))
     return sheets
-
-
-def shelf(options: WeighOptions) -> Stock | None:
-    if options.stock is None:
-        return None
-    try:
-        return Stock(Bottle(entry) if isinstance(entry, str) else entry for entry in options.stock)
-    except InputError as error:
-        raise InputError(f"stock: {error}") from None
-
-
-def check_weighing(options: WeighOptions) -> None:
-    """Refuse a misspelt key, which would otherwise match no route and be passed over."""
-    for symbol in options.excess:
-        if symbol not in INDEX:
-            raise InputError(f"excess: {symbol!r} is not an element; write it as in Li=5%")
-    for name, spellings in (("purity", options.purity), ("ratio", options.ratio)):
-        for spelling in spellings:
-            try:
-                reagent(spelling)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from precursa.chemistry.elements import ALKALI, ATMOSPHERIC, HALOGENS, SYMBOLS, VOLATILE
+from precursa.chemistry.elements import ALKALI, ATMOSPHERIC, HALOGENS, RARE_EARTHS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import NETWORK_FORMERS, Charges, balance_charges
 from precursa.chemistry.reagents.identity import Reagent
 
-_RARE_EARTHS = frozenset(SYMBOLS[SYMBOLS.index("La") : SYMBOLS.index("Hf")]) | {"Y", "Sc"}
 _LARGE_SITES = ALKALI | {"Ca", "Sr", "Ba"}
 _EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Hg", "Tl", "Eu", "Yb", "Sb", "Bi", "Pb"}
 _VOLATILE_ANIONS = {"S", "Se", "Te", "P", "As"}
@@ -124,7 +123,7 @@ def _activator(target: Formula, charges: Charges) -> Demand | None:
     """A dopant in a low state: one that is written with its charge, or Eu or Ce in the usual hosts of phosphors."""
     for element, charge in target.charges.items():
         if charge <= _LOW_IONS.get(element, 0):
-            gentle = element not in _RARE_EARTHS and not _REDUCIBLE_HOSTS.isdisjoint(target.amounts)
+            gentle = element not in RARE_EARTHS and not _REDUCIBLE_HOSTS.isdisjoint(target.amounts)
             return Demand(("inert",) if gentle else ("reducing",), f"air would oxidise the {element}{charge}+")
     if _PHOSPHOR_HOSTS.isdisjoint(target.amounts) or not _REDUCIBLE_HOSTS.isdisjoint(target.amounts):
         return None
@@ -136,7 +135,7 @@ def _activator(target: Formula, charges: Charges) -> Demand | None:
         return None
     # One charge too many for each Eu3+ means that it replaces a divalent ion. More, or no amount, leaves its site open.
     spare = inf if "Eu" in target.unknown else charges.deficit / target.amounts["Eu"]
-    trivalent_site = any(_share(target, element) > 0.05 for element in _RARE_EARTHS - {"Eu"} - target.unknown)
+    trivalent_site = any(_share(target, element) > 0.05 for element in RARE_EARTHS - {"Eu"} - target.unknown)
     if spare > 0.5 and (spare < 1.5 or not trivalent_site):
         return Demand(("reducing",), "Eu is taken to be Eu2+, which air would oxidise; write Eu3+ if that is meant")
     return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from precursa.chemistry.elements import INDEX, VOLATILE
+from precursa.chemistry.elements import INDEX, RADIOACTIVE, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reagents.identity import Reagent
@@ -56,7 +56,7 @@ def cautions(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | 
     """One sentence for each hazard. With no reaction, the gases are judged from the reagents alone."""
     found = []
     for element in sorted(target.amounts, key=INDEX.__getitem__):
-        if element in ("Tc", "Pm") or INDEX[element] >= INDEX["Po"]:
+        if element in RADIOACTIVE:
             found.append(f"{element} is radioactive: it needs a licensed laboratory.")
         elif element in _TOXIC:
             found.append(f"{element}: {_TOXIC[element]}.")

@@ -4,37 +4,33 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, VOLATILE
+from precursa.chemistry.elements import ALKALI, HALOGENS, VOLATILE, number_table
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import balance_charges
 
-
-def _table(text: str) -> dict[str, float]:
-    words = text.split()
-    return {name: float(value) for name, value in zip(words[::2], words[1::2], strict=True)}
-
-
 # Where each element's usual compound of that kind melts, or else sublimes or decomposes.
-OXIDE_MELTS_C = _table("""
+OXIDE_MELTS_C = number_table("""
 Li 1440 Be 2530 B 450 Na 1130 Mg 2850 Al 2070 Si 1710 P 340 K 740 Ca 2610 Sc 2490 Ti 1840 V 690 Cr 2435 Mn 1570
 Fe 1565 Co 1800 Ni 1955 Cu 1230 Zn 1975 Ga 1800 Ge 1115 As 315 Se 340 Rb 500 Sr 2530 Y 2425 Zr 2715 Nb 1510 Mo 795
 Tc 120 Ru 1200 Rh 1100 Pd 750 Ag 280 Cd 1000 In 1910 Sn 1630 Sb 655 Te 730 Cs 490 Ba 1920 La 2315 Ce 2400 Pr 2180
 Nd 2230 Pm 2320 Sm 2335 Eu 2350 Gd 2420 Tb 2340 Dy 2410 Ho 2415 Er 2345 Tm 2340 Yb 2355 Lu 2490 Hf 2760 Ta 1870
 W 1470 Re 300 Os 500 Ir 1100 Pt 450 Au 160 Hg 500 Tl 715 Pb 890 Bi 820 Th 3350 U 2850 Np 2550 Pu 2400 Am 2200
 """)
-_FLUORIDE_MELTS_C = _table("""
+_FLUORIDE_MELTS_C = number_table("""
 Li 845 Na 995 K 860 Rb 795 Cs 700 Be 555 Ag 435 Tl 325 Pb 825 Sn 215 Bi 650 Sb 290 Zn 870 Cu 835 Zr 910 Ti 285
 B 0 Si 0 Ge 0 P 0 As 0 Se 0 Te 0 Nb 80 Ta 95 Mo 20 W 0
 """)
-_HALIDE_MELTS_C = _table("""
+_HALIDE_MELTS_C = number_table("""
 Li 550 Na 750 K 735 Rb 690 Cs 635 Ag 450 Cu 450 Tl 440 Pb 400 Sn 250 Bi 230 Sb 100 Zn 320 Cd 550 Hg 260 In 450
 Al 190 Ga 100 Fe 400 Zr 350 Hf 350 Nb 205 Ta 220 Mo 200 W 275 Te 225 Ti 0 B 0 Si 0 Ge 100 P 0 As 0 Se 0
 """)
-_CHALCOGENIDE_MELTS_C = _table("""
+_CHALCOGENIDE_MELTS_C = number_table("""
 Li 940 Na 900 K 800 Rb 600 Cs 600 Ag 850 Tl 400 Hg 580 In 670 Ga 950 Ge 700 Sn 820 Pb 1000 P 290 As 320 Sb 600 Bi 650
 """)
-_NITRIDE_MELTS_C = _table("Li 815 Na 100 Cu 350 Ag 100 Zn 700 Fe 600 Co 500 Ni 450 Sn 400 In 550 Ge 900 Ga 1000 P 850")
-_ELEMENT_MELTS_C = _table("""
+_NITRIDE_MELTS_C = number_table(
+    "Li 815 Na 100 Cu 350 Ag 100 Zn 700 Fe 600 Co 500 Ni 450 Sn 400 In 550 Ge 900 Ga 1000 P 850"
+)
+_ELEMENT_MELTS_C = number_table("""
 Li 180 Na 98 K 63 Rb 39 Cs 28 Mg 650 Ca 840 Sr 775 Ba 725 Al 660 Ga 30 In 157 Tl 304 Sn 232 Pb 327 Bi 271 Sb 630
 Zn 420 Cd 321 Hg 0 Ag 960 Au 1065 Cu 1085 Ge 940 As 615 Se 220 Te 450 P 415 La 920 Ce 795 Eu 825 Yb 820
 """)

@@ -22,21 +22,12 @@ from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.results import PROBABILITY_MEANING, Result
 from precursa.planning.screening import screen_upload
-from precursa.planning.sheets import OwnSheet, weighing_sheet
+from precursa.planning.sheets import SheetWithCautions, weighing_sheet
+from precursa.serving import messages
 from precursa.serving.batching import Batcher, Entry, Overloaded, Question
 from precursa.serving.gate import Gate, overloaded, refusal
 from precursa.serving.manual import render_manual
-from precursa.serving.messages import (
-    MAX_TARGETS,
-    ModelReport,
-    Predictions,
-    PredictRequest,
-    Refusal,
-    Shelf,
-    WeighRequest,
-    read_request,
-    too_many,
-)
+from precursa.serving.messages import MAX_TARGETS, Predictions, PredictRequest, WeighRequest, read_request
 from precursa.serving.metrics import Metrics
 from precursa.serving.served import ServedModel
 
@@ -45,7 +36,7 @@ MAX_UPLOADS_IN_PROGRESS = 3
 _STATIC = Path(__file__).with_name("static")
 _RESULTS = TypeAdapter(list[Result])
 _REFUSALS: dict[int | str, dict[str, Any]] = {
-    status: {"model": Refusal, "description": meaning}
+    status: {"model": messages.Refusal, "description": meaning}
     for status, meaning in {
         400: "The upload is malformed",
         401: "The service has a token, and the request lacks it",
@@ -89,7 +80,7 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
         return Response(body, media_type="application/json")
 
     @app.post("/v1/weigh", responses=_REFUSALS, openapi_extra=_body(WeighRequest))
-    async def weigh(request: Request) -> OwnSheet:
+    async def weigh(request: Request) -> SheetWithCautions:
         """The balanced reaction, the masses and the cautions for a set that you pick."""
         asked = read_request(WeighRequest, await request.body())
         return await asyncio.to_thread(weighing_sheet, asked.target, asked.precursors, asked)
@@ -108,18 +99,18 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
         return _Csv(table, headers={"Content-Disposition": 'attachment; filename="routes.csv"'})
 
     @app.post("/v1/stock", responses=_REFUSALS)
-    async def stock(file: UploadFile) -> Shelf:
+    async def stock(file: UploadFile) -> messages.StockList:
         """Upload a stock list and get it back as the `stock` option."""
         skipped: list[str] = []
         shelf = await asyncio.to_thread(read_stock, await file.read(), name=file.filename, on_bad_row=skipped.append)
-        return Shelf(shelf.bottles, skipped)
+        return messages.StockList(shelf.bottles, skipped)
 
     @app.get("/v1/model", responses={status: _REFUSALS[status] for status in (401, 403)})
-    async def model() -> ModelReport:
+    async def model() -> messages.ModelReport:
         """The model in service, and why it was not replaced if the champion has moved."""
         current = served.current
         state = {"source": served.source, "version": current.version, "last_error": served.last_error}
-        return ModelReport.model_validate(current.predictor.describe() | state)
+        return messages.ModelReport.model_validate(current.predictor.describe() | state)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
@@ -182,12 +173,9 @@ def _entries(asked: PredictRequest) -> list[Entry]:
 def _expanded(targets: list[str]) -> list[str]:
     expanded: list[str] = []
     for target in targets:
-        try:
-            expanded += expand_series(target)
-        except InputError:  # it fails again when it is read, and then in a result of its own
-            expanded.append(target)
+        expanded += expand_series(target)
         if len(expanded) > MAX_TARGETS:
-            raise too_many("targets")
+            raise messages.too_many("targets")
     return expanded
 
 

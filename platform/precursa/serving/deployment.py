@@ -11,12 +11,11 @@ from typing import Any
 import ray
 import uvicorn
 from ray import serve
-from ray.serve.context import _get_global_client
 from starlette.types import ASGIApp
 
 from precursa.errors import InputError
 from precursa.home import expanded, home
-from precursa.pipelines.cluster import ray_session
+from precursa.pipelines.cluster import ray_session, serve_details
 from precursa.serving.access import check_binding, token_from_environment
 from precursa.serving.api import create_app
 from precursa.serving.gate import MAX_REQUESTS_IN_PROGRESS
@@ -92,7 +91,7 @@ def running(model: str | None, host: str, port: int) -> Iterator[None]:
         model = str(expanded(model).absolute())
 
     with ray_session(log_to_driver=True):
-        if _get_global_client(raise_if_no_controller_running=False) is not None:
+        if serve_details() is not None:
             raise InputError("Ray Serve already runs on this cluster: stop it, or set RAY_ADDRESS=local to serve apart")
         # A cluster that was already running has its own environment, and perhaps other machines.
         variables = {"PRECURSA_HOME": str(home()), "MLFLOW_TRACKING_URI": os.environ.get("MLFLOW_TRACKING_URI", "")}
@@ -111,7 +110,7 @@ def running(model: str | None, host: str, port: int) -> Iterator[None]:
 
 def _http_options() -> tuple[str, int, bool]:
     """The host and port that Serve was started with, and whether a proxy listens there."""
-    details = _get_global_client().get_serve_details()
+    details = serve_details() or {}
     options = details["http_options"]
     return options["host"], options["port"], details["proxy_location"] != "Disabled"
 

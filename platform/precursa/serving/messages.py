@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from precursa.chemistry.reagents.bottles import Bottle
 from precursa.errors import InputError
-from precursa.planning.options import Options, WeighOptions
+from precursa.planning.options import Options, Reagents, WeighOptions
 from precursa.planning.results import Result
 
 MAX_TARGETS = 10_000
@@ -38,7 +38,7 @@ class WeighRequest(WeighOptions):
     )
 
     target: str = Field(description="The formula to make.")
-    precursors: list[str] = Field(description="The reagents, each in the form to weigh.")
+    precursors: Reagents = Field(description="The reagents, each in the form to weigh.")
     grams: float = Field(gt=0, le=1e9, description="Mass of target to make.")
 
 
@@ -49,7 +49,7 @@ class Predictions:
 
 
 @dataclass
-class Shelf:
+class StockList:
     stock: tuple[Bottle, ...]
     skipped: list[str]  # why each row that is not there was left out
 

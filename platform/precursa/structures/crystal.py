@@ -6,13 +6,14 @@ import warnings
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from pymatgen.core import Composition, Structure
 from pymatgen.symmetry.analyzer import SpacegroupAnalyzer
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula
-from precursa.errors import InputError
+from precursa.errors import InputError, naming
 from precursa.home import expanded
 from precursa.structures.cif import MAX_SITES, read_cif
 
@@ -39,15 +40,17 @@ def read_crystal(source: str | os.PathLike[str] | Structure) -> Crystal:
     """From the path of a CIF, or from a pymatgen structure."""
     if not isinstance(source, str | os.PathLike):
         return _standardise(source)
+    text = cif_text(expanded(source), str(source))
+    with naming(source):
+        return parse_cif(text)
+
+
+def cif_text(path: Path, name: str) -> str:
     try:
-        with expanded(source).open("rb") as file:
-            data = file.read(MAX_CIF_BYTES + 1)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"cannot read the CIF {str(source)[:200]!r}: {getattr(error, 'strerror', error)}") from error
-    try:
-        return parse_cif(data.decode("utf-8", errors="replace"))
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from error
+        with path.open("rb") as file:
+            return file.read(MAX_CIF_BYTES + 1).decode(errors="replace")
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the CIF {name!r:.200}: {getattr(error, 'strerror', error)}") from error
 
 
 def parse_cif(text: str) -> Crystal:

@@ -1,6 +1,6 @@
 """GemNet-OC as a frozen encoder. It needs an old torch, so `gemnet_worker.py` runs it in an environment of its own."""
 
-import hashlib
+import json
 import os
 import subprocess
 import tempfile
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from precursa.downloads import checksum
 from precursa.errors import InputError
 from precursa.structures.cell import Cell
 
@@ -18,8 +19,7 @@ CHECKPOINT = "PRECURSA_GEMNET_CHECKPOINT"
 
 
 def checkpoint_digest() -> str:
-    with _setting(CHECKPOINT).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    return checksum(_setting(CHECKPOINT)).removeprefix("sha256:")[:16]
 
 
 class GemNet:
@@ -29,7 +29,7 @@ class GemNet:
         self._command = [str(_setting(PYTHON)), "-I", str(worker), str(_setting(CHECKPOINT)), device]
 
     def __call__(self, cells: Iterable[Cell]) -> Iterator[NDArray[np.float32]]:
-        request = "\n".join(cell.to_json() for cell in cells)
+        request = "\n".join(map(json.dumps, cells))
         with tempfile.TemporaryDirectory() as scratch:
             reply = Path(scratch) / "vectors.npy"
             run = subprocess.run([*self._command, reply], input=request, capture_output=True, text=True)

@@ -16,7 +16,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from precursa.errors import InputError
+from precursa.errors import InputError, failing_as
 
 Column = Sequence[str]  # the headings that a column may have, best first
 
@@ -60,10 +60,8 @@ def open_table(source: Path | bytes, required: Sequence[Column], *, name: str | 
     """Open a file, or an upload and its name. Where one column is required, a bare list with no header will do."""
     name = name or (source.name if isinstance(source, Path) else "the file")
     with ExitStack() as stack:
-        try:
+        with failing_as(f"cannot open {name if isinstance(source, bytes) else source}"):
             file: IO[bytes] = stack.enter_context(source.open("rb")) if isinstance(source, Path) else io.BytesIO(source)
-        except OSError as error:
-            raise InputError(f"cannot open {source!s}: {error.strerror}") from error
         if not file.seekable():  # a pipe
             file = io.BytesIO(file.read())
         magic = file.read(4)

@@ -7,23 +7,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.catalogue import is_real, ordinary_reagents
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.corpus.cases import cases_of, families
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.vocabulary import build_vocabulary
 from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
 from precursa.features.magpie import fractions, magpie
-from precursa.features.retrieval import Library, Rows, Vectors, cell_centroids
+from precursa.features.retrieval import RecipeLibrary, Vectors, cell_centroids
 from precursa.model.arrays import Arrays
-from precursa.model.bundle import Bundle
+from precursa.model.bundle import INPUTS, Bundle
 from precursa.model.calibration import Calibration
-from precursa.model.conditions import fit_conditions
 from precursa.model.config import Config
 from precursa.model.inputs import Featurizer, Inputs, Scales, scale_of, stacked, standardised
 from precursa.planning.ranker import Ranker
 from precursa.training import loop
-from precursa.training.loop import Problem
+from precursa.training.conditions import fit_conditions
+from precursa.training.loop import TrainingArrays
 from precursa.training.reduced_oxides import reduced_oxide_examples
 
 VectorsById = Mapping[str, NDArray[np.floating]]
@@ -32,7 +33,7 @@ _CALIBRATION_ROWS = 5000
 
 @dataclass(frozen=True)
 class Prepared:
-    problem: Problem
+    arrays: TrainingArrays
     inputs: Inputs
     train: Sequence[Recipe]
     validation: Sequence[Recipe]
@@ -52,7 +53,7 @@ def fit(
 ) -> Bundle:
     """All three steps in this process."""
     prepared = prepare(train, validation, config, structures=structures, held_out_ids=held_out_ids)
-    weights = loop.train(prepared.problem, config, device=device)
+    weights = loop.train(prepared.arrays, config, device=device)
     return finish(prepared, weights, checksums=checksums, conditions=conditions, device=device)
 
 
@@ -72,7 +73,8 @@ def prepare(
     """
     structures = structures if structures and config.structure_encoder else {}
     vocabulary = _vocabulary(train, config)
-    rows, held = _learnable(train, vocabulary, config), _learnable(validation, vocabulary, config)
+    design = INPUTS[config.design]
+    rows, held = ([each for each in part if design.can_learn(each, vocabulary)] for part in (train, validation))
     if not rows:
         raise InputError(f"none of the {len(train)} training recipes is feasible with the vocabulary's reagents")
     vectors = [structures.get(recipe.mp_id or "") for recipe in rows]
@@ -88,11 +90,11 @@ def prepare(
         hidden = {*held_out_ids, *(recipe.mp_id for recipe in validation)}
         indexed = np.flatnonzero(has_structure & [recipe.mp_id not in hidden for recipe in rows])
         composition = standardised(features, scales.composition)
-        centroids = cell_centroids(composition, exact=config.design == "paper")
-        library = Library(composition, centroids, structure[indexed], indexed, labels, weight)
+        centroids = cell_centroids(composition, exact=design.exact_retrieval)
+        library = RecipeLibrary(composition, centroids, structure[indexed], indexed, labels, weight)
 
-    inputs = Inputs(config, vocabulary, scales, library)
-    own = inputs.rows(targets, vectors, featurize=lambda _: features, families=_families(rows))
+    inputs = design(config, vocabulary, scales, library)
+    own = inputs.rows(targets, vectors, featurize=lambda _: features, families=families(rows))
     own |= {"labels": labels, "weight": weight}
     if config.reduced_oxides and (examples := list(reduced_oxide_examples(rows, vocabulary))):
         origins, added = zip(*examples, strict=True)
@@ -100,12 +102,8 @@ def prepare(
         own["labels"] = _labels([*rows, *added], vocabulary)
         own["weight"][len(rows) :] *= config.reduced_oxides
     others = inputs.rows([r.target.anhydrous() for r in held], [structures.get(r.mp_id or "") for r in held])
-    problem = Problem(
-        tables=inputs.tables(),
-        train=own,
-        validation=others | {"labels": _labels(held, vocabulary)},
-    )
-    return Prepared(problem, inputs, train, validation, structures)
+    arrays = TrainingArrays(inputs.tables(), own, others | {"labels": _labels(held, vocabulary)})
+    return Prepared(arrays, inputs, train, validation, structures)
 
 
 def finish(
@@ -137,26 +135,18 @@ def finish(
     vectors = [prepared.structures.get(recipe.mp_id or "") for recipe in rows]
     ranked = Ranker(bundle, device).rank([recipe.target for recipe in rows], top=1, structures=vectors)
     top = np.array([sets[0].probability if sets else 0.0 for sets in ranked])
-    right = [bool(sets) and set(sets[0].reagents) == set(r.precursors) for sets, r in zip(ranked, rows, strict=True)]
+    right = [
+        case.rank_in(each.reagents for each in sets) == 1 for case, sets in zip(cases_of(rows), ranked, strict=True)
+    ]
     return replace(bundle, calibration=Calibration.fit(top, np.array(right), _weights(rows, inputs.config)))
 
 
 def _vocabulary(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:
     vocabulary = build_vocabulary(recipes, config.vocabulary_size)
     if config.screen_vocabulary:
-        from precursa.chemistry.reagents.catalogue import is_real, ordinary_reagents
-
         vocabulary = {reagent: papers for reagent, papers in vocabulary.items() if is_real(reagent, papers)}
         vocabulary |= {reagent: 0 for reagent in ordinary_reagents() if reagent not in vocabulary}
     return vocabulary
-
-
-def _learnable(recipes: Sequence[Recipe], vocabulary: Mapping[Reagent, int], config: Config) -> list[Recipe]:
-    """The paper strips rare reagents from a recipe. The masked search can learn only sets that it could give."""
-    if config.design == "paper":
-        return [recipe for recipe in recipes if any(reagent in vocabulary for reagent in recipe.precursors)]
-    known = (recipe for recipe in recipes if all(reagent in vocabulary for reagent in recipe.precursors))
-    return [recipe for recipe in known if is_feasible(recipe.target, recipe.precursors)]
 
 
 def _labels(recipes: Sequence[Recipe], vocabulary: Mapping[Reagent, int]) -> NDArray[np.int16]:
@@ -175,11 +165,3 @@ def _weights(recipes: Sequence[Recipe], config: Config) -> Vectors:
     sizes = Counter(groups)
     choices = [max(1, len(recipe.dois)) / sizes[group] for recipe, group in zip(recipes, groups, strict=True)]
     return np.array([count**config.paper_weighting for count in choices], np.float32)
-
-
-def _families(recipes: Sequence[Recipe]) -> Rows:
-    """[2, rows]: a number for each target, and one for each paper."""
-    targets = [recipe.target.key for recipe in recipes]
-    papers = [recipe.doi or f"row {row}" for row, recipe in enumerate(recipes)]
-    numbers = {name: number for number, name in enumerate(targets + papers)}
-    return np.array([[numbers[name] for name in names] for names in (targets, papers)])

@@ -12,16 +12,16 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from precursa.model.arrays import Arrays, Tensors, batch_of, sizes_of, tensors
+from precursa.model.bundle import NETWORKS
 from precursa.model.config import Config
-from precursa.model.network import Network
 
 _CHECKPOINT = "checkpoint.safetensors"
 _SORTED_BATCHES = 8  # this many batches are sorted by length together: less padding, yet still mixed
 
 
 @dataclass(frozen=True)
-class Problem:
-    """The arrays that `Network` describes."""
+class TrainingArrays:
+    """As `model.arrays` describes them."""
 
     tables: Arrays
     train: Arrays
@@ -33,9 +33,6 @@ class Epoch:
     number: int  # from 1
     metrics: dict[str, float]
     trainer: "Trainer"
-
-    def weights(self) -> Arrays:
-        return self.trainer.weights()
 
     def save(self, folder: Path) -> None:
         """Write a checkpoint that `train(resume=folder)` continues from."""
@@ -54,13 +51,17 @@ class Trainer:
     """A network with its optimiser."""
 
     def __init__(
-        self, problem: Problem, config: Config, device: torch.device, wrap: Callable[[nn.Module], nn.Module] | None
+        self,
+        arrays: TrainingArrays,
+        config: Config,
+        device: torch.device,
+        wrap: Callable[[nn.Module], nn.Module] | None,
     ) -> None:
         self.config, self.device, self.on_gpu = config, device, device.type == "cuda"
-        self.tables, self.rows = tensors(problem.tables, device), tensors(problem.train, device)
-        self.validation = tensors(problem.validation, device)
+        self.tables, self.rows = tensors(arrays.tables, device), tensors(arrays.train, device)
+        self.validation = tensors(arrays.validation, device)
         torch.manual_seed(config.seed)
-        self.network = Network(config, sizes_of(self.rows, self.tables)).to(device)
+        self.network = NETWORKS[config.design](config, sizes_of(self.rows, self.tables)).to(device)
         self.wrapped = wrap(self.network) if wrap else self.network
         self.parameters = list(self.network.parameters())
         self.rate = torch.zeros((), device=device)
@@ -134,7 +135,7 @@ class Trainer:
 
 
 def train(
-    problem: Problem,
+    arrays: TrainingArrays,
     config: Config,
     *,
     device: str | torch.device = "cpu",
@@ -146,16 +147,16 @@ def train(
 ) -> Arrays:
     """Train a network and return its weights.
 
-    Every worker holds the whole problem, draws the same batches and takes its own share of each, so the number of
+    Every worker holds all the arrays, draws the same batches and takes its own share of each, so the number of
     workers does not change what is learned. `wrap` makes the network average its gradients across them.
     """
-    trainer = Trainer(problem, config, torch.device(device), wrap)
+    trainer = Trainer(arrays, config, torch.device(device), wrap)
     done = 0
     if resume is not None:
         state = load_file(Path(resume) / _CHECKPOINT)
         done = int(state.pop("epoch"))
         trainer.restore(state)
-    lengths = np.count_nonzero(problem.train["labels"], axis=1)
+    lengths = np.count_nonzero(arrays.train["labels"], axis=1)
     share = math.ceil(min(config.batch_size, max(8, len(lengths) // 32)) / world_size)
     step: Callable[[Tensor], Tensor] = trainer.step
     if trainer.on_gpu and world_size == 1:
@@ -163,7 +164,7 @@ def train(
 
     for epoch in range(done, config.epochs):
         random = np.random.default_rng([config.seed, epoch])
-        drawn = _batches(lengths, problem.train["weight"], share * world_size, random)
+        drawn = _batches(lengths, arrays.train["weight"], share * world_size, random)
         batches = torch.as_tensor(drawn[:, rank::world_size], device=device)
         torch.manual_seed(int(random.integers(2**31)) + rank)
         total = torch.zeros((), device=device)
@@ -172,7 +173,7 @@ def train(
             total += step(index)
         if on_epoch:
             metrics = {"loss": float(total) / len(batches)}
-            if len(problem.validation["labels"]):
+            if len(arrays.validation["labels"]):
                 metrics["validation_loss"] = trainer.validation_loss()
             on_epoch(Epoch(epoch + 1, metrics, trainer))
     return trainer.weights()

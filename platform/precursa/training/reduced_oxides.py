@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from precursa.chemistry.elements import SYMBOLS, VOLATILE
+from precursa.chemistry.oxidation import balance_charges
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.corpus.recipe import Recipe, ordered
@@ -37,6 +38,8 @@ def reduced_oxide_examples(recipes: Sequence[Recipe], known: Mapping[Reagent, in
         recipe, metal = recipes[row], SYMBOLS[compositions.elements[row, slot]]
         target = recipe.target
         if metal not in _OXIDES or target.unknown or VOLATILE.intersection(target.amounts) != {"O"}:
+            continue
+        if balance_charges(target).deficit <= 0:  # the ladders share CeVO4's charge between Ce and V; air does not
             continue
         others = [each for each in recipe.precursors if metal not in each.amounts]
         for sources in _sources(metal, float(states[row, slot])):

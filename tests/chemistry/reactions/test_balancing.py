@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from precursa.chemistry.reactions.balancing import MAX_PRECURSORS, RatioNeeded, balance
+from precursa.chemistry.reactions.balancing import MAX_PRECURSORS, balance
 from precursa.chemistry.reagents.catalogue import ordinary_reagents
 from precursa.errors import InputError
 
@@ -58,7 +58,7 @@ def test_equations_read_as_a_chemist_would_write_them(equation):
 )
 def test_two_sources_ask_for_their_ratio(target, precursors):
     first, second, _ = precursors.split()
-    with pytest.raises(RatioNeeded, match=f"{first} and {second}"):
+    with pytest.raises(InputError, match=f"{first} and {second}"):
         balance(target, precursors.split())
 
 

@@ -3,14 +3,17 @@ from collections import Counter
 
 import pytest
 
-from precursa.chemistry.elements import VOLATILE, bits
+from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula, parse_target
-from precursa.chemistry.reactions.balancing import RatioNeeded, balance
-from precursa.chemistry.reactions.feasibility import ROUNDING, ReagentTable, is_feasible, needed, why_infeasible
+from precursa.chemistry.reactions.balancing import balance
+from precursa.chemistry.reactions.equations import ROUNDING
+from precursa.chemistry.reactions.feasibility import is_feasible, needed, offered_for, solve
 from precursa.chemistry.reagents.catalogue import ordinary_reagents
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.sources.benchmarks import load_benchmark
+from precursa.errors import InputError
+from precursa.features.candidates import ReagentTable
 
 FEASIBLE = """
 BaTiO3 BaCO3 TiO2
@@ -75,7 +78,6 @@ def read(line):
 @pytest.mark.parametrize("line", FEASIBLE.strip().splitlines())
 def test_real_routes_are_feasible_and_not_masked(line):
     target, reagents = read(line)
-    assert why_infeasible(target, reagents) is None
     assert is_feasible(target, reagents)
     assert ReagentTable(reagents).allowed([target]).all()
 
@@ -85,7 +87,7 @@ def test_nonsense_is_refused_with_its_cause(line):
     route, causes = line.split(" | ")
     target, reagents = read(route)
     assert not is_feasible(target, reagents)
-    assert any(cause in why_infeasible(target, reagents) for cause in causes.split("|"))
+    assert any(cause in solve(target, reagents) for cause in causes.split("|"))
 
 
 def test_the_mask_leaves_only_reagents_of_use():
@@ -100,7 +102,6 @@ def test_reducing_an_oxide_balances_but_is_not_offered(line):
     target, reagents = read(line)
     assert len(balance(target, reagents).moles) == len(reagents)
     assert not is_feasible(target, reagents)
-    assert "not a usual route" in why_infeasible(target, reagents)
     assert not ReagentTable(reagents).allowed([target])[0, 0]
 
 
@@ -117,8 +118,7 @@ def random_routes(count):
     pool = [one for one in pool if one.amounts.keys() <= VOLATILE.union(metals)]
     for _ in range(count):
         elements = {*rng.sample(metals, rng.randint(1, 3)), *rng.sample(sorted(VOLATILE), rng.randint(1, 5)), "O"}
-        foreign = ~bits(elements)
-        related = [one for one in pool if not one.holds & foreign]
+        related = [one for one in pool if one.elements <= elements]
         reagents = rng.sample(related, min(len(related), rng.randint(1, 5)))
         amounts = Counter()
         for one in reagents:
@@ -134,14 +134,19 @@ def test_search_mask_check_and_balance_agree_and_conserve_every_element():
     outcomes = Counter()
     for target, reagents in random_routes(4000):
         feasible = is_feasible(target, reagents)
-        assert feasible == (why_infeasible(target, reagents) is None) == is_feasible(target, reagents[::-1])
+        usual = "O" in target.amounts or all(offered_for(one) & target.amounts.keys() for one in reagents)
+        assert (
+            feasible == (usual and not isinstance(solve(target, reagents), str)) == is_feasible(target, reagents[::-1])
+        )
         if not feasible:
             outcomes["infeasible"] += 1
             continue
         assert ReagentTable(reagents).allowed([target]).all()
         try:
             reaction = balance(target, reagents)
-        except RatioNeeded:
+        except InputError as error:
+            if "give their ratio" not in str(error):
+                raise
             outcomes["open"] += 1
             continue
         outcomes["balanced"] += 1

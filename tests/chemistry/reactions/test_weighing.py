@@ -1,11 +1,12 @@
 import pytest
+from pymatgen.core import Element
 
+from precursa import Predictor
 from precursa.chemistry.elements import SYMBOLS
-from precursa.chemistry.masses import ATOMIC_WEIGHT
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reactions.balancing import balance
-from precursa.chemistry.reactions.weighing import weigh
-from precursa.chemistry.reagents.bottles import Bottle, Stock, has_variable_water, usual_hydrate
+from precursa.chemistry.reactions import weighing
+from precursa.chemistry.reactions.balancing import balance, balance_moles, forms_by_reagent, known_target
+from precursa.chemistry.reagents.bottles import VARIABLE_WATER, Bottle, Stock, usual_hydrate
 from precursa.chemistry.reagents.catalogue import ordinary_reagents
 from precursa.chemistry.reagents.identity import reagent
 from precursa.errors import InputError
@@ -13,6 +14,15 @@ from precursa.procedure.hazards import cautions
 
 # Expected masses come from catalogue molar masses, in g/mol.
 LICOO2, LI2CO3, CO3O4, COBALT_NITRATE, HEXAHYDRATE = 97.87, 73.89, 240.80, 182.94, 291.03
+
+
+def weigh(target, precursors, grams, ratio=None, **options):
+    """Texts are forms that the user spelled out; a `Reagent` is the model's."""
+    forms = forms_by_reagent(precursors)
+    spelled = {
+        one: form for (one, form), given in zip(forms.items(), precursors, strict=True) if isinstance(given, str)
+    }
+    return weighing.weigh(balance_moles(known_target(target), list(forms), ratio), grams, forms=spelled, **options)
 
 
 def near(value):
@@ -27,7 +37,7 @@ def test_a_purity_written_in_the_form_counts():
 
 
 def test_a_sheet_says_what_was_assumed_in_reading_the_target():
-    assert "δ is taken as 0" in weigh("SrFeO3-δ", ["SrCO3", "Fe2O3"], 1).notes[0]
+    assert "δ is taken as 0" in Predictor.weigh("SrFeO3-δ", ["SrCO3", "Fe2O3"], 1).notes[0]
 
 
 def test_masses_and_loss():
@@ -78,7 +88,7 @@ def test_no_hydrated_nitrate_is_left_unmarked():
     anhydrous = {"Li", "Na", "K", "Rb", "Cs", "Ag", "Tl", "Sr", "Ba", "Pb"}
     nitrates = [one for one in ordinary_reagents() if "NO3" in one.name and not one.amounts.keys() & anhydrous]
     assert len(nitrates) > 30
-    assert all(usual_hydrate(one) or has_variable_water(one) for one in nitrates)
+    assert all(usual_hydrate(one) or one.name in VARIABLE_WATER for one in nitrates)
 
 
 def test_a_trace_dopant_keeps_its_mass_and_warns_of_the_balance():
@@ -105,7 +115,7 @@ def test_bad_options_name_their_cause(options, cause):
 
 
 def test_every_element_has_a_weight():
-    assert tuple(ATOMIC_WEIGHT) == SYMBOLS
+    assert tuple(Element.from_Z(number).symbol for number in range(1, 104)) == SYMBOLS
 
 
 @pytest.mark.parametrize(

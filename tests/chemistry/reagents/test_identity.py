@@ -48,7 +48,11 @@ def test_names_and_stored_amounts_give_the_reagent_back():
     for one in ordinary_reagents():
         assert reagent(one.name).name == one.name
         stored = stored_reagent(one.name, one.amounts)
-        assert (stored, stored.demands_all, stored.demands_one) == (one, one.demands_all, one.demands_one)
+        assert (stored, stored.target_must_hold, stored.target_must_hold_one_of) == (
+            one,
+            one.target_must_hold,
+            one.target_must_hold_one_of,
+        )
 
 
 @pytest.mark.parametrize(

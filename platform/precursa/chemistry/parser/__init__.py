@@ -37,7 +37,11 @@ _TOKEN = re.compile(r"([A-Z][a-z]?|[()])([0-9.]*)")
 
 
 def parse_formula(text: str) -> Formula:
-    """The composition of a formula whose amounts are all given."""
+    """The composition of a formula whose amounts are all given. Raises `InputError`, with the cause, on any other text.
+
+    >>> parse_formula("La1-xSrxMnO3 (x = 0.3)").amounts  # moles of each element in one mole
+    {'La': 0.7, 'Sr': 0.3, 'Mn': 1.0, 'O': 3.0}
+    """
     return _read_plain(text) or _read(text, strict=True)
 
 

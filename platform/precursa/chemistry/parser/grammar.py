@@ -10,7 +10,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 
 from precursa.chemistry.formula import NEGLIGIBLE, NOMINAL_WATER
 from precursa.chemistry.parser.mistakes import ELEMENT
-from precursa.chemistry.parser.punctuation import ARITHMETIC
+from precursa.chemistry.parser.signs import ARITHMETIC
 from precursa.errors import InputError
 
 _GRAMMAR = rf"""

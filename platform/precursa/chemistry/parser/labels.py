@@ -3,7 +3,8 @@
 import re
 
 from precursa.chemistry.acronyms import is_acronym
-from precursa.chemistry.parser.mistakes import ELEMENT, NON_METALS
+from precursa.chemistry.elements import NON_METALS
+from precursa.chemistry.parser.mistakes import ELEMENT
 from precursa.errors import InputError
 
 _ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8}
@@ -41,7 +42,9 @@ def without_labels(text: str, notes: list[str]) -> str:
     """The formula alone, with any dopants after a colon."""
     if re.search(r"\( ?(?:in )?(?:wt|mass|vol)\.? ?% ?\)$", text) and ":" not in text:
         raise InputError("the shares are by weight or volume; give them in moles")
-    text = re.sub(rf"[ ,]+\(?({'|'.join(_WATER)})?-?hydrated?\)?$", _spell_hydrate, text)
+    text = re.sub(
+        rf"[ ,]+\(?({'|'.join(_WATER)})?-?hydrated?\)?$", lambda word: f"·{_WATER.get(word[1], 'x')}H2O", text
+    )
     if doped := re.fullmatch(rf"(?P<host>.+?),? {_DOPED} (?:with|by) (?P<dopant>.+)", text) or re.fullmatch(
         rf"(?P<dopant>.+?)[- ]+{_DOPED} (?P<host>.+)", text
     ):
@@ -87,7 +90,7 @@ def without_charges(text: str, charges: dict[str, int], *, dopants: bool) -> str
     text = re.sub(r"(?<=[A-HJ-Za-z])(III?|IV)(?![a-w])", r"^{\1}", text)
     if dopants:
         text = re.sub(r"(?<=[A-Za-z]) ?([+-])(\d)(?=$|[,/ ])", r"^{\2\1}", text)
-        text = re.sub(r"(?<=[\w]) ?(?<![{])(\d? ?[+-])(?![}])(?=$|[,/;:& (]|(?<=\+)[\dxyz])", _as_charge, text)
+        text = re.sub(r"(?<=[\w]) ?(?<![{])(\d? ?[+-])(?![}])(?=$|[,/;:& (]|(?<=\+)[\dxyz])", r"^{\1}", text)
     else:
         text = re.sub(r"(?<=[A-Za-z)\d])(\d?[+-])(?=\)|$)", r"^{\1}", text)
         for ion in re.finditer(rf"({ELEMENT})([1-7])\+(?=[A-Z(]| ?[\d.]+(?:[A-Z)]|$))", text):
@@ -105,14 +108,6 @@ def without_charges(text: str, charges: dict[str, int], *, dopants: bool) -> str
     if "^" in text:
         raise InputError("a superscript must be a charge such as 2+, not an amount or an isotope")
     return text
-
-
-def _as_charge(match: re.Match[str]) -> str:
-    return f"^{{{match[1]}}}"
-
-
-def _spell_hydrate(match: re.Match[str]) -> str:
-    return f"·{_WATER.get(match[1], 'x')}H2O"
 
 
 def _last_label(text: str) -> re.Match[str] | None:

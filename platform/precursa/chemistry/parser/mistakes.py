@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 
 from precursa.chemistry.acronyms import ACRONYMS, expansion, is_acronym
-from precursa.chemistry.elements import INDEX, SYMBOLS
+from precursa.chemistry.elements import INDEX, NON_METALS, SYMBOLS
 from precursa.errors import InputError
 
 ELEMENT = "|".join(sorted(SYMBOLS, key=len, reverse=True))
-NON_METALS = frozenset({"H", "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "As", "Se", "Br", "Te", "I"})
 
 # The true formulas of two capitals. In a mixture any other is short for a compound, as BF is for BiFeO3.
 _TWO_CAPITALS = r"[HUVWY][A-Z]|K[FHI]|B[NP]|[CN]O"
@@ -84,26 +83,16 @@ def refuse_strangers(text: str, variables: str) -> None:
 
 def doubts(text: str) -> tuple[str, ...]:
     """Warnings where the text is a formula as it stands, but another is likely to be meant."""
-    return _case_doubts(text) + _site_doubts(text)
-
-
-def _site_doubts(text: str) -> tuple[str, ...]:
-    """Sr2(FeMo)O6 has one atom of each, but Pb(ZrTi)O3 and (CoCrFeMnNi)3O4 have one in all."""
-    for site in _BARE_SITE.findall(text):
-        metals = re.findall("[A-Z][a-z]?", site)
-        if NON_METALS.isdisjoint(metals):
+    found = []
+    if slip := _SLIP.search(text):
+        pair = slip[0]
+        meant = "Cl" if pair == "CI" else "CoO" if pair == "CO" and text[slip.end() :] == "2" else pair.title()
+        found.append(f"{pair} is read as the two elements {pair[0]} and {pair[1]}; did you mean {_with(slip, meant)}?")
+    for site in _BARE_SITE.findall(text):  # Sr2(FeMo)O6 has one atom of each, but Pb(ZrTi)O3 has one in all
+        if NON_METALS.isdisjoint(metals := re.findall("[A-Z][a-z]?", site)):
             shared = "".join(f"{metal}1/{len(metals)}" for metal in metals)
-            return (f"({site}) is read as one atom of each; if they share one site equally, write ({shared}).",)
-    return ()
-
-
-def _case_doubts(text: str) -> tuple[str, ...]:
-    slip = _SLIP.search(text)
-    if not slip:
-        return ()
-    pair = slip[0]
-    meant = "Cl" if pair == "CI" else "CoO" if pair == "CO" and text[slip.end() :] == "2" else pair.title()
-    return (f"{pair} is read as the two elements {pair[0]} and {pair[1]}; did you mean {_with(slip, meant)}?",)
+            return *found, f"({site}) is read as one atom of each; if they share one site equally, write ({shared})."
+    return tuple(found)
 
 
 def recased(text: str) -> str | None:

@@ -10,7 +10,8 @@ from numpy import format_float_positional
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula
 from precursa.chemistry.reactions.byproducts import GASES, byproducts
-from precursa.chemistry.reactions.feasibility import element_row, kept_elements, oxygen_row, solve
+from precursa.chemistry.reactions.equations import element_row, oxygen_row
+from precursa.chemistry.reactions.feasibility import kept_elements, solve
 from precursa.chemistry.reactions.linear import Amounts, Row
 from precursa.chemistry.reagents.bottles import form_parts
 from precursa.chemistry.reagents.identity import Reagent, reagent
@@ -18,10 +19,6 @@ from precursa.chemistry.reagents.spelling import plain_spelling
 from precursa.errors import InputError
 
 MAX_PRECURSORS = 40
-
-
-class RatioNeeded(InputError):
-    """The set is feasible, but its amounts are not unique."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,43 +33,62 @@ class Reaction:
         return self.equation
 
 
+@dataclass(frozen=True, slots=True)
+class Balance:
+    """The moles of each anhydrous reagent that make one mole of the target."""
+
+    target: Formula
+    moles: dict[Reagent, float]
+    notes: tuple[str, ...]
+
+    def reaction(self, forms: Mapping[Reagent, str] | None = None) -> Reaction:
+        """The equation, with each reagent in the form given, or else under its usual name."""
+        name, formula = plain_spelling(self.target), self.target.anhydrous()
+        moles, water = {}, 0.0
+        for one, amount in self.moles.items():
+            form = forms[one] if forms else one.name
+            scale, its_water = form_parts(form)
+            moles[form] = amount / scale
+            water += moles[form] * its_water
+        water -= self.target.water or 0
+        released = byproducts(formula, self.moles, water)
+        notes = (*self.notes, *_rounding_notes(formula, self.moles, released, water))
+        left = moles | {gas: -amount for gas, amount in released.items() if amount < 0}
+        right = [(name, 1.0)] + [(gas, amount) for gas, amount in released.items() if amount > 0]
+        return Reaction(name, moles, released, f"{_side(list(left.items()))} → {_side(right)}", notes)
+
+
 def balance(
     target: str | Formula, precursors: Sequence[str | Reagent], ratio: Mapping[str, float] | None = None
 ) -> Reaction:
-    """Balance the reaction that makes one mole of `target`.
+    """Balance the reaction that makes one mole of `target` from `precursors`, each in the form that it is spelled in.
 
     `ratio` gives the relative moles of precursors that supply the same element, such as {"SrCO3": 3, "SrO": 1}.
-    Raises `RatioNeeded` if the amounts stay open without it, and `InputError` if the set is not feasible.
+    Raises `InputError` if the amounts stay open without it, or the set is not feasible.
+
+    >>> print(balance("LiCoO2", ["Li2CO3", "Co3O4"]))
+    0.5 Li2CO3 + 0.33333 Co3O4 + 0.083333 O2 → LiCoO2 + 0.5 CO2
     """
-    product = known_target(target)
-    name, formula = plain_spelling(product), product.anhydrous()
-    forms = forms_by_reagent(precursors)
-    reagents = list(forms)
-    parts = [form_parts(form) for form in forms.values()]
+    product, forms = known_target(target), forms_by_reagent(precursors)
+    return balance_moles(product, list(forms), ratio).reaction(forms)
+
+
+def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float] | None = None) -> Balance:
+    formula = target.anhydrous()
     amounts = solve(formula, reagents)
     if isinstance(amounts, str):
-        raise InputError(f"cannot make {name}: {amounts}")
-
+        raise InputError(f"cannot make {plain_spelling(target)}: {amounts}")
     notes = _apply_ratio(amounts, formula, reagents, ratio or {})
     for element, row in _closing_rows(amounts, formula, reagents):
         closed = amounts.copy()
         if closed.equate(row) is None and closed.can_be_positive():
             amounts.pivots = closed.pivots
             notes.append(f"Two precursors supply one element; their amounts are set so that no {element} is spare.")
-    values = {one: amounts.value(column) for column, one in enumerate(reagents)}
-    dry = {one: value for one, value in values.items() if value is not None}
-    if len(dry) < len(reagents):
-        *others, last = [forms[one] for one in reagents if one not in dry]
-        raise RatioNeeded(f"the amounts of {', '.join(others)} and {last} are not unique: give their ratio")
-
-    moles = {forms[one]: dry[one] / scale for one, (scale, _) in zip(reagents, parts, strict=True)}
-    water = sum(amount * water for amount, (_, water) in zip(moles.values(), parts, strict=True))
-    water -= product.water or 0
-    released = byproducts(formula, dry, water)
-    notes += _rounding_notes(formula, dry, released, water)
-    left = moles | {gas: -amount for gas, amount in released.items() if amount < 0}
-    right = [(name, 1.0)] + [(gas, amount) for gas, amount in released.items() if amount > 0]
-    return Reaction(name, moles, released, f"{_side(list(left.items()))} → {_side(right)}", tuple(notes))
+    moles = {one: value for column, one in enumerate(reagents) if (value := amounts.value(column)) is not None}
+    if len(moles) < len(reagents):
+        *others, last = [one.name for one in reagents if one not in moles]
+        raise InputError(f"the amounts of {', '.join(others)} and {last} are not unique: give their ratio")
+    return Balance(target, moles, tuple(notes))
 
 
 def known_target(target: str | Formula) -> Formula:
@@ -97,7 +113,9 @@ def forms_by_reagent(precursors: Sequence[str | Reagent]) -> dict[Reagent, str]:
     return forms
 
 
-def _apply_ratio(amounts: Amounts, target: Formula, reagents: list[Reagent], ratio: Mapping[str, float]) -> list[str]:
+def _apply_ratio(
+    amounts: Amounts, target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float]
+) -> list[str]:
     shares: dict[Reagent, float] = {}
     for form, share in ratio.items():
         if reagent(form) not in reagents:
@@ -119,7 +137,7 @@ def _apply_ratio(amounts: Amounts, target: Formula, reagents: list[Reagent], rat
     return [f"The ratio does not apply to {one.name}: it names no other source of the same element." for one in unused]
 
 
-def _closing_rows(amounts: Amounts, target: Formula, reagents: list[Reagent]) -> Iterator[tuple[str, Row]]:
+def _closing_rows(amounts: Amounts, target: Formula, reagents: Sequence[Reagent]) -> Iterator[tuple[str, Row]]:
     """Balances that settle open amounts as a chemist would: Fe with Fe2O3 is weighed to give the target's oxygen."""
     oxide = "O" in target.amounts
     if "C" in target.amounts:

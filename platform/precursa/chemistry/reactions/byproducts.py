@@ -3,21 +3,11 @@
 from collections.abc import Mapping
 
 from precursa.chemistry.elements import VOLATILE
-from precursa.chemistry.formula import Formula
+from precursa.chemistry.formula import Formula, atoms_of
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import ammonium, nitrate
 
-GASES: dict[str, dict[str, int]] = {
-    "CO2": {"C": 1, "O": 2},
-    "CO": {"C": 1, "O": 1},
-    "H2O": {"H": 2, "O": 1},
-    "NH3": {"N": 1, "H": 3},
-    "NO2": {"N": 1, "O": 2},
-    "SO2": {"S": 1, "O": 2},
-    "S": {"S": 1},
-    **{f"H{halogen}": {"H": 1, halogen: 1} for halogen in ("F", "Cl", "Br", "I")},
-    **{f"{element}2": {element: 2} for element in ("F", "Cl", "Br", "I", "H", "N", "O")},
-}
+GASES = {gas: atoms_of(gas) for gas in "CO2 CO H2O NH3 NO2 SO2 S HF HCl HBr HI F2 Cl2 Br2 I2 H2 N2 O2".split()}
 
 
 def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) -> dict[str, float]:

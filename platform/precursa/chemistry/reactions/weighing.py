@@ -1,21 +1,23 @@
 """The masses to weigh out for a batch."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import inf
 
+from pydantic import computed_field
+
+from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.masses import molar_mass_g_mol
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reactions.balancing import Reaction, balance, forms_by_reagent, known_target
+from precursa.chemistry.reactions.balancing import Balance, Reaction
 from precursa.chemistry.reactions.feasibility import kept_elements, needed
 from precursa.chemistry.reagents.bottles import (
+    VARIABLE_WATER,
     Bottle,
     Stock,
     form_mass_g_mol,
     form_parts,
-    has_variable_water,
     usual_hydrate,
 )
 from precursa.chemistry.reagents.identity import Reagent, reagent
@@ -46,43 +48,49 @@ class WeighingSheet:
     target: str
     target_g: float
     reaction: Reaction  # of the forms that are weighed, without any excess
-    grams: dict[str, float]  # by form
     lines: tuple[Line, ...]
     total_g: float
     mass_loss_g: float  # negative if the batch gains mass
-    mass_loss_percent: float  # of the total
     notes: tuple[str, ...]
+
+    @computed_field
+    @property
+    def grams(self) -> dict[str, float]:
+        """By form."""
+        return {line.form: line.mass_g for line in self.lines}
+
+    @computed_field
+    @property
+    def mass_loss_percent(self) -> float:
+        return 100 * self.mass_loss_g / self.total_g
 
 
 def weigh(
-    target: str | Formula,
-    precursors: Sequence[str | Reagent],
+    balance: Balance,
     grams: float,
     *,
+    forms: Mapping[Reagent, str] | None = None,
     stock: Stock | None = None,
     purity: Mapping[str, float] | None = None,
     excess: Mapping[str, float] | None = None,
-    ratio: Mapping[str, float] | None = None,
 ) -> WeighingSheet:
     """The sheet for `grams` of the target. `purity` is by reagent and `excess` by element, both as fractions.
 
-    The form that is weighed is the first of: a hydrate that `precursors` spells out; the bottle in `stock`; the text in
-    `precursors`; for a `Reagent`, its usual hydrate, marked as assumed.
+    The form that is weighed is the first of: a hydrate that the user spelled out in `forms`; the bottle in `stock`; the
+    text in `forms`; the usual hydrate, marked as assumed.
     """
     if not 0 < grams < inf:
         raise InputError(f"the batch must be a positive number of grams, not {grams:g}")
-    formula = known_target(target)
-    reagents = list(forms_by_reagent(precursors))
-    chosen = {one: _bottle(one, given, stock) for one, given in zip(reagents, precursors, strict=True)}
+    formula = balance.target
+    chosen = {one: _bottle(one, (forms or {}).get(one), stock) for one in balance.moles}
     bottles = {one: bottle for one, (bottle, _) in chosen.items()}
     for form, share in (purity or {}).items():
         if reagent(form) not in bottles:
             raise InputError(f"a purity is given for {form}, which is not one of the precursors")
         bottles[reagent(form)] = replace(bottles[reagent(form)], purity=share)
 
-    reaction = balance(formula, [bottle.form for bottle in bottles.values()], ratio)
-    dry = {one: reaction.moles[bottle.form] * form_parts(bottle.form)[0] for one, bottle in bottles.items()}
-    extra, notes = _spread_excess(formula, dry, excess or {})
+    reaction = balance.reaction({one: bottle.form for one, bottle in bottles.items()})
+    extra, notes = _spread_excess(formula, balance.moles, excess or {})
     batch_moles = grams / molar_mass_g_mol(formula.amounts)
     lines = []
     for one, bottle in bottles.items():
@@ -92,23 +100,18 @@ def weigh(
         remark = _remark(one, bottle, assumed, mass_g)
         lines.append(Line(one.name, bottle.form, mass_g, moles, molar_mass, bottle.purity, extra[one], assumed, remark))
 
-    if isinstance(target, str):  # whoever read a Formula has shown its notes
-        notes[:0] = formula.notes
     notes += [f"{line.form}: {line.remark}." for line in lines if line.remark]
     if any(line.excess or line.purity < 1 for line in lines):
         notes.append("The mass loss counts any excess and impurity as lost on firing.")
     total_g = sum(line.mass_g for line in lines)
     loss_g = round(total_g - grams, 12) + 0.0  # without the sign of a rounded -0.0
-    masses = {line.form: line.mass_g for line in lines}
-    return WeighingSheet(
-        reaction.target, grams, reaction, masses, tuple(lines), total_g, loss_g, 100 * loss_g / total_g, tuple(notes)
-    )
+    return WeighingSheet(reaction.target, grams, reaction, tuple(lines), total_g, loss_g, tuple(notes))
 
 
-def _bottle(one: Reagent, given: str | Reagent, stock: Stock | None) -> tuple[Bottle, bool]:
+def _bottle(one: Reagent, given: str | None, stock: Stock | None) -> tuple[Bottle, bool]:
     """The bottle to weigh from, and whether its form is only assumed."""
     shelved = stock.bottle(one) if stock else None
-    if isinstance(given, str):
+    if given is not None:
         if shelved is None:
             return Bottle(given), False
         named, there = parse_target(given), parse_target(shelved.form)
@@ -129,7 +132,7 @@ def _remark(one: Reagent, bottle: Bottle, assumed: bool, mass_g: float) -> str:
     elif anhydrous and (hydrate := usual_hydrate(one)):
         hydrate_g = mass_g * form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
         remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {hydrate_g:.5g} g")
-    elif anhydrous and bottle.purity == 1 and has_variable_water(one):
+    elif anhydrous and bottle.purity == 1 and one.name in VARIABLE_WATER:
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
     if (one.name in _SOLUTIONS or re.search("%|solution|aq", bottle.form)) and bottle.purity == 1:
         remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")

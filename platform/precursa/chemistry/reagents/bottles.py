@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from precursa.chemistry.masses import molar_mass_g_mol
+from precursa.chemistry.elements import RARE_EARTHS, molar_mass_g_mol
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.errors import InputError
 
-_RARE_EARTHS = "Y La Ce Pr Nd Sm Eu Gd Tb Dy Ho Er Tm Yb Lu"
 _USUAL_HYDRATES = """
 Mg(NO3)2·6 Ca(NO3)2·4 Al(NO3)3·9 Cr(NO3)3·9 Mn(NO3)2·4 Fe(NO3)3·9 Co(NO3)2·6 Ni(NO3)2·6 Cu(NO3)2·3 Zn(NO3)2·6
 Cd(NO3)2·4 Bi(NO3)3·5 Zr(NO3)4·5 Th(NO3)4·4 UO2(NO3)2·6 Hg(NO3)2·1 Pd(NO3)2·2 Be(NO3)2·4 Tl(NO3)3·3
@@ -36,7 +35,9 @@ Co5(CO3)2(OH)6 Ni5(CO3)2(OH)6 Mg2CO3(OH)2 Fe(OH)3 Sn(OH)4 H2TiO3 H4SiO4 H2MoO4
 _STATED_PURITY = re.compile(
     r"(?<![\d.])(?<!\d,)(?:(9\d(?:\.\d+)?)\+? ?%|(\d\d?(?:\.\d+)?) ?% ?(?:solution|aq|in water))"
 )
-_VARIABLE_RARE_EARTH_SALTS = ("{}2(CO3)3", "{}2(C2O4)3", "{}(CH3COO)3", "{}Cl3", "{}2(SO4)3")
+_RARE_EARTH_SALTS = ("{}2(CO3)3", "{}2(C2O4)3", "{}(CH3COO)3", "{}Cl3", "{}2(SO4)3")
+VARIABLE_WATER = {*_VARIABLE.split(), *(salt.format(one) for salt in _RARE_EARTH_SALTS for one in RARE_EARTHS - {"Sc"})}
+_USUAL_WATER = dict(entry.split("·") for entry in _USUAL_HYDRATES.split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +71,8 @@ class Stock:
 
 def usual_hydrate(one: Reagent) -> str | None:
     """The hydrate in which a reagent is usually sold, such as Co(NO3)2·6H2O."""
-    water = _usual_water().get(one.name)
+    water = _USUAL_WATER.get(one.name)
     return None if water is None else f"{one.name}·{'' if water == '1' else water}H2O"
-
-
-def has_variable_water(one: Reagent) -> bool:
-    return one.name in _variable()
 
 
 @lru_cache(maxsize=4096)
@@ -92,14 +89,3 @@ def form_parts(form: str) -> tuple[float, float]:
 def form_mass_g_mol(form: str) -> float:
     scale, water = form_parts(form)
     return scale * molar_mass_g_mol(reagent(form).amounts) + water * molar_mass_g_mol({"H": 2, "O": 1})
-
-
-@cache
-def _usual_water() -> dict[str, str]:
-    return dict(entry.split("·") for entry in _USUAL_HYDRATES.split())
-
-
-@cache
-def _variable() -> frozenset[str]:
-    salts = [salt.format(element) for salt in _VARIABLE_RARE_EARTH_SALTS for element in _RARE_EARTHS.split()]
-    return frozenset(_VARIABLE.split() + salts)

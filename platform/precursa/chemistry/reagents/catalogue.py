@@ -4,37 +4,15 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from math import lcm
 
-from precursa.chemistry.elements import HALOGENS, INDEX
+from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, RADIOACTIVE, RARE_EARTHS, STATES
 from precursa.chemistry.reagents.identity import Reagent, reagent
 
 # One paper alone is as likely a slip of the text miner as a reagent.
 LEAST_SUPPORT = 2
 _NEUTRAL = 1e-3  # the charge that rounded amounts can leave
 
-_RARE_EARTHS = "Sc Y La Ce Pr Nd Sm Eu Gd Tb Dy Ho Er Tm Yb Lu"
-_ALKALI = "Li Na K Rb Cs"
-
-# The oxidation states of a cation in compounds that keep in a bottle.
-_STATES = {
-    (1,): f"H Ag {_ALKALI}",
-    (2,): "Be Mg Ca Sr Ba Ra Zn Cd Ni Pd",
-    (3,): "B Al Ga In Bi Sc Y La Pm Nd Sm Gd Dy Ho Er Tm Yb Lu Ac",
-    (4,): "C Si Zr Hf Th Os",
-    (5,): "P Ta Pa",
-    (1, 2): "Cu Hg",
-    (1, 3): "Tl Au",
-    (2, 3): "Fe Co Eu",
-    (2, 4): "Ge Sn Pb Pt",
-    (3, 4): "Ce Pr Tb Ru Rh Ir Pu Am Cm",
-    (3, 5): "As Sb",
-    (3, 4, 6): "Cr",
-    (4, 5): "Nb Np",
-    (4, 6): "S Se Te Mo W U",
-    (2, 3, 4): "Ti Mn",
-    (3, 4, 5): "V",
-    (4, 6, 7): "Re Tc",
-}
-_CATION = {element: states for states, elements in _STATES.items() for element in elements.split()}
+_RARE_EARTHS = " ".join(sorted(RARE_EARTHS - RADIOACTIVE, key=INDEX.__getitem__))
+_ALKALI = " ".join(sorted(ALKALI, key=INDEX.__getitem__))
 _NONMETALS = frozenset({"H", "C", "N", "O", "P", "S", *HALOGENS})
 # The most electronegative first: in a compound, the first of these that it holds is an anion.
 _ANION = {"O": -2, **dict.fromkeys(sorted(HALOGENS), -1), "N": -3, "S": -2, "Se": -2}
@@ -161,4 +139,4 @@ def _states(element: str, amounts: Mapping[str, float], anion: str) -> tuple[flo
         # Carbonate, oxalate, formate, and the mean of acetate or acetylacetonate.
         per_carbon = amounts.get("O", 0) / amounts["C"]
         return (4,) if per_carbon > 2 else (3, 2) if per_carbon == 2 else (0, -0.8)
-    return (*_CATION.get(element, ()), *([_ANION[element]] if element in _ANION else []))
+    return (*STATES[element].bottled, *([_ANION[element]] if element in _ANION else []))

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from precursa.chemistry.elements import bits
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula, parse_target
 from precursa.chemistry.reagents.spelling import plain_spelling, usual_spelling
-from precursa.chemistry.reagents.volatiles import demands
+from precursa.chemistry.reagents.volatiles import what_a_target_must_hold
 from precursa.errors import InputError
 
 
@@ -17,10 +16,13 @@ class Reagent:
     name: str = field(compare=False)  # the usual spelling
     key: str = field(repr=False)  # the same for every spelling and hydrate
     amounts: dict[str, float] = field(compare=False, repr=False)  # of `name`
-    # Sets of elements as bits, so that most sets of reagents are judged without arithmetic.
-    holds: int = field(compare=False, repr=False)
-    demands_all: int = field(compare=False, repr=False)  # a target must hold all of these
-    demands_one: int = field(compare=False, repr=False)  # and at least one of these
+    elements: frozenset[str] = field(compare=False, repr=False)
+    target_must_hold: frozenset[str] = field(compare=False, repr=False)  # what it cannot shed on firing
+    target_must_hold_one_of: frozenset[str] = field(compare=False, repr=False)
+
+    def suits(self, target_elements: frozenset[str]) -> bool:
+        """Whether a target of these elements has a use for it, and room for all that it cannot shed."""
+        return self.target_must_hold <= target_elements and not self.target_must_hold_one_of.isdisjoint(target_elements)
 
     def __str__(self) -> str:
         return self.name
@@ -42,4 +44,4 @@ def reagent(text: str) -> Reagent:
 def stored_reagent(name: str, amounts: Mapping[str, float]) -> Reagent:
     """A reagent as it was saved, without parsing or respelling its name."""
     atoms = {element: float(amount) for element, amount in amounts.items()}
-    return Reagent(name, Formula(name, atoms).key, atoms, bits(atoms), *demands(atoms))
+    return Reagent(name, Formula(name, atoms).key, atoms, frozenset(atoms), *what_a_target_must_hold(atoms))

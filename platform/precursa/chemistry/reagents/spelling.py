@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from precursa.chemistry.elements import VOLATILE
-from precursa.chemistry.formula import Formula
+from precursa.chemistry.formula import Formula, atoms_of
 from precursa.chemistry.parser import parse_formula
 
 # Spellings that no rule below gives.
@@ -25,27 +25,8 @@ LiFePO4 Y2BaCuO5 K0.5Na0.5NbO3 Bi0.5Na0.5TiO3 Ba3(VO4)2 Ni1/3Co1/3Mn1/3(OH)2 (NH
 Na2B4O7 Li2B4O7 LiBH4 NaBH4 LiAlH4 NaAlH4 Al2Si2O5(OH)4 Na2SeO3 KMnO4 KClO3 KClO4 NaClO4 Li3PS4 Na3PS4 Li6PS5Br
 """
 
-_ANIONS: dict[str, dict[str, int]] = {
-    "OH": {"O": 1, "H": 1},
-    "CO3": {"C": 1, "O": 3},
-    "HCO3": {"C": 1, "H": 1, "O": 3},
-    "NO3": {"N": 1, "O": 3},
-    "NO2": {"N": 1, "O": 2},
-    "C2O4": {"C": 2, "O": 4},
-    "CH3COO": {"C": 2, "H": 3, "O": 2},
-    "HCOO": {"C": 1, "H": 1, "O": 2},
-    "C5H7O2": {"C": 5, "H": 7, "O": 2},
-    "SO4": {"S": 1, "O": 4},
-    "HSO4": {"S": 1, "H": 1, "O": 4},
-    "PO4": {"P": 1, "O": 4},
-    "HPO4": {"P": 1, "H": 1, "O": 4},
-    "H2PO4": {"P": 1, "H": 2, "O": 4},
-    "P2O7": {"P": 2, "O": 7},
-    "PO3": {"P": 1, "O": 3},
-    "NH2": {"N": 1, "H": 2},
-    "CN": {"C": 1, "N": 1},
-    "Cl": {"Cl": 1},
-}
+_ANION_NAMES = "OH CO3 HCO3 NO3 NO2 C2O4 CH3COO HCOO C5H7O2 SO4 HSO4 PO4 HPO4 H2PO4 P2O7 PO3 NH2 CN Cl"
+_ANIONS = {name: atoms_of(name) for name in _ANION_NAMES.split()}
 # Salts whose hydrates turn up written without the dot, as in CoN2H12O12.
 _HYDRATED = ("CO3", "NO3", "C2O4", "CH3COO", "SO4", "PO4", "HPO4", "H2PO4", "Cl")
 # In a binary compound the later of these is written last.
@@ -93,7 +74,7 @@ def _salt(metal: str, per_metal: Mapping[str, float]) -> str | None:
         return f"{metal}OOH"
     hydrate = None
     for anion, atoms in _ANIONS.items():
-        marker = next(iter(atoms))
+        marker = next(element for element in atoms if element != "H")
         if marker not in per_metal:
             continue
         count = per_metal[marker] / atoms[marker]

@@ -18,47 +18,29 @@ from precursa.errors import InputError
 _ELEMWISE = "Xiafyjck/auto_ElemwiseRetro/3402506280f48713d3298ddc184fa061c2673ed4/data_processing/raw"
 _SYNTHGPT = "jschrier/SynthGPT/24f82b61bd181dc0d722551859e275b2a1cc5f6b/data/cross_validation"
 _SYNTMTE = "Thorben010/SyntMTE/fb9cd5c2b05e43080ab054584c856dfe0f84b2ee/data/conditions/year_split"
-
-
-def _files(folder: str, sha256s: dict[str, str]) -> tuple[DataFile, ...]:
-    return tuple(on_github(f"benchmarks/{name}", folder, sha256) for name, sha256 in sha256s.items())
-
-
-_FOLD_SHA256S = (
-    "18c87497f598856ab4d73f0ab5dfcf8b50a46358a70042f31d8e9691180f1f75",
-    "9df633436b7074098cd070f44ca88337868396e7a4e2b37192654c236c215086",
-    "d2fd830c5fcebfeb4c38aaea37d24ddad738af79e056dc8f61f83e9b89c48387",
-    "428fc3a4cb7612e469c88eb18145fec5f23906986f810ccd20ece778a621d7fa",
-    "410583dd73121f5b659869077271f073046b732bde49043593a28530e69dbcd8",
-)
-BENCHMARKS: dict[str, tuple[DataFile, ...]] = {
-    "retro": _files(
-        _ELEMWISE,
-        {
-            "retro_split.csv": "38a5c24fd69673ed4bf1caae543d5cff176b46f06b54bb32476444fe2c9de110",
-            "retro_precursor_id.json": "9c6b4a58ecfbeec3a9507746f82b066031cb070266fc23472716b844f1e43033",
-        },
-    ),
-    "ceder": _files(
-        _ELEMWISE,
-        {
-            "ceder_split.csv": "31374da70fa6f903a667e411e51df3ce9cb363249c69ace8ee02e0c8b8f3c769",
-            "ceder_precursor_id.json": "d6020b875737f90586ddc6ce72325a7a846e81878e1d5183ef8521ebe2400668",
-        },
-    ),
-    **{
-        f"synthgpt{fold}": _files(_SYNTHGPT, {f"synthgpt/random_cv{fold}.json": sha256})
-        for fold, sha256 in enumerate(_FOLD_SHA256S, start=1)
-    },
-    "syntmte": _files(
-        _SYNTMTE,
-        {
-            "syntmte/train.csv": "5a89bb7028561658c416869cd12a727b1216fa8a41b599f98bfde085e388359b",
-            "syntmte/val.csv": "e48f9de6ba7527e8e79872b78d9cc9a3858783ea341be6972efe042b4094ae29",
-            "syntmte/test.csv": "4fe96cd66e2c6ea23ddd2dd3c1c9b5c7cf8904e49633c234ea12bbe6a57fe4e9",
-        },
-    ),
+_SHA256 = {
+    "synthgpt/random_cv1.json": "18c87497f598856ab4d73f0ab5dfcf8b50a46358a70042f31d8e9691180f1f75",
+    "synthgpt/random_cv2.json": "9df633436b7074098cd070f44ca88337868396e7a4e2b37192654c236c215086",
+    "synthgpt/random_cv3.json": "d2fd830c5fcebfeb4c38aaea37d24ddad738af79e056dc8f61f83e9b89c48387",
+    "synthgpt/random_cv4.json": "428fc3a4cb7612e469c88eb18145fec5f23906986f810ccd20ece778a621d7fa",
+    "synthgpt/random_cv5.json": "410583dd73121f5b659869077271f073046b732bde49043593a28530e69dbcd8",
+    "retro_split.csv": "38a5c24fd69673ed4bf1caae543d5cff176b46f06b54bb32476444fe2c9de110",
+    "retro_precursor_id.json": "9c6b4a58ecfbeec3a9507746f82b066031cb070266fc23472716b844f1e43033",
+    "ceder_split.csv": "31374da70fa6f903a667e411e51df3ce9cb363249c69ace8ee02e0c8b8f3c769",
+    "ceder_precursor_id.json": "d6020b875737f90586ddc6ce72325a7a846e81878e1d5183ef8521ebe2400668",
+    "syntmte/train.csv": "5a89bb7028561658c416869cd12a727b1216fa8a41b599f98bfde085e388359b",
+    "syntmte/val.csv": "e48f9de6ba7527e8e79872b78d9cc9a3858783ea341be6972efe042b4094ae29",
+    "syntmte/test.csv": "4fe96cd66e2c6ea23ddd2dd3c1c9b5c7cf8904e49633c234ea12bbe6a57fe4e9",
 }
+
+
+def _files(folder: str, prefix: str) -> tuple[DataFile, ...]:
+    return tuple(on_github(f"benchmarks/{name}", folder, _SHA256[name]) for name in _SHA256 if name.startswith(prefix))
+
+
+BENCHMARKS = {name: _files(_ELEMWISE, name) for name in ("retro", "ceder")}
+BENCHMARKS |= {f"synthgpt{fold}": _files(_SYNTHGPT, f"synthgpt/random_cv{fold}") for fold in range(1, 6)}
+BENCHMARKS["syntmte"] = _files(_SYNTMTE, "syntmte")
 _PARTS = ("train", "val", "test")
 _Parts = dict[str, list[Recipe | Dropped]]
 

@@ -4,6 +4,7 @@ import gzip
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +27,6 @@ LEE = DataFile(
 )
 
 _Entries = list[Recipe | Dropped]
-
-
-def kononova_records(path: Path) -> Iterator[Record]:
-    return _records(path, lzma.open, "reactions.item", _kononova)
-
-
-def lee_records(path: Path) -> Iterator[Record]:
-    return _records(path, gzip.open, "item", _lee)
 
 
 def _records(
@@ -86,3 +79,7 @@ def _entries(target: Material, precursors: list[Material], doi: str, **fields: A
         member if isinstance(member, Dropped) else Recipe(*member, doi=doi, dois=(doi,), mp_id=mp_id, **fields)
         for member in members
     ]
+
+
+kononova_records = partial(_records, unpack=lzma.open, prefix="reactions.item", read=_kononova)
+lee_records = partial(_records, unpack=gzip.open, prefix="item", read=_lee)

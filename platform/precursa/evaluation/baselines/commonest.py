@@ -7,7 +7,7 @@ from precursa.chemistry.elements import ATMOSPHERIC, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
-from precursa.planning.ranker import RankedSet
+from precursa.planning.results import Route
 
 
 class Commonest:
@@ -25,7 +25,7 @@ class Commonest:
                 if len(elements) == 1:
                     self._sources["O" in recipe.target.amounts, elements.pop()][reagent] += 1
 
-    def rank(self, targets: Sequence[Formula], *, top: int = 5) -> list[list[RankedSet]]:
+    def rank(self, targets: Sequence[Formula], *, top: int = 5) -> list[list[Route]]:
         shares = {
             kind: [(reagent, count / sources.total()) for reagent, count in sources.most_common(top)]
             for kind, sources in self._sources.items()
@@ -41,7 +41,7 @@ class Commonest:
                     if reagent not in chosen
                 ]
                 best = sorted(longer, key=lambda entry: -entry[1])[:top]
-            rankings.append([RankedSet(chosen, probability) for chosen, probability in best if chosen])
+            rankings.append([Route(chosen, probability) for chosen, probability in best if chosen])
         return rankings
 
 

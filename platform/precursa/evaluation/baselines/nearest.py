@@ -9,7 +9,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
 from precursa.features.magpie import fractions, magpie
-from precursa.planning.ranker import RankedSet
+from precursa.planning.results import Route
 
 BATCH_SIZE = 256
 
@@ -25,14 +25,14 @@ class Nearest:
         self._keys = _directions([target for targets in by_set.values() for target in targets])
         self._starts = np.cumsum([0, *map(len, by_set.values())])[:-1]
 
-    def rank(self, targets: Sequence[Formula], *, top: int = 5) -> list[list[RankedSet]]:
+    def rank(self, targets: Sequence[Formula], *, top: int = 5) -> list[list[Route]]:
         rankings = []
         for start in range(0, len(targets), BATCH_SIZE):
             similarity = _directions(targets[start : start + BATCH_SIZE]) @ self._keys.T
             by_set = np.maximum.reduceat(similarity, self._starts, axis=1)
             # Rounded and stable, so that of several sets for one target the first in the corpus always wins.
             for order in np.argsort(-by_set.round(13), axis=1, kind="stable")[:, :top]:
-                rankings.append([RankedSet(self._sets[index], math.nan) for index in order])
+                rankings.append([Route(self._sets[index], math.nan) for index in order])
         return rankings
 
 

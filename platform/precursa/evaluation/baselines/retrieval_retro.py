@@ -14,10 +14,11 @@ from torch.nn import functional
 
 from precursa.chemistry.elements import SYMBOLS
 from precursa.chemistry.formula import Formula
+from precursa.corpus.cases import families
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.vocabulary import build_vocabulary
 from precursa.features.magpie import fractions
-from precursa.planning.ranker import RankedSet
+from precursa.planning.results import Route
 
 REFERENCES = 10  # training targets retrieved for each target
 TEMPLATES = 10  # likeliest precursors that sets are drawn from
@@ -54,8 +55,7 @@ class RetrievalRetro:
         _train(self._retriever, lambda rows: self._retriever(amounts[rows], labels[rows]), *parts, epochs=epochs)
 
         # A training row must not lean on its own target or paper, which a new target will not have.
-        groups = [_numbered([recipe.target.key for recipe in recipes]), _numbered([recipe.doi for recipe in recipes])]
-        references = self._retrieve(amounts, torch.tensor(groups, device=device))
+        references = self._retrieve(amounts, torch.tensor(families(recipes), device=device))
         self._classifier = _Classifier(len(self._vocabulary)).to(device)
 
         def loss(rows: Tensor) -> Tensor:
@@ -65,12 +65,12 @@ class RetrievalRetro:
         _train(self._classifier, loss, *parts, epochs=epochs)
 
     @torch.no_grad()
-    def rank(self, targets: Sequence[Formula], *, top: int = 5) -> list[list[RankedSet]]:
+    def rank(self, targets: Sequence[Formula], *, top: int = 5) -> list[list[Route]]:
         rankings = []
         for amounts in torch.split(self._amounts(targets), BATCH_SIZE):
             for chances in self._classifier(amounts, self._known[self._retrieve(amounts)]).sigmoid().tolist():
                 sets = decode(chances, top)
-                rankings.append([RankedSet(tuple(self._vocabulary[i] for i in found), p) for found, p in sets])
+                rankings.append([Route(tuple(self._vocabulary[i] for i in found), p) for found, p in sets])
         return rankings
 
     @torch.no_grad()
@@ -159,12 +159,6 @@ class _Classifier(nn.Module):
 def _perceptron(*widths: int) -> nn.Sequential:
     layers = [layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.PReLU())]
     return nn.Sequential(*layers[:-1])
-
-
-def _numbered(names: Sequence[str | None]) -> list[int]:
-    """Equal numbers for equal names, and one of its own for each None."""
-    first: dict[str, int] = {}
-    return [row if name is None else first.setdefault(name, row) for row, name in enumerate(names)]
 
 
 def _train(

@@ -6,15 +6,13 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import numpy as np
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
-from precursa.evaluation.tuning.sweep import Sweep
-from precursa.evaluation.tuning.trial import Outcome
+from precursa.evaluation.tuning.trial import Outcome, Sweep
 from precursa.home import home, staged
-from precursa.model.arrays import Arrays
+from precursa.model.arrays import Arrays, save_arrays
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Ledger:
 
     def keep_weights(self, trial: int, weights: Arrays) -> None:
         with staged(self.folder / f"{trial}.safetensors") as path:
-            path.write_bytes(save({name: np.require(array, requirements="C") for name, array in weights.items()}))
+            save_arrays(weights, path)
 
     def drop_weights(self, trial: int) -> None:
         (self.folder / f"{trial}.safetensors").unlink(missing_ok=True)

@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from precursa.evaluation.tuning.sweep import Sweep
-from precursa.evaluation.tuning.trial import QUARTERS, Figures, Outcome
+from precursa.evaluation.tuning.trial import QUARTERS, Figures, Outcome, Sweep
 from precursa.model.config import Config
 
 _MATCH = {"top1": "Top-1", "top5": "Top-5"}

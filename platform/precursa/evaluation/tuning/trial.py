@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from precursa.corpus.cases import cases_of
 from precursa.corpus.splits import Split
 from precursa.corpus.vocabulary import coverage
-from precursa.evaluation.cases import cases_of
 from precursa.evaluation.measures import Reference, measure_rows, summarise
 from precursa.evaluation.score import Structures, rank_cases
 from precursa.evaluation.systems import filters_sets, held_out_ids
@@ -21,6 +22,17 @@ _CHECKPOINTS = (1, 2)  # the quarters of training after which a trial may be sto
 _MEASURES = ("top1", "top5", "stripped_top1", "stripped_top5", "oov_rows", "oov_tokens")
 
 Figures = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    preset: str
+    settings: dict[str, Any]  # fixed changes to the preset
+    swept: tuple[str, ...]
+    # A trial trains one model and scores it under each of its configurations, which differ in decoding alone.
+    trials: list[list[Config]]
+    early_stopping: bool
 
 
 @dataclass(frozen=True)
@@ -60,7 +72,7 @@ def run_trial(
 
     def on_epoch(epoch: Epoch) -> None:
         if on_progress and epoch.number in quarters:
-            on_progress(Outcome(quarters[epoch.number], [score(epoch.weights(), first)]))
+            on_progress(Outcome(quarters[epoch.number], [score(epoch.trainer.weights(), first)]))
 
-    weights = train(prepared.problem, first, device=device, on_epoch=on_epoch if on_progress else None)
+    weights = train(prepared.arrays, first, device=device, on_epoch=on_epoch if on_progress else None)
     return Outcome(QUARTERS, [score(weights, config) for config in configs]), weights

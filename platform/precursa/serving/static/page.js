@@ -1,6 +1,6 @@
 // The page's behaviour. The form is its whole state, and the address after the # is a copy of the form.
 
-import { failedSets, get, items, post, searchOptions, shelfText, upload, weighOptions } from "./service.js";
+import { failedSets, get, post, searchOptions, shelfText, upload, weighOptions } from "./service.js";
 import { el, resultCard, sheetOf, sum } from "./view.js";
 
 const $ = (id) => document.getElementById(id);
@@ -20,7 +20,7 @@ const chip = (content, label, onclick) =>
 
 function showState() {
   $("cif").replaceChildren(...(cif ? [chip(cif.name, "Remove the CIF", () => change(() => (cif = null)))] : []));
-  const sets = failedSets(fields.failed.value).map((set) => set.join(" + "));
+  const sets = failedSets(fields.failed.value);
   const allow = (set) => change(() => (fields.failed.value = sets.filter((other) => other !== set).join("\n")));
   $("failed").replaceChildren(...sets.map((set) => chip(["Not ", sum(set)], `Allow ${set} again`, () => allow(set))));
   const set = Object.entries(SET_OPTIONS).filter(([name]) => fields[name].value.trim());
@@ -81,7 +81,7 @@ async function ask({ fromAddress = false } = {}) {
 
 const actions = {
   ruleOut: (set) => change(() => (fields.failed.value = `${fields.failed.value}\n${set.join(" + ")}`.trim())),
-  weigh: async (target, set) => post("v1/weigh", { ...(await weighOptions(fields)), target, precursors: items(set) }),
+  weigh: async (target, set) => post("v1/weigh", { ...(await weighOptions(fields)), target, precursors: set }),
   print(cards) {
     cardsToPrint = cards;
     window.print();

@@ -48,15 +48,8 @@ export function upload(path, file, options) {
   return call(path, { method: "POST", body });
 }
 
-// A comma between digits is a decimal comma, as in "Li=2,5%".
-export const items = (text) =>
-  text
-    .split(/[\n;]|\+(?=\s*[A-Z([])|,(?!\s*\d)/)
-    .map((item) => item.trim())
-    .filter(Boolean);
-
-// "Cl F" is two elements here, though the grammar would forgive the space and read ClF.
-const names = (text) => items(text).flatMap((item) => item.split(/(?<![Ee]lemental\s*|[·•*.]\s*)\s+(?=[A-Z])/));
+// The service splits lists of reagents. These are the entries of a field that pairs each with a number.
+const items = (text) => text.split(/[\n;]|,(?!\s*\d)/).map((item) => item.trim()).filter(Boolean);
 
 function number(label, text) {
   if (/^[1-9]\d{0,2},\d{3}\b/.test(text)) throw new Error(`${label}: write ${text} without the comma, or with a point.`);
@@ -85,7 +78,7 @@ async function shelf(text) {
 export const shelfText = (stock) =>
   stock.map(({ form, purity }) => (purity < 1 ? `${form} ${Number((100 * purity).toPrecision(10))}%` : form)).join("\n");
 
-export const failedSets = (text) => text.split("\n").filter(Boolean).map(items);
+export const failedSets = (text) => text.split("\n").filter(Boolean);
 
 export async function weighOptions(fields) {
   return {
@@ -100,8 +93,8 @@ export async function searchOptions(fields) {
   return {
     ...(await weighOptions(fields)),
     top: fields.top.value.trim() || 5,
-    exclude: names(fields.exclude.value),
-    require: names(fields.require.value),
+    exclude: fields.exclude.value,
+    require: fields.require.value,
     failed: failedSets(fields.failed.value),
   };
 }

@@ -1,8 +1,11 @@
-"""The rows that a system is scored on."""
+"""Recipes as rows to learn from and to score."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import inf
+
+import numpy as np
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
@@ -20,9 +23,9 @@ class Case:
     doi: str | None = None
     mp_id: str | None = None
 
-    def rank_in(self, predicted: Sequence[ReagentSet]) -> int | None:
-        """The place, from 1, of the first predicted set that is exactly a reported one."""
-        return next((place for place, found in enumerate(predicted, 1) if found in self.reported), None)
+    def rank_in(self, predicted: Iterable[Iterable[Reagent]]) -> float:
+        """Strict match: the place, from 1, of the first predicted set that is exactly a reported one, or infinity."""
+        return next((place for place, found in enumerate(predicted, 1) if frozenset(found) in self.reported), inf)
 
 
 def cases_of(recipes: Sequence[Recipe], *, any_set: bool = False) -> list[Case]:
@@ -34,3 +37,11 @@ def cases_of(recipes: Sequence[Recipe], *, any_set: bool = False) -> list[Case]:
         Case(group[0].target, tuple(frozenset(recipe.precursors) for recipe in group), group[0].doi, group[0].mp_id)
         for group in groups.values()
     ]
+
+
+def families(recipes: Sequence[Recipe]) -> np.ndarray:
+    """[2, rows]: a number for each target, and one for each paper."""
+    targets = [recipe.target.key for recipe in recipes]
+    papers = [recipe.doi or f"row {row}" for row, recipe in enumerate(recipes)]
+    numbers = {name: number for number, name in enumerate(targets + papers)}
+    return np.array([[numbers[name] for name in names] for names in (targets, papers)])

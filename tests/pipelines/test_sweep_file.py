@@ -5,11 +5,11 @@ import pytest
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
 from precursa.evaluation.tuning.ledger import Ledger
-from precursa.evaluation.tuning.sweep import read_sweep
 from precursa.evaluation.tuning.sweep_report import best_of, scored_configs
 from precursa.evaluation.tuning.trial import Outcome
+from precursa.pipelines.sweep_file import read_sweep
 
-SWEEPS = Path(__file__).parents[3] / "sweeps"
+SWEEPS = Path(__file__).parents[2] / "sweeps"
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_decoding_settings_share_a_trial_and_draws_repeat(sweep_of):
         ("- a", "not a mapping"),
         ("space: [", "not YAML"),
         ("spaces: 1\nspace: {width: [8]}", "spaces"),
-        ("preset: huge\nspace: {width: [8]}", "no preset 'huge'"),
+        ("preset: huge\nspace: {width: [8]}", "unknown preset 'huge'"),
         ("space: {widht: [8]}", "unknown setting 'widht'"),
         ("space: {width: [8, -8]}", "width must be above 0"),
         ("space: {width: []}", "width takes a list"),

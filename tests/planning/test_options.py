@@ -1,0 +1,19 @@
+import pytest
+
+from precursa import Options
+from precursa.planning.options import Keywords, WeighKeywords, WeighOptions
+
+
+def test_the_typed_keywords_are_the_options():
+    assert {"top", *Keywords.__annotations__} == set(Options.model_fields)
+    assert {"grams", *WeighKeywords.__annotations__} == set(WeighOptions.model_fields)
+
+
+@pytest.mark.parametrize("typed", ["BaCO3 + TiO2", "BaCO3+TiO2", "BaCO3; TiO2", ["BaCO3,TiO2"], ["BaCO3", "TiO2"]])
+def test_every_list_of_reagents_is_split_alike(typed):
+    options = Options.read({"stock": typed, "exclude": typed, "require": typed, "failed": [typed]})
+    assert options.stock == options.exclude == options.require == options.failed[0] == ("BaCO3", "TiO2")
+
+
+def test_a_space_parts_only_whole_names():
+    assert Options(exclude="Cl F, elemental S, Fe metal").exclude == ("Cl", "F", "elemental S", "Fe metal")
