@@ -182,10 +182,10 @@ def test_an_upload_opens_no_path_and_has_a_limit(tmp_path):
 
 
 @pytest.mark.ray
-def test_actors_give_the_same_file(cluster, source, tmp_path, monkeypatch):
+def test_tasks_give_the_same_file(cluster, source, tmp_path, monkeypatch):
     monkeypatch.setattr(screening, "CHUNK_ROWS", 7)
     screen(source, tmp_path / "here.csv", TOP_TWO)
     monkeypatch.setattr(pipeline, "RAY_FROM_ROWS", 0)
-    monkeypatch.setattr(pipeline, "answer_queries", None)  # so that only an actor can answer
-    screen(source, tmp_path / "actors.csv", TOP_TWO)
-    assert read(tmp_path / "actors.csv") == read(tmp_path / "here.csv")
+    monkeypatch.setattr(pipeline, "answer_queries", None)  # so that only a task can answer
+    screen(source, tmp_path / "tasks.csv", TOP_TWO)
+    assert read(tmp_path / "tasks.csv") == read(tmp_path / "here.csv")

@@ -11,6 +11,7 @@ from precursa.corpus.load import load_split
 from precursa.errors import InputError
 from precursa.evaluation.score import headline
 from precursa.model.config import PRESETS
+from precursa.pipelines import cluster as cluster_module
 from precursa.pipelines import workers
 from precursa.training import loop
 from precursa.training.fit import finish, prepare
@@ -75,7 +76,7 @@ def test_more_workers_than_cpus_are_refused_rather_than_left_waiting(cluster):
 
 @pytest.mark.parametrize("cuda_build", [True, False])
 def test_gpus_that_the_autoscaler_can_start_are_used_if_torch_can(cluster, monkeypatch, cuda_build):
-    monkeypatch.setattr(workers.state, "get_max_resources_from_cluster_config", lambda: {"GPU": 4})
+    monkeypatch.setattr(cluster_module.state.state, "get_max_resources_from_cluster_config", lambda: {"GPU": 4})
     monkeypatch.setattr(workers.torch.backends.cuda, "is_built", lambda: cuda_build)
     assert workers.scaling_for(2).use_gpu is cuda_build
 

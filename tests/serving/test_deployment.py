@@ -68,7 +68,7 @@ def predict(http):
 
 
 def replica_pid():
-    details = deployment._get_global_client().get_serve_details()
+    details = deployment.serve_details()
     [replica] = details["applications"]["precursa"]["deployments"]["Planner"]["replicas"]
     return replica["pid"]
 

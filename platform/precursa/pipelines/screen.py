@@ -25,7 +25,7 @@ from precursa.planning.predictor import Predictor, model_folder
 from precursa.planning.screening import answer_queries, open_screen_table, output_schema, read_chunks
 from precursa.tables.writing import check_writable, write_table
 
-# Below this much work, starting Ray and its actors takes longer than they save.
+# Below this much work, starting Ray and its workers takes longer than they save.
 RAY_FROM_ROWS = 60_000
 _ROWS_PER_CIF = 30  # reading one takes about as long as ranking this many formulas
 
@@ -72,7 +72,7 @@ def screen(
         if sum(part.rows + _ROWS_PER_CIF * part.cifs for part in pending) < RAY_FROM_ROWS or len(pending) == 1:
             answered = ((index, answer_queries(predictor, table, options)) for index, table in enumerate(queries))
         else:
-            from precursa.pipelines.screen_actors import answer_on_ray  # a small file does not even import Ray
+            from precursa.pipelines.screen_tasks import answer_on_ray  # a small file does not even import Ray
 
             answered = answer_on_ray(queries, folder, options)
         with closing(answered):

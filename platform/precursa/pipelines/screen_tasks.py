@@ -1,7 +1,8 @@
-"""Answer chunks of a screen on Ray Data actors. They are sent the model and the targets, and need no shared disk."""
+"""Answer chunks of a screen in Ray Data tasks. They are sent the model and the targets, and need no shared disk."""
 
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,22 +14,23 @@ from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor
 from precursa.planning.screening import answer_queries
 
-# Queries handed to Ray at a time, about two million formulas: memory stays flat, and actors seldom start again.
+# Queries handed to Ray at a time, about two million formulas, so that memory stays flat.
 _WAVE_BYTES = 100 * 2**20
 _OBJECT_STORE_BYTES = 500 * 2**20  # of a private Ray, which would otherwise spread over a third of the memory
 
 
-class Screener:
-    def __init__(self, bundle_files: "ray.ObjectRef[dict[str, bytes]]", options: Options) -> None:
-        torch.set_num_threads(1)  # an actor has one core
-        self._folder = tempfile.TemporaryDirectory()
-        for name, content in ray.get(bundle_files).items():
-            Path(self._folder.name, name).write_bytes(content)
-        self._predictor = Predictor.load(self._folder.name)
-        self._options = options
+@lru_cache(maxsize=1)
+def _predictor(bundle_files: "ray.ObjectRef[dict[str, bytes]]") -> tuple[Predictor, object]:
+    """Loaded once in each worker, with the folder that it goes on reading."""
+    torch.set_num_threads(1)  # a task has one core
+    folder = tempfile.TemporaryDirectory()
+    for name, content in ray.get(bundle_files).items():
+        Path(folder.name, name).write_bytes(content)
+    return Predictor.load(folder.name), folder
 
-    def __call__(self, queries: pa.Table) -> pa.Table:
-        return answer_queries(self._predictor, queries, self._options).append_column("chunk", queries["chunk"])
+
+def _answer(queries: pa.Table, bundle_files: "ray.ObjectRef[dict[str, bytes]]", options: Options) -> pa.Table:
+    return answer_queries(_predictor(bundle_files)[0], queries, options).append_column("chunk", queries["chunk"])
 
 
 def answer_on_ray(
@@ -39,11 +41,8 @@ def answer_on_ray(
         quiet_datasets(in_order=False)
         files = ray.put({path.name: path.read_bytes() for path in bundle_folder.iterdir() if path.is_file()})
         for wave in _waves(chunks):
-            actors = min(len(wave), max(1, int(ray.cluster_resources().get("CPU", 1))))
             answers = ray.data.from_arrow(wave).map_batches(
-                Screener,
-                fn_constructor_args=(files, options),
-                compute=ray.data.ActorPoolStrategy(size=actors),
+                partial(_answer, bundle_files=files, options=options),
                 num_cpus=1,
                 batch_size=None,  # a chunk is a block, and stays one
                 batch_format="pyarrow",
