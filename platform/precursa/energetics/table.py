@@ -1,0 +1,159 @@
+"""The table of phases: the lowest computed energy of each formula, and Gibbs energies at a temperature.
+
+Energies are energies of formation from the elements. At 0 K they are the Materials Project's own, in which water and
+CO2 are solids. Above it they are Gibbs energies that can be set against real gases.
+"""
+
+import math
+import zipfile
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from precursa.chemistry.elements import INDEX, SYMBOLS
+from precursa.energetics.names import phase_name
+from precursa.errors import InputError
+from precursa.home import home
+
+SHIPPED = Path(__file__).parent / "data" / "phases.npz"
+FORMAT = 1
+MOST_ELEMENTS = 8  # of one phase: a byte for each in the key of its chemical system
+BOLTZMANN_EV_K = 8.617333262e-5
+ZERO_C_K = 273.15
+TEMPERATURES_K = np.arange(300, 2001, 100)  # of the tables for elements and gases; others are held within them
+NOT_A_SOLID_EV = 100.0  # above 0 K, the energy of a molecular solid that has no gas in the table, such as N2O5
+_ROUNDING = 0.002  # as a share of each amount, so that Mg0.333Nb0.667 finds MgNb2
+_MOST_ENUMERATED = 12  # beyond this many elements, a scan of the table is quicker than trying every subset
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
+    row: int
+    formula: str
+    amounts: dict[str, float] = field(hash=False)  # of one formula unit
+    formation_ev: float  # per atom, at 0 K
+    above_hull_ev: float  # per atom, at 0 K
+    known: bool  # the formula has been reported by experiment
+
+
+class PhaseTable:
+    """Rows are sorted by chemical system. `building.write_table` describes the arrays."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.source = str(arrays["source"])
+        self.stand_ins: dict[str, str] = dict(arrays["stand_ins"].tolist())  # {"Yb": "Lu"}: Yb's phases copy Lu's
+        self.covered = frozenset(arrays["covered"].tolist())
+        self.formation_ev, self.above_hull_ev = arrays["formation_ev"], arrays["above_hull_ev"]
+        self.known, self.competes, self.gas = arrays["known"], arrays["competes"], arrays["gas"]
+        self.counts = arrays["counts"]
+        self._keys = arrays["keys"]
+        self._codes = self._keys.view(np.uint8).reshape(-1, MOST_ELEMENTS)
+        self._slope_ev_k, self._correction_ev = arrays["slope_ev_k"], arrays["correction_ev"]
+        self._element_ev, self._gas_ev = arrays["element_ev"], arrays["gas_ev"]
+        self._gases = {name: index for index, name in enumerate(arrays["gases"].tolist())}
+        self._gas_atoms = arrays["gas_atoms"]
+        self._references = lru_cache(maxsize=512)(self._interpolate)
+        self.phase = lru_cache(maxsize=32768)(self._phase)
+
+    @classmethod
+    def read(cls, path: Path) -> "PhaseTable":
+        try:
+            with np.load(path) as arrays:
+                if arrays["format"] != FORMAT:
+                    raise ValueError("another format")
+                return cls(arrays)
+        except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile) as error:
+            raise InputError(
+                f"{path} is not a table of energies: remove it, or run precursa fetch --energies"
+            ) from error
+
+    def lacks(self, elements: Collection[str]) -> list[str]:
+        """The elements of which the table knows nothing."""
+        return [element for element in elements if element not in self.covered]
+
+    def find(self, amounts: Mapping[str, float]) -> Phase | None:
+        """The phase of this composition, at any scale."""
+        if len(amounts) > MOST_ELEMENTS:
+            return None
+        order = sorted(amounts, key=INDEX.__getitem__, reverse=True)
+        key = system_key(order)
+        start, stop = self._keys.searchsorted(np.array([key, key + 1], np.uint64)).tolist()
+        if start == stop:
+            return None
+        ratios = self.counts[start:stop, : len(order)] / [amounts[element] for element in order]
+        spread = ratios.max(1) / ratios.min(1)
+        best = int(spread.argmin())
+        return self.phase(start + best) if spread[best] < 1 + 2 * _ROUNDING else None
+
+    def rows_within(self, elements: Collection[str]) -> np.ndarray:
+        """The rows of every phase that holds no other element. The elements themselves come first, by atomic number."""
+        codes = sorted(INDEX[element] + 1 for element in elements)
+        if len(codes) > _MOST_ENUMERATED:
+            return np.flatnonzero(np.isin(self._codes, [0, *codes]).all(1))
+        subsets = [0]
+        for code in codes:
+            subsets += [key << 8 | code for key in subsets if not key >> 56]
+        keys = np.array(sorted(subsets), np.uint64)
+        starts = self._keys.searchsorted(keys)
+        sizes = self._keys.searchsorted(keys, "right") - starts
+        ends = sizes.cumsum()
+        rows: np.ndarray = np.arange(ends[-1]) + (starts + sizes - ends).repeat(sizes)
+        return rows
+
+    def fractions(self, rows: np.ndarray, elements: Collection[str]) -> np.ndarray:
+        """(elements, rows): the share of each phase's atoms that are each element."""
+        place = np.full(len(SYMBOLS) + 1, len(elements))
+        place[[INDEX[element] + 1 for element in elements]] = np.arange(len(elements))
+        counts = np.zeros((len(elements) + 1, len(rows)))
+        counts[place[self._codes[rows]], np.arange(len(rows))[:, None]] = self.counts[rows]
+        shares: np.ndarray = counts[:-1] / counts.sum(0)
+        return shares
+
+    def gibbs_ev(self, rows: np.ndarray, temperature_k: float) -> np.ndarray:
+        """Per atom. Solids follow the descriptor of Bartel et al. 2018, and gases are measured values at 1 bar."""
+        energies: np.ndarray = self.formation_ev[rows].astype(float)
+        if not temperature_k:
+            return energies
+        held_k, element_ev, gas_ev = self._references(temperature_k)
+        counts, gas = self.counts[rows], self.gas[rows]
+        energies += self._correction_ev[rows]
+        energies += self._slope_ev_k[rows] * held_k + (0.181 * math.log(held_k) - 0.882)
+        energies -= (element_ev[self._codes[rows]] * counts).sum(1) / counts.sum(1)
+        energies[counts[:, 1] == 0] = 0
+        return np.where(gas < 0, energies, (gas_ev / self._gas_atoms)[gas])
+
+    def gas_ev(self, gas: str, temperature_k: float, pressure_bar: float = 1.0) -> float | None:
+        """The chemical potential of one molecule, such as CO2, H2O, NH3 or O2. None for a gas that is not tabulated."""
+        if gas not in self._gases:
+            return None
+        standard_ev = float(self._references(temperature_k)[2][self._gases[gas]])
+        return standard_ev + BOLTZMANN_EV_K * temperature_k * math.log(pressure_bar)
+
+    def _interpolate(self, temperature_k: float) -> tuple[float, np.ndarray, np.ndarray]:
+        held_k = float(np.clip(temperature_k, TEMPERATURES_K[0], TEMPERATURES_K[-1]))
+        weights = np.maximum(1 - abs(TEMPERATURES_K - held_k) / 100, 0)
+        return held_k, weights @ self._element_ev, weights @ self._gas_ev
+
+    def _phase(self, row: int) -> Phase:
+        pairs = zip(self._codes[row].tolist(), self.counts[row].tolist(), strict=True)
+        formula, amounts = phase_name({SYMBOLS[code - 1]: count for code, count in pairs if code})
+        formation_ev, above_hull_ev = (round(float(each[row]), 5) for each in (self.formation_ev, self.above_hull_ev))
+        return Phase(row, formula, amounts, formation_ev, above_hull_ev, bool(self.known[row]))
+
+
+def system_key(elements: Collection[str]) -> int:
+    """A byte for each element, the heaviest lowest."""
+    return int.from_bytes(sorted(INDEX[element] + 1 for element in elements))
+
+
+def fetched_path() -> Path:
+    return home() / "energies" / SHIPPED.name
+
+
+@cache
+def table() -> PhaseTable:
+    """The table that `precursa fetch --energies` saved, else the one in the package. Read once."""
+    return PhaseTable.read(fetched_path() if fetched_path().exists() else SHIPPED)
