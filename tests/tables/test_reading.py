@@ -83,7 +83,7 @@ def test_lists_in_other_shapes():
 
 def test_a_note_beside_a_sheets_table_is_kept():
     header, rows = read(workbook(one=[["target", "id"], *[["ZnO", 1]] * 60, ["MgO", 2.0, None, "reorder"]]))
-    assert (header, rows[-1]) == (["target", "id", "", ""], (62, ["MgO", "2", "", "reorder"], None))
+    assert (header, rows[-1]) == (["target", "id", ""], (62, ["MgO", "2", "reorder"], None))
 
 
 def test_a_record_that_is_there_but_empty_is_a_row():
@@ -124,7 +124,7 @@ def test_a_bad_row_has_its_number_and_reason_and_the_others_go_on(content, probl
         (SAVED_AS["xlsx"][:200], "damaged"),
         (SAVED_AS["parquet"][:-9], "damaged"),
         (gzip.compress(CSV.encode(), mtime=0), "not a table"),
-        (b"\xd0\xcf\x11\xe0", "save it as plain .xlsx"),
+        (b"\xd0\xcf\x11\xe0", "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
 )

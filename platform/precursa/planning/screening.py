@@ -15,7 +15,8 @@ from precursa.planning.options import Options
 from precursa.planning.predictor import STRUCTURE_UNUSED, Predictor
 from precursa.planning.results import Result
 from precursa.planning.targets import CifText
-from precursa.tables.reading import Row, Table, open_table
+from precursa.tables.reading import open_table
+from precursa.tables.table import Row, Table
 from precursa.tables.writing import write_table
 
 CHUNK_ROWS = 2000

@@ -1,1 +1,1 @@
-"""Reading and writing CSV, XLSX, Parquet and JSON Lines."""
+"""Reading and writing users' tables."""
