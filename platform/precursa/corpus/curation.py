@@ -30,6 +30,7 @@ class Record(NamedTuple):
     number: int
     entries: list[Recipe | Dropped]
     remarks: tuple[str, ...] = ()  # cells that were ignored
+    sheet: str = ""  # in a workbook that has several
 
 
 @dataclass(slots=True)
@@ -78,7 +79,8 @@ def curate(records: Iterable[Record], source: str) -> tuple[list[Recipe], Tally]
             elif kept.setdefault((outcome.key, outcome.doi), outcome) is not outcome:
                 dropped["repeated within a paper or file"] += 1
         if source not in PUBLIC_SOURCES:
-            tally.problems += [f"row {record.number}: {problem}" for problem in problems]
+            sheet = f"sheet {record.sheet!r} " if record.sheet else ""
+            tally.problems += [f"{sheet}row {record.number}: {problem}" for problem in problems]
     tally.kept, tally.dropped = len(kept), dict(dropped.most_common())
     return list(kept.values()), tally
 

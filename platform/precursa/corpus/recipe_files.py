@@ -10,67 +10,69 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from precursa.chemistry.parser import expand_series, parse_target
-from precursa.chemistry.reagents.identity import Reagent, reagent
-from precursa.chemistry.reagents.lists import split_reagents
 from precursa.corpus.curation import MALFORMED, UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
-from precursa.corpus.lists import TARGET_COLUMN
 from precursa.corpus.recipe import Recipe, ordered
+from precursa.corpus.recipe_layouts import PRECURSOR_HEADINGS, precursor_columns, read_precursor, recipe_entries
 from precursa.corpus.years import plausible_year
 from precursa.errors import InputError
-from precursa.tables.reading import open_table
+from precursa.tables.formula_column import TARGET_HEADINGS, formula_column, is_compound
+from precursa.tables.headers import Wanted
+from precursa.tables.reading import open_tables
+from precursa.tables.table import Row, Table
 
 STARTER = Path(str(files("precursa.corpus") / "starter.csv"))
-_PRECURSORS_COLUMN = ("precursors", "precursor", "reagents", "reactants", "starting materials", "precursor formulas")
+_REQUIRED = (TARGET_HEADINGS, PRECURSOR_HEADINGS)
 
 logger = logging.getLogger(__name__)
 
 
 def recipe_records(path: Path, source: str) -> Iterator[Record]:
-    with open_table(path, [TARGET_COLUMN, _PRECURSORS_COLUMN]) as table:
-        target, precursors = table.column(*TARGET_COLUMN), table.column(*_PRECURSORS_COLUMN)
-        assert target is not None
-        assert precursors is not None
-        optional = {
-            name: at for name, (_, _, *also) in _OPTIONAL.items() if (at := table.column(name, *also)) is not None
-        }
-        used = {target, precursors, *optional.values()}
-        if unused := [text for index, text in enumerate(table.header) if text.strip() and index not in used]:
-            logger.warning("%s: columns not used: %s", table.name, ", ".join(map(repr, unused)))
-        for number, cells, problem in table.rows:
-            if problem:
-                yield Record(number, [Dropped(MALFORMED, problem)])
-                continue
-            if not "".join(cells).strip():
-                continue
-            fields: dict[str, Any] = {}
-            remarks = []
-            for name, index in optional.items():
-                if text := normalize("NFKC", cells[index]).strip():
-                    fields[name] = _OPTIONAL[name][0](text)
-                    if fields[name] is None:
-                        remarks.append(f"kept without its {name}, as {text[:60]!r} is not {_OPTIONAL[name][1]}")
-            yield Record(number, _recipes(cells[target], cells[precursors], source, fields), tuple(remarks))
+    """The recipes of every sheet that has them."""
+    with open_tables(path, _REQUIRED, holds=is_compound) as book:
+        layouts = [(table, precursor_columns(table)) for table in book.tables]
+        targets = [formula_column(table, others=columns) if columns else None for table, columns in layouts]
+        if all(target is None for target in targets):
+            raise Wanted(_REQUIRED).not_found(book.name, [Row(0, book.tables[0].header)])
+        for sentence in book.skipped:
+            logger.warning(sentence)
+        for (table, precursors), target in zip(layouts, targets, strict=True):
+            if target is None:
+                logger.warning("%s: sheet %r was not read, as it lacks targets or precursors", book.name, table.sheet)
+            else:
+                yield from _table_records(table, target, precursors, source)
 
 
-def _recipes(target: str, precursors: str, source: str, fields: dict[str, Any]) -> list[Recipe | Dropped]:
+def _table_records(table: Table, target: int, precursors: list[int], source: str) -> Iterator[Record]:
+    optional = {name: at for name, (_, _, *also) in _OPTIONAL.items() if (at := table.column(name, *also)) is not None}
+    used = {target, *precursors, *optional.values()}
+    if unused := [text for index, text in enumerate(table.header) if text.strip() and index not in used]:
+        logger.warning("%s: columns not used: %s", table.name, ", ".join(map(repr, unused)))
+    for entry in recipe_entries(table, target, precursors, list(optional.values())):
+        number, cells, problem = entry.row
+        if problem:
+            yield Record(number, [Dropped(MALFORMED, problem)], sheet=table.sheet)
+            continue
+        fields: dict[str, Any] = {}
+        remarks = []
+        for name, index in optional.items():
+            if text := normalize("NFKC", cells[index]).strip():
+                fields[name] = _OPTIONAL[name][0](text)
+                if fields[name] is None:
+                    remarks.append(f"kept without its {name}, as {text[:60]!r} is not {_OPTIONAL[name][1]}")
+        yield Record(number, _recipes(cells[target], entry.precursors, source, fields), tuple(remarks), table.sheet)
+
+
+def _recipes(target: str, precursors: list[str], source: str, fields: dict[str, Any]) -> list[Recipe | Dropped]:
     try:
         targets = [parse_target(text) for text in expand_series(target.strip())]
     except InputError as error:
         return [Dropped(UNREADABLE_TARGET, str(error))]
     try:
-        reagents = _reagents(precursors)
+        reagents = ordered(map(read_precursor, precursors))
     except InputError as error:
         return [Dropped(UNREADABLE_PRECURSOR, str(error))]
     dois = (fields["doi"],) if fields.get("doi") else ()
     return [Recipe(formula, reagents, dois=dois, source=source, **fields) for formula in targets]
-
-
-def _reagents(cell: str) -> tuple[Reagent, ...]:
-    names = split_reagents(cell)
-    # The grammar forgives stray spaces, so it would read `BaCO3 TiO2` as one compound.
-    if len(names) == 1 and re.search(r"[\w)]\s+[A-Z(]", names[0]):
-        raise InputError(f"put `;` or ` + ` between the precursors of {names[0][:60]!r}")
-    return ordered(map(reagent, names))
 
 
 def _doi(text: str) -> str | None:
