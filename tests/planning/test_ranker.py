@@ -74,10 +74,9 @@ def test_an_unseen_stocked_reagent_is_offered(ranker):
     assert sets_of(ranker, "BaTiO3", limits=Limits(stock=stock)) == [stock]
 
 
-def test_an_element_with_no_source_is_named(ranker):
+def test_an_element_with_no_source_leaves_no_route(ranker):
     limits = Limits(stock=reagents("BaCO3", "TiO2"))
     assert sets_of(ranker, "BaZr0.1Ti0.9O3", limits=limits) == []
-    assert ranker.unsourced(parse_target("BaZr0.1Ti0.9O3"), limits) == ["Zr"]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +84,7 @@ def test_an_element_with_no_source_is_named(ranker):
     [
         ("".join(f"{symbol}2" for symbol in SYMBOLS[18:44]), {}, "at most 24 elements"),
         ("BaTiO3", {"stock": ["TiO2"] * 10_001}, "stock may name at most 10,000"),
-        ("BaTiO3", {"require": ["TiO2"] * 11}, "require may name at most 10 "),
+        ("BaTiO3", {"require": ["TiO2"] * 11}, "may require at most 10 "),
     ],
 )
 def test_a_search_past_the_limits_is_refused(ranker, text, options, cause):

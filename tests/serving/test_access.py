@@ -62,3 +62,20 @@ def test_a_token_guards_everything_but_the_pages_and_health(served):
 def test_without_a_token_it_answers_only_to_a_loopback_name(client):
     for host, status in {"localhost:8000": 200, "[::1]:8000": 200, "127.0.0.1": 200, "lab.example:8000": 403}.items():
         assert client.get("/v1/model", headers={"Host": host}).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Origin": "http://localhost:8000"}, 200),
+        ({"Origin": "https://lab.example", "Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Origin": "https://elsewhere.example"}, 403),
+        ({"Origin": "http://localhost:9000"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Origin": "https://elsewhere.example", "Sec-Fetch-Site": "cross-site"}, 403),
+    ],
+)
+def test_a_page_of_another_origin_cannot_post(client, headers, status):
+    answer = client.post("/v1/predict", json={"targets": ["BaTiO3"]}, headers={"Host": "localhost:8000", **headers})
+    assert answer.status_code == status

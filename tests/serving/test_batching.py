@@ -84,9 +84,20 @@ def test_a_short_request_waits_for_one_slice_however_many_long_ones_are_ahead():
             responses = await asyncio.gather(*requests)
         assert predictor.calls[1] == ["short"]
         assert [call[0] for call in predictor.calls[2:5]] == ["b", "c", "a"]
-        assert len(predictor.calls[0]) == batching.SLICE_WORK
+        assert len(predictor.calls[0]) == batching.SHORT_WORK
         assert max(map(len, predictor.calls[1:])) == batching.BUSY_SLICE_WORK
         assert answered(responses[1]) == ["b"] * 2000
+
+    asyncio.run(scenario())
+
+
+def test_costly_options_make_small_slices():
+    async def scenario():
+        async with held_service() as (predictor, send, _):
+            predictor.gate.set()
+            response = await (await send(["a"] * 40, top=50, details=True, failed=[["CaO", "TiO2"]] * 5000))
+        assert answered(response) == ["a"] * 40
+        assert max(map(len, predictor.calls)) == 1
 
     asyncio.run(scenario())
 

@@ -1,17 +1,24 @@
-"""From the options as a user spells them to the limits of the search, and why those can leave nothing."""
+"""From the options as a user spells them to the limits of the search."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
-from precursa.chemistry.elements import INDEX
+from precursa.chemistry.elements import INDEX, VOLATILE
+from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.errors import InputError, naming
 from precursa.model.search import MAX_REAGENTS
+from precursa.planning.exclusions import KINDS, kind_named
 from precursa.planning.options import Options
 
-MAX_STOCK = 10_000
+MAX_NAMED = 10_000  # reagents in the stock, among the exclusions, or among the failed sets
+MAX_FAILED_ALIKE = 200  # failed sets of the same elements, each of which widens the search for such a target
 _PURE_ELEMENT = re.compile(r"^elemental\s+|\s+metal$", re.IGNORECASE)
+
+Sets = frozenset[frozenset[Reagent]]
 
 
 @dataclass(frozen=True)
@@ -21,49 +28,91 @@ class Limits:
     stock: frozenset[Reagent] | None = None
     exclude: frozenset[Reagent] = frozenset()
     exclude_elements: frozenset[str] = frozenset()
+    exclude_kinds: frozenset[str] = frozenset()  # keys of `KINDS`
     require: frozenset[Reagent] = frozenset()
-    failed: frozenset[frozenset[Reagent]] = frozenset()
+    failed: Sets = frozenset()
 
     def permits(self, reagent: Reagent) -> bool:
-        stocked = self.stock is None or reagent in self.stock or reagent in self.require
-        return stocked and reagent not in self.exclude and self.exclude_elements.isdisjoint(reagent.amounts)
+        return self.stocks(reagent) and not self.excludes(reagent)
+
+    def stocks(self, reagent: Reagent) -> bool:
+        return self.stock is None or reagent in self.stock or reagent in self.require
+
+    def excludes(self, reagent: Reagent) -> bool:
+        return (
+            reagent in self.exclude
+            or not self.exclude_elements.isdisjoint(reagent.amounts)
+            or any(KINDS[kind](reagent) for kind in self.exclude_kinds)
+        )
+
+    def failed_for(self, target: Formula) -> Sets:
+        """The failed sets that could be routes to this target: those with just its elements."""
+        return _by_system(self.failed).get(frozenset(target.amounts) - VOLATILE, frozenset())
+
+    @cached_property
+    def on_reagents(self) -> "Limits":
+        """The limits that hold for every target alike."""
+        return replace(self, failed=frozenset())
 
 
 NO_LIMITS = Limits()
 
 
 def read_limits(options: Options) -> Limits:
-    for name, most in (("stock", MAX_STOCK), ("require", MAX_REAGENTS)):
-        if len(getattr(options, name) or ()) > most:
-            raise InputError(f"{name} may name at most {most:,} reagents")
+    for what, given, most in (
+        ("the stock may name", options.stock or (), MAX_NAMED),
+        ("you may exclude", options.exclude, MAX_NAMED),
+        ("you may require", options.require, MAX_REAGENTS),
+    ):
+        if len(given) > most:
+            raise InputError(f"{what} at most {most:,} reagents")
     stock = options.bottles()
-    excluded = [text.strip() for text in options.exclude]
-    limits = Limits(
+    limits = replace(
+        _exclusions(options.exclude),
         stock=None if stock is None else stock.reagents,
-        exclude=_reagents("exclude", (_PURE_ELEMENT.sub("", text) for text in excluded if text not in INDEX)),
-        exclude_elements=frozenset(text for text in excluded if text in INDEX),
         require=_reagents("require", options.require),
-        failed=frozenset(_reagents("failed", texts) for texts in options.failed),
+        failed=_failed(options.failed),
     )
     for required in limits.require:
-        if required in limits.exclude or not limits.exclude_elements.isdisjoint(required.amounts):
+        if limits.excludes(required):
             raise InputError(f"{required.name} is both required and excluded")
     return limits
 
 
-def why_no_route(missing: list[str], limits: Limits) -> str:
-    """`missing` has the elements that no usable reagent supplies."""
-    if limits == NO_LIMITS:
-        cause = f"the model knows no source of {', '.join(missing)}" if missing else "no known set of reagents balances"
-        return f"no feasible route: {cause}; name your own reagents as a stock"
-    if not missing:
-        required = " and ".join(sorted(required.name for required in limits.require))
-        return f"no feasible route: no allowed set of reagents{f' with {required}' if required else ''} balances"
-    where = "among the allowed reagents" if limits.stock is None else "in the stock"
-    message = f"no feasible route: no source of {', '.join(missing)} {where}"
-    for symbol in limits.exclude_elements.intersection(missing):
-        return f"{message}; excluding {symbol} rules out all its compounds, 'elemental {symbol}' only the element"
-    return message
+# The service asks again for each slice of a long request, so what is slow to read is remembered.
+@lru_cache(maxsize=16)
+def _exclusions(texts: tuple[str, ...]) -> Limits:
+    elements, kinds, named = set(), set(), []
+    for text in map(str.strip, texts):
+        if text in INDEX:
+            elements.add(text)
+        elif kind := kind_named(text):
+            kinds.add(kind)
+        else:
+            named.append(_PURE_ELEMENT.sub("", text))
+    return Limits(None, _reagents("exclude", named), frozenset(elements), frozenset(kinds))
+
+
+@lru_cache(maxsize=16)
+def _failed(sets: tuple[tuple[str, ...], ...]) -> Sets:
+    names = dict.fromkeys(text for texts in sets for text in texts)
+    if len(names) > MAX_NAMED:
+        raise InputError(f"the failed sets may name at most {MAX_NAMED:,} different reagents")
+    with naming("failed"):
+        read = {text: reagent(text) for text in names}
+    failed = frozenset(frozenset(map(read.__getitem__, texts)) for texts in sets)
+    for elements, alike in _by_system(failed).items():
+        if len(alike) > MAX_FAILED_ALIKE:
+            raise InputError(f"at most {MAX_FAILED_ALIKE} failed sets may be for targets of {'-'.join(sorted(elements))}")
+    return failed
+
+
+@lru_cache(maxsize=16)
+def _by_system(failed: Sets) -> Mapping[frozenset[str], Sets]:
+    alike = defaultdict(list)
+    for reagents in failed:
+        alike[frozenset().union(*[one.elements for one in reagents]) - VOLATILE].append(reagents)
+    return {elements: frozenset(sets) for elements, sets in alike.items()}
 
 
 def _reagents(option: str, texts: Iterable[str]) -> frozenset[Reagent]:

@@ -1,24 +1,42 @@
 """Ranks routes for targets in a row of stages: search, keep what can work, calibrate."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
 
 import torch
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reactions.feasibility import is_feasible, needed
+from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.identity import Reagent
+from precursa.model.arrays import Tensors
 from precursa.model.bundle import Bundle
 from precursa.model.calibration import Calibration
 from precursa.model.inputs import Structures
-from precursa.planning.limits import NO_LIMITS, Limits
+from precursa.planning.limits import NO_LIMITS, Limits, Sets
 from precursa.planning.results import Route
 from precursa.planning.search import SetSearch
 
 _CHUNK_ROWS = 4096  # featurized and sorted by length together
-_SPARE_SETS = 1  # found beyond those asked for, in case one is infeasible
+# A wider search finds other sets. So that `top` changes no answer, the list grows by these fixed pages, each from a
+# search of its own, and `top` only says how many pages are needed.
+_PAGE_ENDS = (5, 10, 20, 50)
+_SPARE_SETS = 1  # found beyond those wanted, in case one is infeasible
 # A target short of sets is searched again with this many times the beams. The last is for one with none, or limits.
 _WIDENINGS = (1, 4, 16)
+_UNSEEN_TAIL = 3  # the sets after a full page are together taken to weigh this many times its last
+
+
+@dataclass(slots=True)
+class _Ranking:
+    """One target on its way through the stages."""
+
+    row: int
+    target: Formula
+    failed: Sets
+    limited: bool
+    routes: list[Route] = field(default_factory=list)
 
 
 class Ranker:
@@ -35,7 +53,7 @@ class Ranker:
         structures: Structures | None = None,
         feasible_only: bool = True,
     ) -> list[list[Route]]:
-        """Up to `top` routes for each target, best first. Under limits, probabilities are shares of what they allow.
+        """Up to `top` routes for each target, best first. Limits choose among routes and change no probability.
 
         `feasible_only=False` is for scoring the paper's free search as it was published.
         """
@@ -43,49 +61,93 @@ class Ranker:
         for start in range(0, len(targets), _CHUNK_ROWS):
             chunk = slice(start, start + _CHUNK_ROWS)
             dry = [target.anhydrous() for target in targets[chunk]]
-            found = self._widening_search(dry, structures[chunk] if structures else None, top, limits, feasible_only)
-            ranked += [calibrated(routes, self.bundle.calibration, limits != NO_LIMITS)[:top] for routes in found]
+            ranked += self._rank_chunk(dry, structures[chunk] if structures else None, top, limits, feasible_only)
         return ranked
 
-    def unsourced(self, target: Formula, limits: Limits = NO_LIMITS) -> list[str]:
-        """The target's elements that no usable reagent supplies."""
-        inputs = self._search_within(limits).inputs
-        usable = (one for one, allowed in zip(inputs.vocabulary, inputs.allowed([target])[0], strict=True) if allowed)
-        supplied = {element for reagent in usable if limits.permits(reagent) for element in reagent.amounts}
-        return [element for element in target.amounts if element in needed(target) and element not in supplied]
+    def usable(self, target: Formula, limits: Limits = NO_LIMITS) -> list[Reagent]:
+        """The known and the stocked reagents that a route to the target could hold, the commonest first."""
+        inputs = self._search_within(limits.on_reagents).inputs
+        reagents = list(inputs.vocabulary)
+        return [reagents[column] for column in inputs.allowed([target])[0].nonzero()[0].tolist()]
 
-    def _widening_search(
+    def _rank_chunk(
         self, targets: list[Formula], structures: Structures | None, top: int, limits: Limits, feasible_only: bool
     ) -> list[list[Route]]:
-        search, width, limited = self._search_within(limits), self.bundle.config.beam_width, limits != NO_LIMITS
-        # Under limits the shares are taken over a fixed number of sets, so that they do not depend on `top`.
-        wanted = max(top, width) if limited else top
-        rows, short = search.read(targets, structures)
-        kept: list[list[Route]] = [[] for _ in targets]
-        for widening in _WIDENINGS if feasible_only else (1,):
-            keep = (wanted + len(limits.failed) + _SPARE_SETS) * widening
-            enough, pending, short = top if limited or widening == 1 else 1, short, []
-            found = search.likeliest(rows, pending, max(width * widening, keep), keep)
-            for row, (routes, may_be_more) in zip(pending, found, strict=True):
-                routes = allowed(routes, limits) if limited else routes
-                kept[row] = list(islice(workable(targets[row], routes) if feasible_only else routes, wanted))
-                if len(kept[row]) < enough and (limited or may_be_more):
-                    short.append(row)
-        return kept
+        search, limited = self._search_within(limits.on_reagents), limits.on_reagents != NO_LIMITS
+        rows, order = search.read(targets, structures)
+        if not feasible_only:
+            found = search.likeliest(rows, order, max(self.bundle.config.beam_width, top + 1), top + 1)
+            as_found = {row: list(islice(routes, top)) for row, (routes, _) in zip(order, found, strict=True)}
+            return [calibrated(as_found[row], self.bundle.calibration) for row in range(len(targets))]
+
+        failed = [limits.failed_for(target) if limits.failed else limits.failed for target in targets]
+        rankings = [_Ranking(row, targets[row], failed[row], limited or bool(failed[row])) for row in range(len(order))]
+        growing = [rankings[row] for row in order]
+        for end in _page_ends(top):
+            self._add_page(search, rows, growing, end, limits)
+            growing = [ranking for ranking in growing if len(ranking.routes) == end]
+        for ranking in rankings:
+            calibrated(ranking.routes, self.bundle.calibration)
+            if ranking.limited:
+                share_out(ranking.routes)
+        return [ranking.routes[:top] for ranking in rankings]
+
+    def _add_page(self, search: SetSearch, rows: Tensors, rankings: list[_Ranking], end: int, limits: Limits) -> None:
+        """Lengthen each list to `end` routes, searching more widely for those that fall short."""
+        earlier = {ranking.row: ranking.routes for ranking in rankings}
+        for widening in _WIDENINGS:
+            pending, rankings = sorted(rankings, key=_failures), []
+            for failures, group in groupby(pending, _failures):
+                alike, keep = list(group), (end + _SPARE_SETS) * widening + failures
+                beams = max(self.bundle.config.beam_width * widening, keep)
+                found = search.likeliest(rows, [ranking.row for ranking in alike], beams, keep)
+                for ranking, (routes, may_be_more) in zip(alike, found, strict=True):
+                    before = earlier[ranking.row]
+                    routes = allowed(routes, ranking.failed, limits.require) if ranking.limited else routes
+                    routes = workable(ranking.target, after(before, routes) if before else routes)
+                    ranking.routes = before + list(islice(routes, end - len(before)))
+                    enough = end if widening == 1 or (ranking.limited and not before) else 1
+                    if len(ranking.routes) < enough and (ranking.limited or may_be_more):
+                        rankings.append(ranking)
 
 
-def allowed(routes: Iterator[Route], limits: Limits) -> Iterator[Route]:
-    return (
-        one for one in routes if frozenset(one.reagents) not in limits.failed and limits.require.issubset(one.reagents)
-    )
+def allowed(routes: Iterator[Route], failed: Sets, required: frozenset[Reagent]) -> Iterator[Route]:
+    return (one for one in routes if frozenset(one.reagents) not in failed and required.issubset(one.reagents))
+
+
+def after(earlier: list[Route], routes: Iterator[Route]) -> Iterator[Route]:
+    """The routes that can follow the earlier pages. The rare one that belonged among them is passed over."""
+    given, least = {frozenset(route.reagents) for route in earlier}, earlier[-1].probability
+    return (route for route in routes if route.probability <= least and frozenset(route.reagents) not in given)
 
 
 def workable(target: Formula, routes: Iterator[Route]) -> Iterator[Route]:
     return (route for route in routes if is_feasible(target, route.reagents))
 
 
-def calibrated(routes: list[Route], calibration: Calibration, as_shares: bool) -> list[Route]:
-    shown = [calibration.ceiling * route.probability**calibration.power for route in routes]
-    if as_shares and (total := sum(shown)):
-        shown = [calibration.ceiling * each / total for each in shown]
-    return [Route(route.reagents, probability) for route, probability in zip(routes, shown, strict=True)]
+def calibrated(routes: list[Route], calibration: Calibration) -> list[Route]:
+    for route in routes:
+        route.probability = route.share = calibration.ceiling * route.probability**calibration.power
+    return routes
+
+
+def share_out(routes: list[Route]) -> None:
+    """Shares in proportion to the probabilities. A full page leaves some over for the next, asked for or not."""
+    left, scale, start = 1.0, float("inf"), 0
+    for end in _page_ends(len(routes)):
+        page = [route.probability for route in routes[start:end]]
+        if not sum(page):
+            return
+        scale = min(scale, left / (sum(page) + (_UNSEEN_TAIL * page[-1] if len(routes) >= end else 0)))
+        for route in routes[start:end]:
+            route.share = scale * route.probability
+        left, start = left - scale * sum(page), end
+
+
+def _page_ends(top: int) -> list[int]:
+    ends = [end for end in _PAGE_ENDS if end < top]
+    return [*ends, next((end for end in _PAGE_ENDS if end >= top), top)]
+
+
+def _failures(ranking: _Ranking) -> int:
+    return len(ranking.failed)

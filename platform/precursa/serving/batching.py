@@ -24,6 +24,11 @@ BUSY_SLICE_WORK = 192  # while short requests are about, as each waits for a sli
 MAX_BACKLOG_TARGETS = 30_000
 _BUSY_FOR_S = 10
 _DETAILS_WORK = 8
+_LIMITS_WORK = 4  # limits make the search widen more often
+_NAMES_PER_WORK = 100  # every further reagent or failed set is more to choose among
+# Targets differ a hundredfold in cost as well, so slices start small, grow, and are held to about this long.
+_WORK_S = 0.0005
+_GROWTH = 4
 _TURNS_TO_ARRIVE = 3  # of the event loop, from a readable socket to the queue
 
 logger = logging.getLogger(__name__)
@@ -45,8 +50,10 @@ class Question:
 
     @property
     def work(self) -> int:
-        detailed = self.details or self.options.grams is not None
-        return max(1, self.options.top // 5) * (_DETAILS_WORK if detailed else 1)
+        options = self.options
+        names = len(options.stock or ()) + len(options.exclude) + len(options.require) + len(options.failed)
+        work = math.ceil(options.top / 5) * (_DETAILS_WORK if self.details or options.grams is not None else 1)
+        return work * (_LIMITS_WORK + names // _NAMES_PER_WORK if names else 1)
 
     def answer(self, entries: Sequence[Entry]) -> list[Result]:
         targets, structures = zip(*entries, strict=True)
@@ -84,11 +91,14 @@ class Batcher:
             raise Overloaded
         self._backlog += len(entries)
         try:
-            done = 0
+            done, affordable = 0, SHORT_WORK // question.work
             while done < len(entries):
                 async with self._long_turn:
-                    size = (BUSY_SLICE_WORK if time.monotonic() < self._busy_until else SLICE_WORK) // question.work
+                    started = time.monotonic()
+                    work = BUSY_SLICE_WORK if started < self._busy_until else SLICE_WORK
+                    size = max(1, min(work // question.work, affordable))
                     results = await self._submit(question, entries[done : done + size], is_slice=True)
+                    affordable = int(size * work * _WORK_S / max(time.monotonic() - started, work * _WORK_S / _GROWTH))
                 done += size
                 await deliver(results)
         finally:
@@ -106,8 +116,10 @@ class Batcher:
             await self._let_requests_arrive()
             first, waiting, self._waiting = self._waiting[0], self._waiting, []
             alike: list[_Part] = []
+            room = SLICE_WORK // first.question.work
             for part in waiting:
-                joins = part.is_slice == first.is_slice and part.question == first.question
+                joins = part is first or (room > 0 and (part.is_slice, part.question) == (first.is_slice, first.question))
+                room -= joins * len(part.entries)
                 (alike if joins else self._waiting).append(part)
             outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, _answer_together, alike)
             for part, outcome in zip(alike, outcomes, strict=True):

@@ -23,7 +23,7 @@ _POLICY = (
 _SAFETY_HEADERS = [
     (b"content-security-policy", _POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
-    (b"referrer-policy", b"no-referrer"),
+    (b"referrer-policy", b"same-origin"),
     (b"cache-control", b"no-cache"),
 ]
 
@@ -60,7 +60,7 @@ class Gate:
             await send(message)
 
         headers = Headers(scope=scope)
-        answer = self._denial(path, headers) or self._app
+        answer = (_foreign(headers) if is_work else None) or self._denial(path, headers) or self._app
         if is_work and answer is self._app and self._in_progress >= MAX_REQUESTS_IN_PROGRESS:
             answer = overloaded()
         admitted = is_work and answer is self._app
@@ -85,6 +85,17 @@ class Gate:
         if is_loopback(name):
             return None
         return refusal(403, f"without {TOKEN_VARIABLE} this service answers only as localhost or 127.0.0.1")
+
+
+def _foreign(headers: Headers) -> Response | None:
+    """Any page that a user visits can make the browser post here, though it cannot read the answer."""
+    # A browser's own word holds behind a proxy that rewrites Host. It gives it only to HTTPS and to localhost.
+    if site := headers.get("sec-fetch-site"):
+        own = site in ("same-origin", "none")
+    else:
+        origin = headers.get("origin")
+        own = origin is None or origin.lower().partition("://")[2] == headers.get("host", "").lower()
+    return None if own else refusal(403, "this service takes no requests from the pages of another site")
 
 
 def _limited(receive: Receive, declared_bytes: int) -> Receive:

@@ -49,6 +49,14 @@ def offered_for(one: Reagent) -> frozenset[str]:
     return one.target_must_hold_one_of
 
 
+def why_unusable(target: Formula, one: Reagent) -> str | None:
+    """Why no route to the target may hold this reagent, whatever the others are."""
+    wanted = frozenset(target.amounts)
+    if reason := _why_unsuited(target, [one], wanted):
+        return reason
+    return f"{one.name} brings oxygen, and the target holds none" if offered_for(one).isdisjoint(wanted) else None
+
+
 def solve(target: Formula, reagents: Sequence[Reagent]) -> Amounts | str:
     """The moles of each reagent that make one mole of the target, or the reason why none do."""
     target = target.anhydrous()
