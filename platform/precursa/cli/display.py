@@ -35,8 +35,9 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
             console.print(_labelled(about))
         table = Table(box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
         for rank, route in enumerate(result.routes, start=1):
-            share = _percent(route.probability)
-            heading = Text.assemble((f"{rank}. {' + '.join(route.precursors)}", "bold"), f"   probability {share}")
+            odds = f"   probability {_percent(route.probability)}"
+            odds += f", {_percent(route.share)} among the allowed sets" * (route.share != route.probability)
+            heading = Text.assemble((f"{rank}. {' + '.join(route.precursors)}", "bold"), odds)
             table.add_row(Group(heading, _labelled(_details(route, shared))))
         console.print(table)
     console.print(PROBABILITY_MEANING, _RANGES, sep="\n", style="dim")

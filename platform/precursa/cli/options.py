@@ -22,7 +22,7 @@ StockFile = Annotated[
 ]
 Exclude = Annotated[
     list[str] | None,
-    repeatable("--exclude", "X", "Leave out a reagent, or every reagent with an element (Cl), or only 'Fe metal'."),
+    repeatable("--exclude", "X", "Leave out a reagent, all with an element (Cl), a kind (nitrates), or 'Fe metal'."),
 ]
 Recipes = Annotated[
     list[str] | None,

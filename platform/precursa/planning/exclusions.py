@@ -62,7 +62,9 @@ _KINDS: dict[str, _Test] = {
 _IN_SALTS = frozenset({"C", "H", "N", "S", *HALOGENS})
 KINDS = {names.split()[0]: test for names, test in _KINDS.items()}
 _KIND_NAMED = {name: names.split()[0] for names in _KINDS for name in names.split()}
-_DECORATION = re.compile(r"^(?:all|any|no)\s+|\s+(?:salts?|compounds?)$|[()\[\]]|[\s^]*(?:(?<=[\d\s^)])[1-3])?[-−+]$|[²³]?[⁻⁺]")
+_DECORATION = re.compile(
+    r"^(?:all|any|no)\s+|\s+(?:salts?|compounds?)$|[()\[\]]|[\s^]*(?:(?<=[\d\s^)])[1-3])?[-−+]$|[²³]?[⁻⁺]"
+)
 
 
 def kind_named(text: str) -> str | None:

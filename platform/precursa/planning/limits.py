@@ -82,14 +82,16 @@ def read_limits(options: Options) -> Limits:
 # The service asks again for each slice of a long request, so what is slow to read is remembered.
 @lru_cache(maxsize=16)
 def _exclusions(texts: tuple[str, ...]) -> Limits:
-    elements, kinds, named = set(), set(), []
+    elements, kinds, named = set[str](), set[str](), []
     for text in map(str.strip, texts):
-        if text in INDEX:
-            elements.add(text)
-        elif kind := kind_named(text):
-            kinds.add(kind)
-        else:
+        words = [text] if kind_named(text) else text.split()
+        if _PURE_ELEMENT.search(text):
             named.append(_PURE_ELEMENT.sub("", text))
+        elif all(word in INDEX or kind_named(word) for word in words):
+            elements.update(word for word in words if word in INDEX)
+            kinds.update(filter(None, map(kind_named, words)))
+        else:
+            named.append(text)
     return Limits(None, _reagents("exclude", named), frozenset(elements), frozenset(kinds))
 
 
@@ -103,7 +105,9 @@ def _failed(sets: tuple[tuple[str, ...], ...]) -> Sets:
     failed = frozenset(frozenset(map(read.__getitem__, texts)) for texts in sets)
     for elements, alike in _by_system(failed).items():
         if len(alike) > MAX_FAILED_ALIKE:
-            raise InputError(f"at most {MAX_FAILED_ALIKE} failed sets may be for targets of {'-'.join(sorted(elements))}")
+            raise InputError(
+                f"at most {MAX_FAILED_ALIKE} failed sets may be for targets of {'-'.join(sorted(elements))}"
+            )
     return failed
 
 

@@ -27,7 +27,8 @@ def why_no_route(target: Formula, usable: Sequence[Reagent], limits: Limits) -> 
 
 
 def _why_unsourced(target: Formula, missing: list[str], limits: Limits) -> Iterator[str]:
-    yield f"no source of {', '.join(missing)} {'among the allowed reagents' if limits.stock is None else 'in the stock'}"
+    where = "among the allowed reagents" if limits.stock is None else "in the stock"
+    yield f"no source of {', '.join(missing)} {where}"
     for symbol in sorted(limits.exclude_elements.intersection(missing)):
         yield f"excluding {symbol} rules out all its compounds, 'elemental {symbol}' only the element"
     lacking = set(missing) - VOLATILE or set(missing)

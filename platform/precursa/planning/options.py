@@ -4,19 +4,26 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Self, TypedDict
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
 
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.reagents.bottles import Bottle, Stock
+from precursa.chemistry.reagents.bottles import LEAST_PURITY, Bottle, Stock
 from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.reagents.lists import split_reagents
 from precursa.errors import InputError, naming
 
 MAX_TOP = 50
+# What each option is called in an error, with a place for the reagent or element, and how to put it right.
 _ADVICE = {
-    "stock": "give a list of formulas, or of {'form': formula, 'purity': fraction}",
-    "purity": "give each reagent a percentage such as 99.5%, or a fraction such as 0.995",
-    "excess": "give each element a percentage under 100% such as 5%, or a fraction such as 0.05",
-    "failed": "give a list of sets, each a list of formulas",
+    "stock": ("the stock", "give a list of formulas, or of {'form': formula, 'purity': fraction}"),
+    "purity": ("the purity{}", "give each reagent a percentage such as 99.5%, or a fraction such as 0.995"),
+    "excess": ("the excess{}", "give each element a percentage under 100% such as 5%, or a fraction such as 0.05"),
+    "ratio": ("the ratio{}", "give each reagent a positive number of moles"),
+    "failed": ("the failed sets", "give a list of sets, each a list of formulas"),
+    "exclude": ("what to exclude", "give reagents, elements such as Cl, or kinds such as nitrates"),
+    "require": ("what to require", "give a list of reagents"),
+    "top": ("the number of routes (top)", f"give a whole number from 1 to {MAX_TOP}"),
+    "grams": ("the mass to make (grams)", "give a positive number of grams, up to a thousand tonnes"),
 }
 
 
@@ -38,11 +45,15 @@ def _listed(value: object, at_spaces: bool = False) -> object:
     ]
 
 
+def _cause(error: ErrorDetails) -> object:
+    return error.get("ctx", {}).get("error")
+
+
 Reagents = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
 _Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: _listed(value, True), json_schema_input_type=str | list[str])
 ]
-_Purity = Annotated[float, Field(gt=0, le=1), BeforeValidator(_percent_as_fraction)]
+_Purity = Annotated[float, Field(ge=LEAST_PURITY, le=1), BeforeValidator(_percent_as_fraction)]
 _Excess = Annotated[float, Field(ge=0, lt=1), BeforeValidator(_percent_as_fraction)]  # 1 is likelier 1% than 100%
 
 
@@ -73,8 +84,15 @@ class WeighOptions(BaseModel):
             name = first["loc"][0]
             if first["type"] == "extra_forbidden":
                 raise InputError(f"there is no option {name!r}; there are {', '.join(cls.model_fields)}") from None
-            advice = _ADVICE.get(str(name)) or first["msg"].lower()
-            raise InputError(f"{name} cannot be {first['input']!r:.60}: {advice}") from None
+            if refusals := [cause for each in error.errors() if isinstance(cause := _cause(each), InputError)]:
+                raise InputError(f"{name}: {refusals[0]}") from None
+            called, advice = _ADVICE.get(str(name), (str(name), first["msg"].lower()))
+            typed, given = first["input"], values.get(str(name))
+            key = first["loc"][1] if isinstance(given, Mapping) and first["loc"][1:] else None
+            if isinstance(given, Mapping) and key is not None:
+                typed = given.get(key, typed)  # "500%", not the 5.0 that it was read as
+            called = called.format("" if key is None else f" of {key!s:.60}")
+            raise InputError(f"{called} cannot be {typed!r:.60}: {advice}") from None
 
     def bottles(self) -> Stock | None:
         if self.stock is None:
@@ -99,6 +117,7 @@ class Options(WeighOptions):
     exclude: _Names = Field(
         default=(),
         description="Reagents to leave out. A bare symbol (`Cl`) leaves out every reagent that holds the element; "
+        "a group or a kind (`NO3`, `carbonates`) every reagent of that kind; "
         "`Fe metal` or `elemental S` leaves out only the element itself.",
     )
     require: _Names = Field(default=(), description="Reagents that every route must use; they count as stocked.")

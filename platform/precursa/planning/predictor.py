@@ -14,7 +14,8 @@ from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.planning.details import fill_details
-from precursa.planning.limits import NO_LIMITS, Limits, read_limits, why_no_route
+from precursa.planning.limits import Limits, read_limits
+from precursa.planning.no_route import why_no_route
 from precursa.planning.options import Keywords, Options, WeighKeywords, WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Ranker
@@ -24,7 +25,6 @@ from precursa.planning.targets import Target, read_target, typed_text
 
 _CHUNK = 1024  # targets read and ranked at a time, which bounds the memory that a long list needs
 STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
-_AMONG_ALLOWED = "Probabilities are shares among the sets that the stock and the other limits allow."
 
 
 class Predictor:
@@ -146,12 +146,11 @@ class Predictor:
                 result.target = result.target.strip() or target.reading
                 result.notes += (STRUCTURE_UNUSED,) if vector is None else ()
             if not sets:
-                result.error = why_no_route(self.ranker.unsourced(target.formula, limits), limits)
+                result.error = why_no_route(target.formula, self.ranker.usable(target.formula, limits), limits)
                 continue
             for route in sets:
                 route.unseen = tuple(sorted([one.name for one in route.reagents if one.name not in self._seen]))
             result.routes = tuple(sets)
-            result.notes += (_AMONG_ALLOWED,) if details and limits != NO_LIMITS else ()
         if details:
             routes = [(formula, route) for formula, sets in zip(formulas, ranked, strict=True) for route in sets]
             fill_details(routes, options, self.bundle.conditions, self.precedents)

@@ -107,7 +107,7 @@ class Ranker:
                     routes = workable(ranking.target, after(before, routes) if before else routes)
                     ranking.routes = before + list(islice(routes, end - len(before)))
                     enough = end if widening == 1 or (ranking.limited and not before) else 1
-                    if len(ranking.routes) < enough and (ranking.limited or may_be_more):
+                    if len(ranking.routes) < enough and (may_be_more or limits.require):
                         rankings.append(ranking)
 
 

@@ -20,7 +20,8 @@ class Route:
     """One feasible set of precursors. The fields from `reaction` on are filled only when details are asked for."""
 
     reagents: Annotated[tuple[Reagent, ...], Field(exclude=True)]
-    probability: float  # of the literature using this set; never of the synthesis working
+    probability: float  # of the literature using this set; whatever the limits; never of the synthesis working
+    share: float = 0.0  # among the sets that the limits allow; with no limits, the probability
     unseen: tuple[str, ...] = ()  # precursors the model was not trained on, scored from their composition alone
     reaction: Reaction | None = None  # None while an amount in the target, or a ratio of reagents, is unknown
     sheet: WeighingSheet | None = None

@@ -118,7 +118,9 @@ class Batcher:
             alike: list[_Part] = []
             room = SLICE_WORK // first.question.work
             for part in waiting:
-                joins = part is first or (room > 0 and (part.is_slice, part.question) == (first.is_slice, first.question))
+                joins = part is first or (
+                    room > 0 and (part.is_slice, part.question) == (first.is_slice, first.question)
+                )
                 room -= joins * len(part.entries)
                 (alike if joins else self._waiting).append(part)
             outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, _answer_together, alike)

@@ -10,6 +10,7 @@ from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.errors import InputError
 
+LEAST_PURITY = 1e-4  # no solution is sold thinner than this
 _USUAL_HYDRATES = """
 Mg(NO3)2·6 Ca(NO3)2·4 Al(NO3)3·9 Cr(NO3)3·9 Mn(NO3)2·4 Fe(NO3)3·9 Co(NO3)2·6 Ni(NO3)2·6 Cu(NO3)2·3 Zn(NO3)2·6
 Cd(NO3)2·4 Bi(NO3)3·5 Zr(NO3)4·5 Th(NO3)4·4 UO2(NO3)2·6 Hg(NO3)2·1 Pd(NO3)2·2 Be(NO3)2·4 Tl(NO3)3·3
@@ -49,8 +50,8 @@ class Bottle:
         reagent(self.form)
         if self.purity == 1 and (stated := _STATED_PURITY.search(self.form)):
             object.__setattr__(self, "purity", round(float(stated[1] or stated[2]) / 100, 12))
-        if not 0 < self.purity <= 1:
-            raise InputError(f"the purity of {self.form} must be above 0 and at most 100%, not {100 * self.purity:g}%")
+        if not LEAST_PURITY <= self.purity <= 1:
+            raise InputError(f"the purity of {self.form} must be from 0.01% to 100%, not {100 * self.purity:g}%")
 
     @property
     def reagent(self) -> Reagent:

@@ -179,6 +179,7 @@ export function routeCard(result, route, open, actions) {
     el(
       "div.recipe",
       {},
+      route.share > route.probability && el("p", {}, `${percent(route.share)} among the sets that your limits allow.`),
       recipe(route, false),
       precedents.length > 0 &&
         el("details.precedents", {}, el("summary", {}, `Precedents (${precedents.length})`), list("ul", precedents, precedent)),
