@@ -189,3 +189,25 @@ def test_tasks_give_the_same_file(cluster, source, tmp_path, monkeypatch):
     monkeypatch.setattr(pipeline, "answer_queries", None)  # so that only a task can answer
     screen(source, tmp_path / "tasks.csv", TOP_TWO)
     assert read(tmp_path / "tasks.csv") == read(tmp_path / "here.csv")
+
+
+def test_csv_opens_rightly_in_excel(tmp_path):
+    for cell, start in (("La2NiO4+δ", b'\xef\xbb\xbf"ID",'), ("La2NiO4", b'"ID",')):
+        source = write(tmp_path / "in.csv", [("ID", "name"), ("1", cell)])
+        assert screen(source, tmp_path / "out.csv", TOP_TWO, overwrite=True).column == "name"
+        content = (tmp_path / "out.csv").read_bytes()
+        assert content.startswith(start)
+        assert next(csv.DictReader(content.decode("utf-8-sig").splitlines()))["name"] == cell
+        assert screening.screen_upload(Predictor.load(), source.read_bytes(), "in.csv", TOP_TWO, 9).encode() == content
+
+
+def test_an_upload_names_its_column_and_hears_of_a_sheet_left_out(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["film", "substrate"])
+    workbook.active.append(["BaTiO3", "MgO"])
+    workbook.create_sheet("costs").append(["gloves", 4])
+    workbook.save(tmp_path / "in.xlsx")
+    text = screening.screen_upload(Predictor.load(), (tmp_path / "in.xlsx").read_bytes(), "in.xlsx", TOP_TWO, 9, "film")
+    (row,) = csv.DictReader(text.splitlines())
+    assert row["reading"] == "BaTiO3"
+    assert "sheet 'costs' was not read" in row["warnings"]

@@ -1,15 +1,17 @@
 import gzip
 import io
 import tracemalloc
+import zipfile
+from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from openpyxl.styles import PatternFill
 
-from precursa.corpus.lists import TARGET_COLUMN
 from precursa.errors import InputError
-from precursa.tables.reading import open_table
+from precursa.planning.target_lists import open_targets
 
 ROWS = [["Y2O3:Eu,Tb", "a·1"], ["NaN", "007"], ["Na", ""]]
 CSV = 'target,note\n"Y2O3:Eu,Tb",a·1\nNaN,007\nNa,\n'
@@ -31,14 +33,14 @@ def parquet(**columns):
     return file.getvalue()
 
 
-def read(content, name="list.csv"):
-    with open_table(content.encode() if isinstance(content, str) else content, [TARGET_COLUMN], name=name) as table:
+def read(content, name="list.csv", column=None):
+    with open_targets(content.encode() if isinstance(content, str) else content, name=name, column=column) as table:
         return table.header, list(table.rows)
 
 
-def targets(content, name="list.csv"):
-    with open_table(content.encode() if isinstance(content, str) else content, [TARGET_COLUMN], name=name) as table:
-        return [row.cells[table.column(*TARGET_COLUMN)] for row in table.rows]
+def targets(content, name="list.csv", column=None):
+    with open_targets(content.encode() if isinstance(content, str) else content, name=name, column=column) as table:
+        return [row.cells[table.columns.formula] for row in table.rows]
 
 
 SAVED_AS = {
@@ -54,6 +56,8 @@ SAVED_AS = {
     "json lines": '{"target": "Y2O3:Eu,Tb", "note": "a·1"}\n\n{"note": "007", "target": "NaN"}\n{"target": "Na"}',
     "parquet": parquet(target=[row[0] for row in ROWS], note=["a·1", "007", None]),
     "xlsx": workbook(cover=[["Plans"]], plan=[["Targets"], [], ["Target", "Note"], ROWS[0], [], *ROWS[1:]]),
+    "xls": Path(__file__).with_name("list.xls").read_bytes(),
+    "ods": Path(__file__).with_name("list.ods").read_bytes(),
 }
 
 
@@ -116,8 +120,8 @@ def test_a_bad_row_has_its_number_and_reason_and_the_others_go_on(content, probl
         ("", "is empty"),
         ("\n \n", "is empty"),
         ("BaTiO3,5\nZnO,2\n", "needs a header row with a column named 'target'; found 'BaTiO3', '5'"),
-        (workbook(one=[["id", "what"], [1, "ZnO"]]), "found 'id', 'what'"),
-        (parquet(what=["ZnO"]), "found 'what'"),
+        (workbook(one=[["id", "what"], [1, "zinc"]]), "found 'id', 'what'"),
+        (parquet(what=["zinc"]), "found 'what'"),
         ("target,Target\nZnO,MgO\n", "more than one column"),
         ('target,id\n"ZnO,1\nMgO,2\n', "row 2: a quotation mark is opened and not closed"),
         (b"target" + b",x" * 2000, "more than 2,000 columns"),
@@ -134,7 +138,7 @@ def test_a_file_that_cannot_be_read_names_the_cause(content, cause):
 
 
 def test_a_missing_file_is_an_input_error(tmp_path):
-    with pytest.raises(InputError, match="No such file"), open_table(tmp_path / "none.csv", [TARGET_COLUMN]):
+    with pytest.raises(InputError, match="No such file"), open_targets(tmp_path / "none.csv"):
         pass
 
 
@@ -142,8 +146,112 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     (tmp_path / "long.csv").write_text("target,note\n" + f"BaTiO3,{'x' * 1000}\n" * 30_000)
     read(CSV)
     tracemalloc.start()
-    with open_table(tmp_path / "long.csv", [TARGET_COLUMN]) as table:
+    with open_targets(tmp_path / "long.csv") as table:
         assert sum(1 for _ in table.rows) == 30_000
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak_bytes < 8_000_000
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("composition,target\nLi3PS4,1.6E-04\nLi6PS5Cl,2.0E-03\n", ["Li3PS4", "Li6PS5Cl"]),
+        ("ID,Reduced Composition\na1,Li3PO4\n", ["Li3PO4"]),
+        ("name,Tc\nMgB2,39\n", ["MgB2"]),
+        ("Spring run\n\nno;what;ok\nS1;YBCO;NO\nS2;La0,7Sr0,3MnO3;NO\n", ["YBCO", "La0,7Sr0,3MnO3"]),
+        ("material,phase,target\nperovskite,BaTiO3,True\n", ["BaTiO3"]),
+        ("sample,use\nLiCoO2,cathode material\nZnO,target\n", ["LiCoO2", "ZnO"]),
+        ("Formula weight,Molecular Formula\n81.4,ZnO\n", ["ZnO"]),
+        ("substrate,formula_sc\nMgO,MgB2\n", ["MgB2"]),
+        ("target,flux\nYBCO,KCl\nZnO,KCl\n", ["YBCO", "ZnO"]),
+        ("formula,flux\nYBCO,KCl\n", ["YBCO"]),
+        ("target,compound\nY,ZnO\nN,MgO\n", ["ZnO", "MgO"]),
+        (workbook(one=[["id", "what"], [1, "ZnO"]]), ["ZnO"]),
+        (parquet(target=[0.5], what=["ZnO"]), ["ZnO"]),
+        ('{"target": 3, "name": "ZnO"}', ["ZnO"]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_formula_column_is_chosen_by_its_content(content, expected):
+    assert targets(content) == expected
+
+
+def test_a_column_can_be_named_and_must_be_if_two_would_do():
+    content = "film,substrate\nBaTiO3,MgO\n"
+    with pytest.raises(InputError, match="formulas in the columns 'film', 'substrate'"):
+        targets(content)
+    assert targets(content, column="Film") == ["BaTiO3"]
+    assert targets("formula,made\nZnO,MgO\n", column="made") == ["MgO"]
+    for table in (content, "film\nZnO\n"):
+        with pytest.raises(InputError, match="a column named 'flim'; found 'film'"):
+            targets(table, column="flim")
+
+
+def test_sheets_are_stacked_and_those_left_out_are_named():
+    book = openpyxl.load_workbook(
+        io.BytesIO(
+            workbook(
+                a=[["formula", "id"], ["ZnO", 1]],
+                b=[["Title"], ["note", "ID", "Composition"], ["new", 2, "MgO"]],
+                c=[["CaO"]],
+                costs=[["Material", "price"], ["gloves", 4]],
+                old=[["formula"], ["BaO"]],
+            )
+        )
+    )
+    book["old"].sheet_state = "hidden"
+    book.save(file := io.BytesIO())
+    with open_targets(file.getvalue()) as table:
+        assert table.header == ["formula", "id", "note", "sheet"]
+        assert [row.cells for row in table.rows] == [
+            ["ZnO", "1", "", "a"],
+            ["MgO", "2", "new", "b"],
+            ["CaO", "", "", "c"],
+        ]
+        assert [sentence.split("'")[1] for sentence in table.skipped] == ["old", "costs"]
+
+
+def with_cell(address, **attributes):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(one=[["formula", "id"], ["ZnO", 1]])))
+    for name, value in attributes.items():
+        setattr(book.active[address], name, value)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_far_cells():
+    for address in ("XFD1", "XFD1048576"):
+        assert read(with_cell(address, fill=PatternFill("solid", fgColor="FFFF00")))[0] == ["formula", "id"]
+    assert read(with_cell("XFD1", value="note"))[0] == ["formula", "id", "note"]
+    assert targets(with_cell("A1048576", value="MgO")) == ["ZnO", "MgO"]
+    with pytest.raises(InputError, match="far from its table"):
+        read(with_cell("XFD1048576", value="x"))
+
+
+def sharing_a_text(characters, rows):
+    """openpyxl writes a text into each cell, where Excel stores it once."""
+    packed = zipfile.ZipFile(io.BytesIO(workbook(one=[["formula", "note"], *[["ZnO", 0]] * rows])))
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as copy:
+        for name in set(packed.namelist()) - {"xl/sharedStrings.xml"}:
+            copy.writestr(name, packed.read(name).replace(b't="n"', b't="s"'))
+        copy.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'x' * characters}</t></si></sst>")
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: sharing_a_text(900_000, 2000), "repeats a long text"),
+        (lambda: sharing_a_text(30_000, 600), "16 million characters"),
+        (lambda: sharing_a_text(1_000_001, 1), "row 2: a cell has more than 1,000,000"),
+        (lambda: "formula,note\nZnO," + "x" * 1_000_001, "row 2: a cell has more than 1,000,000"),
+        (lambda: "ZnO\n" + "x" * 1_000_001, "row 2: a cell has more than 1,000,000"),
+        (lambda: '{"formula": "ZnO", "a": "' + "x" * 1_000_001 + '"}', "row 1: a cell has more than 1,000,000"),
+        (lambda: "formula" + ",x" * 1900 + "\nZnO" * 9000, "16 million characters"),
+        (lambda: parquet(formula=pa.DictionaryArray.from_arrays([0] * 5000, ["x" * 900_000])), "16 million characters"),
+    ],
+)
+def test_too_much_text_is_refused(make, cause):
+    with pytest.raises(InputError, match=cause):
+        read(make())

@@ -16,6 +16,9 @@ app = typer.Typer()
 def screen(
     source: Annotated[Path, typer.Argument(metavar="IN", help="A table with a formula column, or a plain list.")],
     out: Annotated[Path, typer.Argument(metavar="OUT", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.")],
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column with the formulas. [default: chosen by its content]")
+    ] = None,
     top: Top = 5,
     model: Model = None,
     stock: StockFile = None,
@@ -39,6 +42,10 @@ def screen(
             if done == total and bar.format_dict["elapsed"] > redraw_s:
                 bar.set_description(f"Writing {out.name}")  # which for a large workbook takes as long again
 
-        summary = screen_table(source, out, options, model=model, overwrite=overwrite, on_progress=show)
+        summary = screen_table(source, out, options, model=model, column=column, overwrite=overwrite, on_progress=show)
     resumed = f", {summary.resumed:,} kept from an interrupted run" if summary.resumed else ""
+    for sentence in summary.skipped:
+        typer.echo(sentence, err=True)
+    if summary.column not in (None, "formula", "target", column):
+        typer.echo(f"Read the targets from the column {summary.column!r}; --column names another.", err=True)
     typer.echo(f"Wrote {out}: {summary.rows:,} rows, {summary.errors:,} with an error{resumed}.")

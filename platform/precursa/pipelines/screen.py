@@ -22,7 +22,8 @@ from precursa.model.bundle import MANIFEST
 from precursa.planning.limits import read_limits
 from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor, model_folder
-from precursa.planning.screening import answer_queries, open_screen_table, output_schema, read_chunks
+from precursa.planning.screening import answer_queries, output_schema, read_chunks
+from precursa.planning.target_lists import TargetList, open_targets
 from precursa.tables.writing import check_writable, write_table
 
 # Below this much work, starting Ray and its workers takes longer than they save.
@@ -35,6 +36,8 @@ class Summary:
     rows: int
     errors: int
     resumed: int  # rows that an earlier, interrupted run had answered
+    column: str | None  # the heading of the one that the formulas were read from
+    skipped: list[str]  # a sentence for each sheet that was not read
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,7 @@ def screen(
     options: Options,
     *,
     model: str | None = None,
+    column: str | None = None,
     overwrite: bool = False,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
@@ -61,7 +65,8 @@ def screen(
     folder = model_folder(model)
     predictor = Predictor.load(folder)
     with _work_folder(out) as work:
-        header, parts = _spool(source, work, _job_digest(folder, options), predictor)
+        with open_targets(source, column=column) as table:
+            parts = _spool(table, source.parent, work, _job_digest(folder, options), predictor)
         total = sum(part.rows for part in parts)
         check_writable(out, total)
         pending = [part for part in parts if not part.answers.exists()]
@@ -70,7 +75,7 @@ def screen(
 
         queries = (pq.read_table(part.queries) for part in pending)
         if sum(part.rows + _ROWS_PER_CIF * part.cifs for part in pending) < RAY_FROM_ROWS or len(pending) == 1:
-            answered = ((index, answer_queries(predictor, table, options)) for index, table in enumerate(queries))
+            answered = ((index, answer_queries(predictor, chunk, options)) for index, chunk in enumerate(queries))
         else:
             from precursa.pipelines.screen_tasks import answer_on_ray  # a small file does not even import Ray
 
@@ -83,12 +88,13 @@ def screen(
                 on_progress(done, total)
 
         columns = ([*pq.read_table(part.cells).columns, *pq.read_table(part.answers).columns] for part in parts)
-        write_table(work / out.name, output_schema(header, options.top, _column_kinds(source)), columns)
+        write_table(work / out.name, output_schema(table.header, options.top, _column_kinds(source)), columns)
         errors = total - sum(pq.read_table(part.answers, columns=["error"])[0].null_count for part in parts)
         _check_destination(source, out, overwrite)  # it may have appeared meanwhile
         (work / out.name).replace(out)
         shutil.rmtree(work / "answers", ignore_errors=True)
-    return Summary(total, errors, resumed)
+    at = table.columns.formula
+    return Summary(total, errors, resumed, None if at is None else table.header[at], table.skipped)
 
 
 def _check_destination(source: Path, out: Path, overwrite: bool) -> None:
@@ -124,19 +130,18 @@ def _job_digest(bundle_folder: Path, options: Options) -> bytes:
     return hashlib.sha256(settings.encode() + (bundle_folder / MANIFEST).read_bytes()).digest()
 
 
-def _spool(source: Path, work: Path, job: bytes, predictor: Predictor) -> tuple[list[str], list[_Part]]:
+def _spool(table: TargetList, folder: Path, work: Path, job: bytes, predictor: Predictor) -> list[_Part]:
     """Read the whole input first, so that a fault on its last line is found before hours of work."""
     uses_structure = predictor.bundle.config.structure_encoder is not None
     parts = []
-    with open_screen_table(source) as table:
-        for index, chunk in enumerate(read_chunks(table, folder=source.parent, uses_structure=uses_structure)):
-            cells, queries = work / f"cells-{index}.parquet", work / f"queries-{index}.parquet"
-            pq.write_table(chunk.cells, cells)
-            pq.write_table(chunk.queries, queries)
-            answers = work / "answers" / f"{hashlib.sha256(job + queries.read_bytes()).hexdigest()}.parquet"
-            rows = len(chunk.queries)
-            parts.append(_Part(cells, queries, answers, rows, cifs=rows - chunk.queries["cif"].null_count))
-    return table.header, parts
+    for index, chunk in enumerate(read_chunks(table, folder=folder, uses_structure=uses_structure)):
+        cells, queries = work / f"cells-{index}.parquet", work / f"queries-{index}.parquet"
+        pq.write_table(chunk.cells, cells)
+        pq.write_table(chunk.queries, queries)
+        answers = work / "answers" / f"{hashlib.sha256(job + queries.read_bytes()).hexdigest()}.parquet"
+        rows = len(chunk.queries)
+        parts.append(_Part(cells, queries, answers, rows, cifs=rows - chunk.queries["cif"].null_count))
+    return parts
 
 
 def _column_kinds(source: Path) -> list[pa.DataType]:

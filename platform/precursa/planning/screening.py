@@ -2,26 +2,22 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from precursa.corpus.lists import TARGET_COLUMN
 from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.predictor import STRUCTURE_UNUSED, Predictor
 from precursa.planning.results import Result
+from precursa.planning.target_lists import TargetList, open_targets
 from precursa.planning.targets import CifText
-from precursa.tables.reading import open_table
-from precursa.tables.table import Row, Table
+from precursa.tables.table import Row
 from precursa.tables.writing import write_table
 
 CHUNK_ROWS = 2000
-_CIF_COLUMN = ("cif", "cif file", "cif path")
-_MP_ID_COLUMN = ("mp_id", "material_id")
 _ID_UNUSED = "The id was not looked up: the routes come from the composition alone."
 _QUERY = pa.schema({"target": pa.string(), "cif": pa.large_string(), "warning": pa.string(), "error": pa.string()})
 
@@ -31,16 +27,12 @@ class Chunk(NamedTuple):
     queries: pa.Table  # all that ranking those rows needs, so that a worker opens no file and calls no service
 
 
-def open_screen_table(source: Path | bytes, name: str | None = None) -> AbstractContextManager[Table]:
-    return open_table(source, [(*TARGET_COLUMN, *_CIF_COLUMN, *_MP_ID_COLUMN)], name=name)
-
-
-def read_chunks(table: Table, *, folder: Path | None, uses_structure: bool) -> Iterator[Chunk]:
+def read_chunks(table: TargetList, *, folder: Path | None, uses_structure: bool) -> Iterator[Chunk]:
     """CIF paths are relative to `folder`. With none, the table is an upload: no file is opened and no id fetched."""
-    columns = [table.column(*headings) for headings in (TARGET_COLUMN, _CIF_COLUMN, _MP_ID_COLUMN)]
+    skipped = [f"{sentence}." for sentence in table.skipped]  # said in the first row, which an upload's sender sees too
     unused = _ID_UNUSED if uses_structure else STRUCTURE_UNUSED
     while rows := list(islice(table.rows, CHUNK_ROWS)):
-        targets, cifs, ids = ([("" if at is None else row.cells[at].strip()) for row in rows] for at in columns)
+        targets, cifs, ids = ([("" if at is None else row.cells[at].strip()) for row in rows] for at in table.columns)
         # An id beside a formula tells a composition-only model nothing, and is not worth an API key and a download.
         wanted = [
             mp_id if not cif and (not target or (uses_structure and folder)) else ""
@@ -50,11 +42,13 @@ def read_chunks(table: Table, *, folder: Path | None, uses_structure: bool) -> I
         queries = []
         for row, target, cif, mp_id, wanted_id in zip(rows, targets, cifs, ids, wanted, strict=True):
             warning = unused if mp_id and not (cif or wanted_id) else None
+            if skipped:
+                warning, skipped = " ".join(filter(None, [*skipped, warning])), []
             try:
                 text = _cif_text(row, cif, wanted_id, fetched, folder)
                 queries.append({"target": target, "cif": text, "warning": warning})
             except InputError as error:
-                queries.append({"error": str(error)})
+                queries.append({"error": str(error), "warning": warning})
         cells = {str(at): column for at, column in enumerate(zip(*(row.cells for row in rows), strict=True))}
         yield Chunk(pa.table(cells), pa.Table.from_pylist(queries, _QUERY))
 
@@ -89,15 +83,17 @@ def output_schema(header: Sequence[str], top: int, kinds: Sequence[pa.DataType] 
     return pa.schema([*theirs.items(), *ours])
 
 
-def screen_upload(predictor: Predictor, data: bytes, name: str, options: Options, max_rows: int) -> str:
+def screen_upload(
+    predictor: Predictor, data: bytes, name: str, options: Options, max_rows: int, column: str | None = None
+) -> str:
     """An uploaded table, screened, as CSV."""
     options = options.model_copy(update={"grams": None})  # the table has no place for masses
     uses_structure = predictor.bundle.config.structure_encoder is not None
-    with open_screen_table(data, name) as table:
+    with open_targets(data, name=name, column=column) as table:
         rows = list(islice(table.rows, max_rows + 1))
     if len(rows) > max_rows:
         raise InputError(f"{name} has more than {max_rows:,} rows; use `precursa screen` for a list of any size")
-    chunks = read_chunks(Table(name, table.header, iter(rows)), folder=None, uses_structure=uses_structure)
+    chunks = read_chunks(table._replace(rows=iter(rows)), folder=None, uses_structure=uses_structure)
     parts = ([*cells.columns, *answer_queries(predictor, queries, options).columns] for cells, queries in chunks)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "routes.csv")
@@ -125,7 +121,7 @@ def _fetch(ids: Sequence[str]) -> dict[str, str]:
 
 def _cif_text(row: Row, cif: str, mp_id: str, fetched: dict[str, str], folder: Path | None) -> str | None:
     if row.problem:
-        raise InputError(f"row {row.number}: {row.problem}")
+        raise InputError(row.problem)
     if "\n" in cif:
         return cif
     if not (cif or mp_id):

@@ -87,7 +87,9 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
 
     @app.post("/v1/screen", response_class=_Csv, responses=_json_refusals())
     async def screen(
-        file: UploadFile, options: Annotated[str, Form(description="Options of `/v1/predict`, as JSON.")] = "{}"
+        file: UploadFile,
+        options: Annotated[str, Form(description="Options of `/v1/predict`, as JSON.")] = "{}",
+        column: Annotated[str, Form(description="The column with the formulas; else it is chosen by content.")] = "",
     ) -> Response:
         """Upload a list of targets and get it back as CSV, with the columns that `precursa screen` adds."""
         chosen = read_request(Options, options)
@@ -95,7 +97,7 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
             raise Overloaded
         async with upload_slots:
             job = served.current.predictor, await file.read(), file.filename or "the upload", chosen, MAX_TARGETS
-            table = await asyncio.get_running_loop().run_in_executor(upload_thread, screen_upload, *job)
+            table = await asyncio.get_running_loop().run_in_executor(upload_thread, screen_upload, *job, column or None)
         return _Csv(table, headers={"Content-Disposition": 'attachment; filename="routes.csv"'})
 
     @app.post("/v1/stock", responses=_REFUSALS)

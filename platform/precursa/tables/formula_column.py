@@ -13,6 +13,7 @@ TARGET_HEADINGS = (
     *("pretty formula", "composition", "compositions", "compound", "compounds", "material", "materials", "product"),
 )
 _HINT = re.compile("formul|compos|compound|target")
+_ACRONYM = re.compile(r"[A-Z]{3,}\d*")
 _ENOUGH_ROWS = 20
 
 
@@ -24,15 +25,16 @@ def is_compound(cell: str) -> bool:
 def formula_column(table: Table, *, others: Collection[int] = (), by_heading_only: bool = False) -> int | None:
     """The best-named column that holds formulas, or else the one column that does. None of `others` is chosen."""
     named = [at for at in table.columns_like(*TARGET_HEADINGS) if at not in others]
-    shares = {}
-    for at in named:
-        shares[at] = _share(table, at, _elements)
-        if shares[at] > 0.5:
-            break
-    if any(shares.values()):
-        best = next(at for at, share in shares.items() if 2 * share >= max(shares.values()))
-        table.column(table.header[best])  # refuses a heading that stands twice
-        return best
+    for test in (is_compound, _is_attempt):
+        shares = {}
+        for at in named:
+            shares[at] = _share(table, at, test)
+            if shares[at] > 0.5:
+                break
+        if any(shares.values()):
+            best = next(at for at, share in shares.items() if 2 * share >= max(shares.values()))
+            table.column(table.header[best])  # refuses a heading that stands twice
+            return best
     rest = [] if by_heading_only else [at for at in range(len(table.header)) if at not in (*named, *others)]
     found = [at for at in rest if _share(table, at, is_compound) >= 0.5]
     found = [at for at in found if _HINT.search(plain(table.header[at]))][:1] or found
@@ -42,6 +44,15 @@ def formula_column(table: Table, *, others: Collection[int] = (), by_heading_onl
             "head the one with the targets 'target', or name it as the column to read"
         )
     return next(iter(found or named), None)
+
+
+def holds_formulas(table: Table, column: int) -> bool:
+    return any(_is_attempt(row.cells[column].strip()) for row in table.sample)
+
+
+def _is_attempt(cell: str) -> bool:
+    """An element or an acronym will do under a fitting heading, rather than the formulas of some other column."""
+    return cell not in ("Y", "N", "TRUE", "FALSE") and bool(_ACRONYM.fullmatch(cell) or _elements(cell))
 
 
 def _share(table: Table, column: int, test: Callable[[str], object]) -> float:

@@ -19,6 +19,7 @@ class Wanted:
 
     columns: Sequence[Column]
     holds: Callable[[str], bool] | None = None  # whether a cell is an entry, for a table with none of the headings
+    or_list: bool = True  # whether a bare list will do for a single column
 
     @property
     def list_heading(self) -> str:
@@ -30,7 +31,7 @@ class Wanted:
 
     def named_header(self, head: Sequence[Row]) -> Row | None:
         """The first row with the headings that is as wide as a table: a title above it may well read "Targets" too."""
-        rows = [row for row in head if self.is_header(row.cells) and not self._is_remark(row, head)]
+        rows = [row for row in head if self.is_header(row.cells) and not self._is_stray(row, head)]
         widest = max((row.filled for row in rows), default=0)
         return next((row for row in rows if 2 * row.filled > widest), None)
 
@@ -48,7 +49,7 @@ class Wanted:
 
     def is_list(self, head: Sequence[Row]) -> bool:
         widths = [row.filled for row in head if row.filled]
-        return len(self.columns) == 1 and 2 * widths.count(1) > len(widths)
+        return self.or_list and len(self.columns) == 1 and 2 * widths.count(1) > len(widths)
 
     def not_found(self, name: str, head: Sequence[Row]) -> InputError:
         widest = max(head, key=lambda row: row.filled, default=None)
@@ -57,19 +58,17 @@ class Wanted:
         wanted = " and ".join(f"a column named {column[0]!r}" for column in self.columns)
         return InputError(f"{name} needs a header row with {wanted}; found {quoted(widest.cells)}")
 
-    def _is_remark(self, row: Row, head: Sequence[Row]) -> bool:
-        """Whether a row only happens to hold such words, as `ZnO, 5, anode material` does."""
+    def _is_stray(self, row: Row, head: Sequence[Row]) -> bool:
+        """Whether a row only happens to hold such words: a title, or an entry such as `ZnO, anode material`."""
         known = {plain(heading) for column in self.columns for heading in column}
-        if known.intersection(map(plain, row.cells)):
-            return row.filled == 1 and len(head) > 2 and self._is_title(row, head)
-        if any(map(_NUMBER.fullmatch, row.cells)) or (row.filled == 1 and self._is_title(row, head)):
-            return True
-        return self.has_entry(above for above in head if above.number <= row.number)
-
-    def _is_title(self, row: Row, head: Sequence[Row]) -> bool:
-        """Whether the next row is a wider one of words."""
-        below = next((each for each in head if each.number > row.number and each.filled), row)
-        return self.holds is not None and self.header_above_entries(head) is below is not row
+        is_exact = bool(known.intersection(map(plain, row.cells)))
+        if row.filled == 1:
+            header = self.header_above_entries(head)
+            if header and header.number > row.number:
+                return True
+        if is_exact and not any(above.filled >= row.filled for above in head if above.number < row.number):
+            return False
+        return self.has_entry([row]) or (not is_exact and any(map(_NUMBER.fullmatch, row.cells)))
 
 
 def quoted(cells: Iterable[str]) -> str:

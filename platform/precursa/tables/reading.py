@@ -32,13 +32,14 @@ def open_tables(
     *,
     name: str | None = None,
     holds: Callable[[str], bool] | None = None,
+    or_list: bool = True,
 ) -> Iterator[Book]:
-    """Open a file, or an upload and its name. Where one column is required, a bare list with no header will do.
+    """Open a file, or an upload and its name. With `or_list`, a bare list will do for one required column.
 
     `holds` tells whether a cell is an entry. With it, a table of entries is found whatever its headings.
     """
     name = name or (source.name if isinstance(source, Path) else "the file")
-    wanted = Wanted(required, holds and lru_cache(maxsize=None)(holds))
+    wanted = Wanted(required, holds and lru_cache(maxsize=None)(holds), or_list)
     with ExitStack() as stack:
         with failing_as(f"cannot open {name if isinstance(source, bytes) else source}"):
             file: IO[bytes] = stack.enter_context(source.open("rb")) if isinstance(source, Path) else io.BytesIO(source)

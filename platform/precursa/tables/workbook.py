@@ -77,7 +77,7 @@ def _unpack(file: IO[bytes], folder: Path, allowance: Allowance) -> list[tuple[s
     worker = [sys.executable, "-P", str(Path(__file__).with_name("workbook_worker.py"))]
     done = subprocess.run([*worker, folder, str(memory_bytes), str(allowance.characters)], capture_output=True)
     complaint = done.stderr.decode(errors="replace").strip()
-    if "memory allocation" in complaint or "MemoryError" in complaint:
+    if any(sign in complaint for sign in ("memory allocation", "MemoryError", "limit exceeded")):
         raise InputError(
             f"{name} is too large once unpacked: it repeats a long text in many cells, or has a cell far from its "
             "table (Ctrl+End goes there). Delete those, or save it as CSV"

@@ -1,8 +1,10 @@
 """Write a table, part by part, in the format that its name asks for. In none of them does text become a formula."""
 
+import codecs
 import csv
 import json
 import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, time
@@ -48,9 +50,24 @@ def _inert(row: Iterable[object]) -> list[object]:
 
 def _write_delimited(path: Path, schema: pa.Schema, parts: Parts, *, delimiter: str) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter=delimiter)
-        writer.writerow(_inert(schema.names))
-        writer.writerows(map(_inert, _rows(parts)))
+        # Excel takes a file that begins with `ID` for its own SYLK format.
+        quoting = csv.QUOTE_ALL if schema.names[0].startswith("ID") else csv.QUOTE_MINIMAL
+        csv.writer(file, delimiter=delimiter, quoting=quoting).writerow(_inert(schema.names))
+        csv.writer(file, delimiter=delimiter).writerows(map(_inert, _rows(parts)))
+    _mark_unless_ascii(path)
+
+
+def _mark_unless_ascii(path: Path) -> None:
+    """Without a byte-order mark Excel shows `δ` as `Î´`. ASCII needs none, and some programs trip over one."""
+    marked = path.with_name(f"{path.name}.marked")
+    with path.open("rb") as file:
+        if all(block.isascii() for block in iter(partial(file.read, 1 << 20), b"")):
+            return
+        file.seek(0)
+        with marked.open("wb") as copy:
+            copy.write(codecs.BOM_UTF8)
+            shutil.copyfileobj(file, copy)
+    marked.replace(path)
 
 
 def _write_json_lines(path: Path, schema: pa.Schema, parts: Parts) -> None:
