@@ -103,6 +103,17 @@ def files(tmp_path, empty_home):
     return [str(tmp_path / "kononova.json.xz"), str(tmp_path / "lee.json.gz")]
 
 
+def test_a_lee_mention_leaves_the_dwell_and_an_unknown_phase_is_not_named(tmp_path, empty_home):
+    record = lee_record("10.5555/a", material("BiFeO3"), "Bi2O3 Fe2O3", ["Bi2Fe4O9"])
+    [step] = record["conditions_forDOI"]
+    mention = step | {"act_token": "calcination", "ref_act": True, "time_values": quantity(5.0, units="min")}
+    record["conditions_forDOI"].append(mention)
+    record["impurity_phase"] += [{"material_formula": "unknown"}, {"material_string": "Unknown phase"}]
+    (tmp_path / "lee.json.gz").write_bytes(gzip.compress(json.dumps([record]).encode()))
+    [recipe] = load_corpus([str(tmp_path / "lee.json.gz")]).recipes
+    assert (recipe.temperature_c, recipe.time_h, recipe.impurities) == (900, 1.5, ("Bi2Fe4O9",))
+
+
 def test_both_corpora_merge(files):
     corpus = load_corpus(files)
     titanate, first, second, ferrite = corpus.recipes

@@ -25,11 +25,15 @@ class Step(NamedTuple):
     temperatures: list[dict[str, Any]]  # each has `units`, and `values` or the ends of a range
     times: list[dict[str, Any]]
     gases: str
+    is_mention: bool = False  # refers to another step, as in "after calcination"
 
 
 def firing_fields(steps: Sequence[Step]) -> dict[str, Any]:
     """The `Recipe` fields that these steps fill."""
     fired = [(temperature_c, step) for step in steps if (temperature_c := _temperature_c(step))]
+    # A mention counts only for a temperature at which no step is described.
+    described = {temperature_c for temperature_c, step in fired if not step.is_mention}
+    fired = [(step_c, step) for step_c, step in fired if not (step.is_mention and step_c in described)]
     if not fired:
         return {"atmosphere": _atmosphere(steps[::-1])}
     temperature_c, hottest = max(reversed(fired), key=lambda pair: pair[0])

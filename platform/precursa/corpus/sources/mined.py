@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -27,6 +28,7 @@ LEE = DataFile(
 )
 
 _Entries = list[Recipe | Dropped]
+_UNNAMED = re.compile("unknown|unidentified", re.IGNORECASE)  # a second phase that the paper could not name
 
 
 def _records(
@@ -58,14 +60,20 @@ def _kononova(record: dict[str, Any]) -> _Entries:
 
 def _lee(record: dict[str, Any]) -> _Entries:
     steps = [
-        Step(each["act_token"], each["temp_values"], each["time_values"], " ".join(map(str, each["env_toks"])))
+        Step(
+            each["act_token"],
+            each["temp_values"],
+            each["time_values"],
+            " ".join(map(str, each["env_toks"])),
+            is_mention=bool(each.get("ref_act")),
+        )
         for each in record.get("conditions_forDOI") or ()
         if each["act_type"] == "Heating"
     ]
     phases = (
         each.get("material_formula") or each.get("material_string") for each in record.get("impurity_phase") or ()
     )
-    impurities = tuple(dict.fromkeys(filter(None, phases)))
+    impurities = tuple(dict.fromkeys(phase for phase in phases if phase and not _UNNAMED.search(phase)))
     fields = {"source": "lee", "impurities": impurities, **firing_fields(steps)}
     return _entries(record["target"][0], record["precursors"], record["DOI"], **fields)
 
