@@ -22,12 +22,14 @@ def material(material_id, cation, *tasks):
     return {"material_id": material_id, "task_ids": list(tasks), "structure": structure.as_dict()}
 
 
-# The service may answer with the alphabetic spelling of an id, as for mp-3 here.
+# The service may answer with the alphabetic spelling of an id, as for mp-3 here, and gives tasks no prefix.
 MATERIALS = {
     "mp-1": material("mp-1", "Cs"),
-    "mp-2": material("mp-2", "Rb", "mp-20", "mvc-21"),
+    "mp-2": material("mp-2", "Rb", "aaaaaaau", "mvc-21"),
     "mp-3": material("mp-aaaaaaad", "Tl"),
 }
+DEPRECATED = {"mp-5": material("mp-5", "Na", "aaaaaaay")}
+SPELLINGS = {"mp-20": "aaaaaaau", "mp-24": "aaaaaaay"}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -41,7 +43,9 @@ class Handler(BaseHTTPRequestHandler):
         if self.server.statuses and (status := self.server.statuses.pop(0)) != 200:
             return self.reply(status, {"detail": "busy"})
         ids, tasks = (set(query.get(name, "").split(",")) for name in ("material_ids", "task_ids"))
-        found = [each for name, each in MATERIALS.items() if name in ids or tasks & set(each["task_ids"])]
+        tasks = {SPELLINGS.get(task, task) for task in tasks}
+        materials = DEPRECATED if query["deprecated"].lower() == "true" else MATERIALS
+        found = [each for name, each in materials.items() if name in ids or tasks & set(each["task_ids"])]
         data = [{field: each[field] for field in query["_fields"].split(",")} for each in found]
         return self.reply(200, {"data": data, "meta": {"total_doc": len(data)}})
 
@@ -81,6 +85,14 @@ def test_ids_are_fetched_in_chunks_merged_ones_resolved_and_missing_ones_reporte
     assert "2 of 6 ids ('mp-404', '../mp-1')" in caplog.text
     asked = [query.get("material_ids") or query["task_ids"] for query in server.queries]
     assert all(1 <= len(ids.split(",")) <= 2 for ids in asked)
+
+
+def test_a_deprecated_material_is_told_from_an_unknown_one(server, caplog):
+    assert fetch_cifs(["mp-5", "mp-24", "mp-404"]) == {}
+    assert "('mp-5', 'mp-24'): deprecated" in caplog.text
+    assert "('mp-404'): unknown" in caplog.text
+    with pytest.raises(InputError, match="mp-5: deprecated"):
+        fetch_cif("mp-5")
 
 
 def test_nothing_is_asked_for_no_ids_or_cached_ones(server):

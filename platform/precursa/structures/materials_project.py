@@ -8,6 +8,7 @@ import re
 import time
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,14 @@ _ID = re.compile(r"(?:mp|mvc)-(?:[0-9]{1,10}|[a-z]{1,10})")
 def fetch_cifs(ids: Iterable[str]) -> dict[str, str]:
     """CIF text by id, as given. Ids that cannot be had are left out, and logged with the reason."""
     names = {given: given.strip().lower() for given in ids}
-    cifs = _fetch({name for name in names.values() if _ID.fullmatch(name)})
-    if missing := [given for given, name in names.items() if name not in cifs]:
+    cifs, deprecated = _fetch({name for name in names.values() if _ID.fullmatch(name)})
+    causes: dict[str, list[str]] = {}
+    for given, name in names.items():
+        if name not in cifs:
+            causes.setdefault(_why_missing(name in deprecated), []).append(given)
+    for cause, missing in causes.items():
         shown = ", ".join(repr(given[:30]) for given in missing[:5]) + ", ..." * (len(missing) > 5)
-        log.warning("No structure for %d of %d ids (%s): %s", len(missing), len(names), shown, _why_missing())
+        log.warning("No structure for %d of %d ids (%s): %s", len(missing), len(names), shown, cause)
     return {given: cifs[name] for given, name in names.items() if name in cifs}
 
 
@@ -39,25 +44,33 @@ def fetch_cif(mp_id: str) -> str:
     name = mp_id.strip().lower()
     if not _ID.fullmatch(name):
         raise InputError(f"{mp_id[:30]!r} is not a Materials Project id, which looks like mp-2998")
-    if cif := _fetch({name}).get(name):
-        return cif
-    raise InputError(f"no structure for {name}: {_why_missing()}")
+    cifs, deprecated = _fetch({name})
+    if name in cifs:
+        return cifs[name]
+    raise InputError(f"no structure for {name}: {_why_missing(name in deprecated)}")
 
 
-def _fetch(ids: set[str]) -> dict[str, str]:
+def _fetch(ids: set[str]) -> tuple[dict[str, str], set[str]]:
+    """The CIFs that can be had, and the ids that are deprecated."""
+    deprecated = set()
     cifs = {name: path.read_text() for name in ids if (path := _cached(name)).is_file()}
     if len(cifs) < len(ids) and (collection := find_data(COLLECTION)):
         cifs |= _from_collection(collection, ids - cifs.keys())
     # Never with no ids: mp-api would take that for a request for the whole database.
     if (wanted := sorted(ids - cifs.keys())) and _key() and not offline():
         for name, cif in _download(wanted):
+            if cif is None:
+                deprecated.add(name)
+                continue
             with staged(_cached(name)) as partial:
                 partial.write_text(cif)
             cifs[name] = cif
-    return cifs
+    return cifs, deprecated
 
 
-def _why_missing() -> str:
+def _why_missing(is_deprecated: bool) -> str:
+    if is_deprecated:
+        return "deprecated by the Materials Project, which no longer trusts the calculation"
     if offline():
         return "not on this machine, and PRECURSA_OFFLINE is set"
     return "unknown to the Materials Project" if _key() else "not on this machine, and MP_API_KEY is not set"
@@ -81,8 +94,8 @@ def _from_collection(path: Path, ids: set[str]) -> dict[str, str]:
         raise InputError(f"{path} is damaged ({type(error).__name__}): replace it or remove it") from error
 
 
-def _download(ids: list[str]) -> Iterator[tuple[str, str]]:
-    """Each id with its CIF, a chunk at a time, so that an interrupted run keeps what it has."""
+def _download(ids: list[str]) -> Iterator[tuple[str, str | None]]:
+    """Each id with its CIF, or None if deprecated. A chunk at a time, so that an interrupted run keeps what it has."""
     from mp_api.client.core import MPRestError
     from mp_api.client.routes.materials.materials import MaterialsRester
     from requests.adapters import HTTPAdapter
@@ -99,11 +112,11 @@ def _download(ids: list[str]) -> Iterator[tuple[str, str]]:
             client.session.mount(client.base_endpoint, HTTPAdapter(max_retries=retry))
             for start in range(0, len(ids), CHUNK_IDS):
                 chunk = ids[start : start + CHUNK_IDS]
-                found = dict(_search(client, chunk, by="material_ids", field="material_id"))
-                yield from found.items()
                 # The id of a material that was merged into another lives on among that one's tasks.
-                if merged := [name for name in chunk if name not in found]:
-                    yield from _search(client, merged, by="task_ids", field="task_ids")
+                for deprecated, field in product((False, True), ("material_id", "task_ids")):
+                    found = dict(_search(client, chunk, field, deprecated)) if chunk else {}
+                    yield from found.items()
+                    chunk = [name for name in chunk if name not in found]
     except (MPRestError, OSError, ValueError, KeyError) as error:
         # Nothing of the reply is repeated, and the cause is not chained: either might hold the key.
         status = re.search(r"(?:status code|too many) (\d{3})", str(error))
@@ -113,14 +126,23 @@ def _download(ids: list[str]) -> Iterator[tuple[str, str]]:
         raise InputError(f"the Materials Project {cause}; what was fetched is kept, so run again to go on") from None
 
 
-def _search(client: Any, ids: list[str], *, by: str, field: str) -> Iterator[tuple[str, str]]:
-    from mp_api.client.core.utils import validate_ids
+def _search(client: Any, ids: list[str], field: str, deprecated: bool) -> Iterator[tuple[str, str | None]]:
+    from emmet.core.mpid import AlphaID
     from pymatgen.core import Structure
 
-    time.sleep(PAUSE_S)
-    asked = list(zip(ids, validate_ids(ids), strict=True))  # an id has a numeric and an alphabetic spelling
-    for document in client.search(**{by: ids}, fields=[field, "structure"]):
-        names = validate_ids(document[field] if isinstance(document[field], list) else [document[field]])
-        structure = document["structure"]
-        cif = (Structure.from_dict(structure) if isinstance(structure, dict) else structure).to(fmt="cif")
-        yield from ((name, cif) for name, usual in asked if usual in names)
+    # By integer value: the server may answer mp-20 as mp-aaaaaaau, and among tasks as aaaaaaau. So mp-20 and mvc-20
+    # cannot be told apart in one reply.
+    for prefix in sorted({name.partition("-")[0] for name in ids}):
+        time.sleep(PAUSE_S)
+        asked = {name: int(AlphaID(name)) for name in ids if name.startswith(prefix)}
+        query = {"task_ids" if field == "task_ids" else "material_ids": list(asked)}
+        for document in client.search(
+            **query, deprecated=deprecated, fields=[field] + ["structure"] * (not deprecated)
+        ):
+            names = document[field] if isinstance(document[field], list) else [document[field]]
+            numbers = {int(AlphaID(name)) for name in map(str, names) if name.rpartition("-")[0] in ("", prefix)}
+            cif = None
+            if not deprecated:
+                structure = document["structure"]
+                cif = (Structure.from_dict(structure) if isinstance(structure, dict) else structure).to(fmt="cif")
+            yield from ((name, cif) for name, number in asked.items() if number in numbers)
