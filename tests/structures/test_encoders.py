@@ -50,16 +50,16 @@ def test_a_vector_is_computed_once_for_each_structure_and_weights(checkpoint, tm
             seen.append(max(cell.numbers))
             yield np.full(256, seen[-1], np.float32)
 
-    magnesia, lime = read_crystal(salt()), read_crystal(salt("Ca"))
-    assert embed([magnesia, magnesia], "gemnet-oc", encode=encode)[:, 0].tolist() == [12, 12]
-    assert embed([lime, magnesia], "gemnet-oc", encode=encode)[:, 0].tolist() == [20, 12]
-    assert seen == [12, 20]
+    bunsenite, lime = read_crystal(salt("Ni")), read_crystal(salt("Ca"))
+    assert embed([bunsenite, bunsenite], "gemnet-oc", encode=encode)[:, 0].tolist() == [28, 28]
+    assert embed([lime, bunsenite], "gemnet-oc", encode=encode)[:, 0].tolist() == [20, 28]
+    assert seen == [28, 20]
     for damaged in tmp_path.glob("embeddings/*/*.npy"):
         damaged.write_bytes(b"")
     embed([lime], "gemnet-oc", encode=encode)
     checkpoint.write_text("second")
     embed([lime], "gemnet-oc", encode=encode)
-    assert seen == [12, 20, 20, 20]
+    assert seen == [28, 20, 20, 20]
     assert embed([], "gemnet-oc").shape == (0, 256)
 
 
@@ -72,11 +72,11 @@ def test_a_model_refuses_other_weights_than_it_was_trained_with(checkpoint):
 
 
 def test_what_an_encoder_cannot_do_is_named(checkpoint, monkeypatch):
-    crystals = [read_crystal(salt())]
+    crystals = [read_crystal(salt("Ni"))]
     with pytest.raises(InputError, match="choose from sevennet-0, gemnet-oc"):
         embed(crystals, "magpie")
-    with pytest.raises(InputError, match="does not know U"):
-        embed([read_crystal(salt("U"))], "gemnet-oc")
+    with pytest.raises(InputError, match="does not know Mg"):
+        embed([read_crystal(salt("Mg"))], "gemnet-oc")
     monkeypatch.delenv(gemnet.PYTHON, raising=False)
     with pytest.raises(InputError, match=f"needs {gemnet.PYTHON}"):
         embed(crystals, "gemnet-oc")
@@ -110,8 +110,8 @@ torch.save({"config": config, "state_dict": weights}, sys.argv[1])
 @pytest.mark.skipif(gemnet.PYTHON not in os.environ, reason="needs GemNet-OC's environment")
 def test_gemnet_runs_from_a_random_checkpoint(checkpoint):
     subprocess.run([os.environ[gemnet.PYTHON], "-c", RANDOM_CHECKPOINT, checkpoint], check=True)
-    other = salt().make_supercell([1, 1, 2]).get_sorted_structure(reverse=True)
-    vectors = embed([read_crystal(each) for each in (salt(), other, salt("Ni"))], "gemnet-oc")
+    other = salt("Ca").make_supercell([1, 1, 2]).get_sorted_structure(reverse=True)
+    vectors = embed([read_crystal(each) for each in (salt("Ca"), other, salt("Ni"))], "gemnet-oc")
     assert vectors.shape == (3, 256)
     assert np.isfinite(vectors).all()
     assert np.linalg.norm(vectors[1] - vectors[0]) < 0.01 * np.linalg.norm(vectors[2] - vectors[0])

@@ -35,6 +35,15 @@ def typed_text(formula: object) -> str:
     return "" if str(formula) in ("None", "nan", "<NA>") else str(formula)
 
 
+def with_phase(structure: object, phase: int | str | None) -> object:
+    """The structure as `read_target` takes it, narrowed to the phase of this number, name or formula."""
+    if phase is None:
+        return structure
+    if structure is None:
+        raise InputError("a phase is chosen from a CIF, and none was given")
+    return _read_structure(structure, phase)
+
+
 def read_target(text: str, structure: object) -> Target:
     """`structure` is None, a CIF path, `CifText`, a `Crystal` or a pymatgen `Structure`; alone it names the target."""
     crystal = None if structure is None else _read_structure(structure)
@@ -53,9 +62,9 @@ def read_target(text: str, structure: object) -> Target:
     return Target(dry, formula.reading, notes, crystal)
 
 
-def _read_structure(structure: object) -> "Crystal":
-    from precursa.structures.crystal import Crystal, parse_cif, read_crystal  # pymatgen is slow to import
+def _read_structure(structure: object, phase: int | str | None = None) -> "Crystal":
+    from precursa.structures.crystal import Crystal, parse_cif, read_crystal  # most targets have none
 
     if isinstance(structure, CifText):
-        return parse_cif(structure.text)
-    return structure if isinstance(structure, Crystal) else read_crystal(structure)
+        return parse_cif(structure.text, phase)
+    return structure if isinstance(structure, Crystal) else read_crystal(structure, phase)

@@ -1,160 +1,195 @@
-"""From CIF text to a pymatgen structure.
+"""From one block of a CIF to its unit cell."""
 
-pymatgen splits the text and supplies the symmetry. The sites are placed here, because its own reader drops hydrogen
-from a shared site, does not say which site is overfull and has no bound on its work.
-"""
-
-import re
+import math
 import warnings
-from collections import Counter
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
+import gemmi
 import numpy as np
-from numpy.typing import NDArray
-from pymatgen.core import Lattice, Structure
-from pymatgen.io.cif import CifBlock, CifFile, CifParser, str2float
 
-from precursa.chemistry.elements import INDEX
+from precursa.chemistry.elements import HALOGENS, STATES
 from precursa.errors import InputError
+from precursa.structures import symmetry
+from precursa.structures.cif_atoms import read_atoms, with_hydrogen
+from precursa.structures.cif_blocks import Block, first
+from precursa.structures.sites import Array, Atom, Sites, fill_cell
+from precursa.structures.symmetry import ADVICE, Setting
 
-MAX_SITES = 2000
-MAX_LINE = 2048  # the CIF standard's own limit
-MAX_OPERATIONS = 1536  # the largest space group, in a cell doubled along each axis
-# Coordinates rounded to three decimals put the images of a special position this far apart.
-SAME_SITE_ANGSTROM = 0.1
-# Refined occupancies of one site often add up to 1.001 or 1.01.
-MAX_OCCUPANCY = 1.02
-_NOT_GIVEN = ("", ".", "?")
-_P1 = ("P1", "P 1", "1", "triclinic")
+# Of the sum of two covalent radii. The shortest real bonds, as in uranyl, are at 0.68.
+_LEAST_SPACING = 0.65
 
 
-def read_cif(text: str) -> tuple[Structure, str]:
-    """The one structure in the text, and the formula that its header claims (or "")."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            block = _structure_block(text)
-            lattice = _lattice(block)
-            return _place_sites(block, lattice, _operations(block)), str(block.get("_chemical_formula_sum", ""))
-    except InputError:
-        raise
-    except KeyError as error:
-        raise InputError(f"the CIF has no {error.args[0]}") from error
-    except (ValueError, IndexError, TypeError, AttributeError, ZeroDivisionError) as error:
-        cause = "a loop has a missing or a surplus value" if "not a multiple" in str(error) else str(error)[:100]
-        raise InputError(f"the CIF is malformed or cut short: {cause}") from error
+class _Reading(NamedTuple):
+    setting: Setting
+    sites: Sites
+    multiplicities: list[int | None]
+    spacing: float
 
 
-def _structure_block(text: str) -> dict[str, Any]:
-    lines = [line for line in text.removeprefix("\ufeff").splitlines() if line.strip()]
-    if any(len(line) > MAX_LINE for line in lines):
-        raise InputError(f"not a CIF: it has a line of over {MAX_LINE:,} characters")
-    # pymatgen deletes what is not ASCII, which would turn −0.25 into 0.25. Keywords have no case in a CIF.
-    tidy = re.sub(r"[^\S\n]", " ", re.sub("[−–]", "-", "\n".join(lines)))
-    tidy = re.sub(r"(?im)^ *loop_", "loop_", tidy)
-    # Blocks are numbered because pymatgen keeps only the last of two with the same name.
-    numbers = iter(range(len(lines)))
-    tidy = re.sub(r"(?im)^ *data_.*", lambda _: f"data_{next(numbers)}", tidy)
-    blocks = [
-        {tag.lower().replace(".", "_"): value for tag, value in block.data.items()}
-        for block in CifFile.from_str(tidy).data.values()
-    ]
-    if not blocks:
-        raise InputError("not a CIF: it has no data_ block")
-    blocks = [block for block in blocks if block.get("_atom_site_fract_x")]
-    if not blocks:
-        raise InputError("the CIF lists no atom sites (_atom_site_fract_x)")
-    if len(blocks) > 1:
-        raise InputError(f"the CIF holds {len(blocks)} structures; keep the data_ block of the target alone")
-    return blocks[0]
-
-
-def _lattice(block: dict[str, Any]) -> Lattice:
-    lengths = [str2float(block[f"_cell_length_{axis}"]) for axis in "abc"]
-    angles = [str2float(block[f"_cell_angle_{name}"]) for name in ("alpha", "beta", "gamma")]
-    cosines = np.cos(np.radians(angles))
-    squared_volume = 1 - (cosines**2).sum() + 2 * cosines.prod()
-    if not (all(1 <= length <= 1000 for length in lengths) and squared_volume > 1e-6):
-        raise InputError(f"the CIF's cell is impossible: lengths {lengths} Å, angles {angles}")
-    return Lattice.from_parameters(*lengths, *angles)
-
-
-def _operations(block: dict[str, Any]) -> NDArray[np.float64]:
-    """Affine matrices, [n, 4, 4]."""
-    listed = block.get("_symmetry_equiv_pos_as_xyz") or block.get("_space_group_symop_operation_xyz")
-    if isinstance(listed, list) and len(listed) > MAX_OPERATIONS:
-        raise InputError(f"the CIF lists over {MAX_OPERATIONS:,} symmetry operations")
-    name = block.get("_symmetry_space_group_name_h-m") or block.get("_space_group_name_h-m_alt")
-    number = block.get("_space_group_it_number") or block.get("_symmetry_int_tables_number")
-    tags = {"_symmetry_space_group_name_H-M": name, "_space_group_IT_number": number}
-    parser = CifParser.from_str("")
-    operations = parser.get_symops(CifBlock({"_symmetry_equiv_pos_as_xyz": listed} if listed else tags, [], ""))
-    # Also a Hall symbol, magnetic operations, or the bare `_space_group` of TOPAS: P1 would lose atoms.
-    claims = (
-        value for tag, value in block.items() if re.match("_(?:symmetry_)?(?:space_group|equiv_pos|int_tab)", tag)
-    )
-    claimed = any(value not in _NOT_GIVEN and value not in _P1 for value in claims)
-    if claimed and any("Defaulting to P1" in warning for warning in parser.warnings):
-        raise InputError("the CIF's symmetry cannot be read; list the operations under _symmetry_equiv_pos_as_xyz")
-    return np.array([operation.affine_matrix for operation in operations])
-
-
-def _place_sites(block: dict[str, Any], lattice: Lattice, operations: NDArray[np.float64]) -> Structure:
-    count = len(_column(block, "fract_x", 1))
-    if count > 4 * MAX_SITES:  # several rows may share one site
-        raise InputError(f"the structure has over {MAX_SITES:,} sites")
-    columns = ("label", "type_symbol", "occupancy", "calc_flag", "fract_x", "fract_y", "fract_z")
-    positions = np.empty((0, 3))
-    sites: list[Counter[str]] = []
-    for label, symbol, share, flag, *xyz in zip(*(_column(block, name, count) for name in columns), strict=True):
-        label = (symbol if label in _NOT_GIVEN else label)[:20]
-        occupancy = 1.0 if share in _NOT_GIVEN else str2float(share)
-        if occupancy == 0 or flag.startswith("dum"):
-            continue
-        if any(value in _NOT_GIVEN or not np.isfinite(str2float(value)) for value in xyz):
-            raise InputError(f"site {label} of the CIF has no coordinates")
-        element = _element(label if symbol in _NOT_GIVEN else symbol)
-        images = (operations @ [*map(str2float, xyz), 1])[:, :3] % 1
-        while len(images):
-            image, images = images[0], images[~_coincide(images, images[0], lattice)]
-            shared = np.flatnonzero(_coincide(positions, image, lattice))
-            if not len(shared):
-                positions = np.vstack([positions, image])
-                sites.append(Counter())
-            site = sites[shared[0] if len(shared) else -1]
-            if site[element] == occupancy == 1:  # an atom listed beside its own image
-                continue
-            site[element] += occupancy  # type: ignore[assignment]
-            if not (occupancy > 0 and site.total() <= MAX_OCCUPANCY):
-                raise InputError(f"site {label} of the CIF has occupancy {site.total():g}; it must be from 0 to 1")
-        if len(sites) > MAX_SITES:
-            raise InputError(f"the structure has over {MAX_SITES:,} sites")
-    if not sites:
-        raise InputError("every site of the CIF is empty")
-    if (fullest := max(site.total() for site in sites)) < 0.5:
+def read_sites(
+    block: Block, header_elements: set[str], fits_header: Callable[[Sites], bool]
+) -> tuple[Sites, tuple[str, ...]]:
+    """The cell, and what was assumed. The formula in the header is evidence wherever the block leaves a choice."""
+    lattice, atoms = _lattice(block), read_atoms(block, header_elements)
+    listed = Setting("", "", 0, symmetry.listed_operations(block))
+    notes: tuple[str, ...] = ()
+    if not symmetry.claimed_group(block):
+        reading = _as_listed(atoms, lattice, listed)
+    elif len(listed.operations) == 1:
+        reading, notes = _by_name(block, atoms, lattice, listed, fits_header)
+    elif settings := _completions(listed, block, lattice):
+        reading = _likeliest(atoms, lattice, settings, fits_header)
+    else:
+        reading = _as_listed(atoms, lattice, listed)
+    if not fits_header(reading.sites):
+        _check_unscaled(atoms, reading)
+    if (fullest := max(sum(site.values()) for site in reading.sites.contents)) < 0.5:
         raise InputError(f"the CIF's fullest site has occupancy {fullest:g}: are they scaled by multiplicity?")
-    species = [{element: share / max(1, site.total()) for element, share in site.items()} for site in sites]
-    return Structure(lattice, species, positions)
+    return reading.sites, notes
 
 
-def _column(block: dict[str, Any], name: str, count: int) -> list[str]:
-    values = block.get(f"_atom_site_{name}", ["?"] * count)
-    return [values] if isinstance(values, str) else list(values)
+def _lattice(block: Block) -> Array:
+    lengths = [_number(block, f"_cell_length_{axis}") for axis in "abc"]
+    angles = [_number(block, f"_cell_angle_{name}") for name in ("alpha", "beta", "gamma")]
+    alpha, beta, gamma = np.cos(np.radians(angles))
+    cosines = np.array([[1, beta, alpha], [beta, 1, gamma], [alpha, gamma, 1]])  # among c, a and b
+    if not (all(1 <= length <= 1000 for length in lengths) and np.linalg.det(cosines) > 1e-6):
+        raise InputError(f"the CIF's cell is impossible: lengths {lengths} Å, angles {angles}")
+    # With c along z and a in the xz plane, as the cells of cached vectors have them.
+    return np.asarray(np.roll(np.linalg.cholesky(cosines), -1, axis=(0, 1)) * np.array(lengths)[:, None])
 
 
-def _coincide(points: NDArray[np.float64], point: NDArray[np.float64], lattice: Lattice) -> NDArray[np.bool_]:
-    offsets = points - point
-    squared = (((offsets - offsets.round()) @ lattice.matrix) ** 2).sum(axis=1)
-    return np.asarray(squared < SAME_SITE_ANGSTROM**2)
+def _number(block: Block, tag: str) -> float:
+    if not (text := first(block, tag)):
+        raise InputError(f"the CIF has no {tag}")
+    if not math.isfinite(number := gemmi.cif.as_number(text)):
+        raise InputError(f"the CIF is malformed: {tag} is {text[:20]!r}, which is not a number")
+    return number
 
 
-def _element(name: str) -> str:
-    """From a type symbol or a label: Fe3+, FE1, O2-, OW1, Wat, D1."""
-    if re.match(r"[A-Z][a-z]?\d*[/,][A-Z]", name):
-        raise InputError(f"site {name[:20]} of the CIF names two elements; give each its own row and occupancy")
-    letters = re.sub(r"[^A-Za-z].*", "", name).title()
-    if letters.startswith("Wat"):
-        return "O"
-    for symbol in (letters[:2], letters[:1]):
-        if symbol in INDEX or symbol == "D":
-            return "H" if symbol == "D" else symbol
-    raise InputError(f"site {name[:20]} of the CIF names no element")
+def _read(atoms: Sequence[Atom], lattice: Array, setting: Setting) -> _Reading:
+    sites, multiplicities = fill_cell(with_hydrogen(atoms, lattice, setting.operations), lattice, setting.operations)
+    return _Reading(setting, sites, multiplicities, sites.checked_spacing())
+
+
+def _as_listed(atoms: Sequence[Atom], lattice: Array, setting: Setting) -> _Reading:
+    if not symmetry.is_group(setting.operations):
+        raise InputError("the CIF's list of symmetry operations is incomplete")
+    return _read(atoms, lattice, setting)
+
+
+def _completions(listed: Setting, block: Block, lattice: Array) -> list[Setting]:
+    """The named settings of which the list is only a part: some programs leave out centring or inversion."""
+    with suppress(InputError):  # the list needs no name
+        named = symmetry.named_settings(block, lattice)
+        settings = [one for one in named if symmetry.holds(one.operations, listed.operations)]
+        if settings and all(len(one.operations) > len(listed.operations) for one in settings):
+            return settings
+    return []
+
+
+def _by_name(
+    block: Block, atoms: Sequence[Atom], lattice: Array, p1: Setting, fits_header: Callable[[Sites], bool]
+) -> tuple[_Reading, tuple[str, ...]]:
+    """With no operation but the identity, the atoms are those that symmetry repeats, or else already the whole cell."""
+    whole = None
+    with suppress(InputError):
+        whole = _read(atoms, lattice, p1)
+    if whole and _space_group_number(whole.sites) in symmetry.named_numbers(block):
+        return whole, ()
+    vouched_for = whole if whole and fits_header(whole.sites) else None
+    try:
+        settings = symmetry.named_settings(block, lattice)
+        reading = _likeliest(atoms, lattice, settings, fits_header)
+    except InputError:
+        if vouched_for is None:
+            raise
+    else:
+        if vouched_for is None or fits_header(reading.sites):
+            note = f"The CIF does not say which setting of its space group it uses; {reading.setting.name} fits it."
+            rivals = [one for one in settings if one.symbol in (settings[0].symbol, reading.setting.symbol)]
+            return reading, (note,) * (len(rivals) > 1)
+    return vouched_for, ("The CIF's space group cannot be applied. Its atoms give its formula, so they are the cell.",)
+
+
+def _space_group_number(sites: Sites) -> int:
+    import spglib  # few files need it
+
+    kinds = [sorted(site.items()) for site in sites.contents]
+    cell = (sites.lattice, sites.positions, [kinds.index(kind) for kind in kinds])
+    with suppress(spglib.SpglibError), warnings.catch_warnings(action="ignore"):
+        if found := spglib.get_symmetry_dataset(cell, symprec=0.05):  # type: ignore[arg-type]
+            return int(found.number)
+    return 0
+
+
+def _likeliest(
+    atoms: Sequence[Atom], lattice: Array, settings: Sequence[Setting], fits_header: Callable[[Sites], bool]
+) -> _Reading:
+    """A wrong origin or order of axes multiplies atoms wrongly, and nearly always pushes some into each other."""
+    readings, errors = [], []
+    for setting in settings:
+        try:
+            readings.append(_read(atoms, lattice, setting))
+        except InputError as error:
+            errors.append(error)
+    if not readings:
+        raise errors[0]
+    if len(settings) == 1:
+        return readings[0]
+    readings = [one for one in readings if fits_header(one.sites)] or readings
+    readings = [one for one in readings if one.multiplicities == [atom.multiplicity for atom in atoms]] or readings
+    possible = [one for one in readings if one.spacing >= _LEAST_SPACING]
+    if not possible and len(readings) == 1 and fits_header(readings[0].sites):
+        return readings[0]
+    if not possible:
+        raise InputError(f"the CIF's atoms are too close together in every setting of {settings[0].symbol}; {ADVICE}")
+    # The standard setting stands unless another puts more atoms on special positions, or balances its charges.
+    standard = [one for one in possible if one.setting.symbol == possible[0].setting.symbol]
+    rivals = [one for one in possible if len(one.sites.contents) < len(standard[0].sites.contents)]
+    if not _is_neutral(standard[0].sites):
+        rivals += [one for one in possible if _is_neutral(one.sites)]
+    by_formula: dict[tuple[float, ...], _Reading] = {}
+    for one in sorted(standard, key=lambda one: -one.spacing) + rivals:
+        by_formula.setdefault(_shares(one.sites), one)
+    choices = sorted(by_formula.values(), key=lambda one: len(one.sites.contents))
+    neutral = [at for at, one in enumerate(choices) if _is_neutral(one.sites)]
+    if len(choices) == 1 or neutral == [0]:
+        return choices[0]
+    if len(standard) == len(neutral) == 1 and choices[neutral[0]] is standard[0]:
+        return standard[0]
+    listing = " or ".join(f"{one.sites.formula().text} in '{one.setting.name}'" for one in choices)
+    raise InputError(f"the CIF leaves its setting open, and may be {listing}; write one of these as its space group")
+
+
+def _is_neutral(sites: Sites) -> bool:
+    """Whether it is an oxide or a halide whose charges can balance."""
+    amounts = sites.formula().amounts
+    anions = {element: 2 if element == "O" else 1 for element in amounts.keys() & {"O", *HALOGENS}}
+    negative = sum(charge * amounts[element] for element, charge in anions.items())
+    states = {one: STATES[one].bottled + STATES[one].in_air for one in amounts.keys() - anions.keys()}
+    least, most = (sum(end(each) * amounts[one] for one, each in states.items()) for end in (min, max))
+    return bool(anions) and 0.95 * least <= negative <= 1.05 * most
+
+
+def _shares(sites: Sites) -> tuple[float, ...]:
+    amounts = sites.formula().amounts.values()
+    return tuple(round(amount / sum(amounts), 6) for amount in amounts)
+
+
+def _check_unscaled(atoms: Sequence[Atom], reading: _Reading) -> None:
+    """FullProf and SHELX keep occupancy times multiplicity, and some converters copy that into a CIF."""
+    filled: dict[tuple[tuple[float, ...], int], float] = {}
+    for atom, multiplicity in zip(atoms, reading.multiplicities, strict=True):
+        if multiplicity:
+            filled[atom.position, multiplicity] = filled.get((atom.position, multiplicity), 0) + atom.occupancy
+    scales = [share / multiplicity for (_, multiplicity), share in filled.items()]
+    # Scaled, the full sites of every multiplicity come to one value; a site with vacancies lies below it.
+    full = {multiplicity for (_, multiplicity), scale in zip(filled, scales, strict=True) if scale > 0.9 * max(scales)}
+    if len(full) > 1 and len({multiplicity for _, multiplicity in filled} - full) <= (len(full) > 2):
+        raise InputError(
+            "the CIF's occupancies are in proportion to the multiplicity of each site: if they are scaled, as in "
+            "FullProf, write them from 0 to 1; if not, state the formula under _chemical_formula_sum"
+        )

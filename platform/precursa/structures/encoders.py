@@ -48,7 +48,7 @@ def _load_sevennet(device: str) -> Encode:
 
 ENCODERS = {
     "sevennet-0": Encoder(128, frozenset(SYMBOLS[:83] + SYMBOLS[88:94]), _sevennet_weights, _load_sevennet),
-    "gemnet-oc": Encoder(256, frozenset(SYMBOLS[:83]), gemnet.checkpoint_digest, gemnet.GemNet),
+    "gemnet-oc": Encoder(256, gemnet.ELEMENTS, gemnet.checkpoint_digest, gemnet.GemNet),
 }
 
 

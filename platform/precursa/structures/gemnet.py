@@ -16,6 +16,11 @@ from precursa.structures.cell import Cell
 
 PYTHON = "PRECURSA_GEMNET_PYTHON"
 CHECKPOINT = "PRECURSA_GEMNET_CHECKPOINT"
+# Those in OC20, on which it was trained. It has rows for all from H to Bi, but the others hold random initial values.
+ELEMENTS = frozenset(
+    """H B C N O Na Al Si P S Cl K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn
+    Sb Te Cs Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi""".split()
+)
 
 
 def checkpoint_digest() -> str:
