@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -9,8 +10,10 @@ from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.store import citations_path, write_recipes
+from precursa.model.config import PRESETS
 from precursa.planning import predictor as predictor_module
 from precursa.planning.targets import CifText
+from precursa.training.fit import fit
 
 
 @pytest.fixture(scope="module")
@@ -165,6 +168,22 @@ def test_a_structure_names_the_target_and_is_checked(predictor, perovskite, tmp_
     assert "CIF" in results[1].error
     with pytest.raises(InputError, match="2 formulas but 1 structures"):
         predictor.predict_many(["BaTiO3", "SrTiO3"], structures=[None])
+
+
+def test_a_phase_is_chosen_from_several(predictor, perovskite, tmp_path):
+    text = perovskite.to(fmt="cif")
+    (tmp_path / "a.cif").write_text(text + text.replace("Sr", "Ba"))
+    assert predictor.predict(structure=tmp_path / "a.cif", phase=2).target == "BaTiO3"
+    with pytest.raises(InputError, match="none was given"):
+        predictor.predict("BaTiO3", phase=2)
+
+
+def test_a_structure_that_the_encoder_cannot_embed_counts_as_none(starter, perovskite):
+    bundle = fit(starter, [], replace(PRESETS["tiny"], epochs=1, structure_encoder="gemnet-oc"))
+    predictor = Predictor(bundle)
+    result = predictor.predict(structure=perovskite.copy().replace_species({"Sr": "Ba"}))
+    assert any("gemnet-oc encoder does not know Ba" in note for note in result.notes)
+    assert result.routes[0].probability == predictor.predict("BaTiO3").routes[0].probability
 
 
 def test_citations_add_precedents_and_leave_the_ranking(starter, tiny_bundle, tmp_path, monkeypatch):

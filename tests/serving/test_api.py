@@ -77,6 +77,12 @@ def test_a_cif_names_its_target_and_must_agree_with_one(client, cif):
     assert "SrTiO3" in contradicts["error"]
 
 
+def test_a_phase_is_chosen_from_several(client, cif):
+    both = cif + cif.replace("Sr", "Ba")
+    assert "1: SrTiO3" in client.post("/v1/predict", json={"cif": both}).json()["error"]
+    assert [results_of(client, cif=both, phase=one)[0]["target"] for one in (2, "SrTiO3")] == ["BaTiO3", "SrTiO3"]
+
+
 def test_a_path_is_never_opened(client, cif, tmp_path):
     path = tmp_path / "perovskite.cif"
     path.write_text(cif)

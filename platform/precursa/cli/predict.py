@@ -25,7 +25,8 @@ def predict(
     top: Top = 5,
     as_json: AsJson = False,
     model: Model = None,
-    cif: Annotated[Path | None, typer.Option(metavar="FILE", help="The target's crystal structure.")] = None,
+    cif: Annotated[Path | None, typer.Option(metavar="FILE", help="Its structure, as a CIF or POSCAR.")] = None,
+    phase: Annotated[str | None, typer.Option(metavar="N", help="Which of the CIF's phases: number or name.")] = None,
     mp_id: Annotated[str | None, typer.Option(metavar="ID", help="The same, from the Materials Project.")] = None,
     stock: StockFile = None,
     exclude: Exclude = None,
@@ -39,13 +40,14 @@ def predict(
     """Rank sets of precursors for a target, with reactions, masses, firing and precedents."""
     from precursa.chemistry.parser import expand_series
     from precursa.planning.options import Options
+    from precursa.planning.targets import with_phase
 
     if formula is None and cif is None and mp_id is None:
         raise InputError("give a formula, --cif or --mp-id")
     search = {"exclude": exclude or (), "require": require or (), "failed": failed or ()}
     options = Options.read({"top": top, "grams": grams, **search, **weighing_options(stock, purity, excess, ratio)})
     formulas = [""] if formula is None else expand_series(formula)
-    structure = _structure(cif, mp_id)
+    structure = with_phase(_structure(cif, mp_id), phase)
 
     # Importing torch makes many objects and no garbage. Collecting among them, now and at exit, is a fifth of the run.
     gc.disable()

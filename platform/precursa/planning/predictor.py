@@ -21,7 +21,7 @@ from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Ranker
 from precursa.planning.results import Result
 from precursa.planning.sheets import SheetWithCautions, weighing_sheet
-from precursa.planning.targets import Target, read_target, typed_text
+from precursa.planning.targets import Target, read_target, typed_text, with_phase
 
 _CHUNK = 1024  # targets read and ranked at a time, which bounds the memory that a long list needs
 STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
@@ -42,18 +42,25 @@ class Predictor:
         return cls(Bundle.load(model_folder(source)), device=device, name="bundled" if source is None else str(source))
 
     def predict(
-        self, formula: str | None = None, top: int = 5, *, structure: object = None, **options: Unpack[Keywords]
+        self,
+        formula: str | None = None,
+        top: int = 5,
+        *,
+        structure: object = None,
+        phase: int | str | None = None,
+        **options: Unpack[Keywords],
     ) -> Result:
         """At most `top` routes to `formula`, with all their details. Raises `InputError` if there is none.
 
-        `structure` is a CIF path or a pymatgen `Structure`, and alone is enough to name the target. `options` are the
+        `structure` is the path of a CIF or a POSCAR file, or a pymatgen `Structure`, and alone is enough to name the
+        target. Of several phases in a CIF, `phase` gives one's number from 1, name or formula. `options` are the
         fields of `Options`: `grams` is the mass of target, and `purity` and `excess` are fractions or texts like "5%".
 
         >>> route = Predictor.load().predict("BaTiO3", grams=5).routes[0]
         >>> route.precursors, round(route.grams["TiO2"], 3)
         (('BaCO3', 'TiO2'), 1.712)
         """
-        [result] = self.predict_many([formula], top, details=True, structures=[structure], **options)
+        [result] = self.predict_many([formula], top, details=True, structures=[with_phase(structure, phase)], **options)
         if result.error is not None:
             raise InputError(result.error)
         return result
@@ -140,11 +147,11 @@ class Predictor:
         vectors = [vector for _, _, vector in readable]
         ranked = self.ranker.rank(formulas, top=options.top, limits=limits, structures=vectors)
         unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
-        for (result, target, vector), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
+        for (result, target, _), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
             result.reading, result.notes, result.unfamiliar = target.reading, target.notes, is_unfamiliar
             if target.crystal:
                 result.target = result.target.strip() or target.reading
-                result.notes += (STRUCTURE_UNUSED,) if vector is None else ()
+                result.notes += (STRUCTURE_UNUSED,) if self.bundle.config.structure_encoder is None else ()
             if not sets:
                 result.error = why_no_route(target.formula, self.ranker.usable(target.formula, limits), limits)
                 continue
@@ -161,9 +168,12 @@ class Predictor:
         if target.crystal is None or encoder is None:
             return None
 
-        from precursa.structures.encoders import check_weights, embed  # pymatgen takes seconds to import
+        from precursa.structures.encoders import check_weights, embed, foreign_elements
 
         check_weights(self.bundle.checksums, encoder)
+        if foreign := ", ".join(sorted(foreign_elements(target.crystal, encoder))):
+            target.notes += (f"The {encoder} encoder does not know {foreign}: routes come from the composition alone.",)
+            return None
         vector: np.ndarray = embed([target.crystal], encoder)[0]
         return vector
 

@@ -164,11 +164,13 @@ def _entries(asked: PredictRequest) -> list[Entry]:
         raise InputError("the request needs targets, or a cif")
     targets = _expanded(asked.targets) if asked.series else asked.targets
     if not asked.cif:
+        if asked.phase is not None:
+            raise InputError("a phase is chosen from a CIF, and none was given")
         return [(target, None) for target in targets]
 
-    from precursa.structures.crystal import parse_cif  # pymatgen takes seconds to import
+    from precursa.structures.crystal import parse_cif
 
-    crystal = parse_cif(asked.cif)
+    crystal = parse_cif(asked.cif, asked.phase)
     return [(target, crystal) for target in targets or [""]]
 
 

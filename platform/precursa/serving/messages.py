@@ -25,8 +25,9 @@ class PredictRequest(Options):
     )
     series: bool = Field(default=False, description="Give one result for each value of a listed series (`x=0.1, 0.2`).")
     cif: str | None = Field(
-        default=None, description="The text of a CIF: the structure of the targets, or alone the target itself."
+        default=None, description="The text of a CIF or POSCAR: the structure of the targets, or alone the target."
     )
+    phase: int | str | None = Field(default=None, description="Which of the CIF's phases: number, name or formula.")
 
     def options(self) -> Options:
         return Options.model_construct(**{name: getattr(self, name) for name in Options.model_fields})
