@@ -33,7 +33,7 @@ def parts(starter):
 
 def found(parts, formulas, **options):
     inputs, tables, network = parts
-    scores, paths = search(
+    scores, paths, _ = search(
         network, tensors(inputs.rows(formulas), "cpu"), tables, network.embed_reagents(tables), **options
     )
     return [
@@ -69,6 +69,28 @@ def test_a_wide_search_finds_every_covering_set_once_with_the_probability_it_is_
 def test_a_row_does_not_depend_on_its_batch(parts, formulas):
     for formula, together in zip(formulas, found(parts, formulas, beams=6, keep=6), strict=True):
         assert together == pytest.approx(found(parts, [formula], beams=6, keep=6)[0], abs=1e-4)
+
+
+@settings(max_examples=15)
+@given(targets, st.integers(5, 30))
+def test_reagents_added_to_a_vocabulary_change_no_score_of_its_own_sets(parts, target, first_added):
+    inputs, tables, network = parts
+    rows, reagents = tensors(inputs.rows([target]), "cpu"), network.embed_reagents(tables)
+    known = rows["candidates"] < first_added
+    options = {"beams": 256, "keep": 5, "permitted": torch.arange(len(reagents)) < first_added}
+    without = search(network, rows | {"candidates": rows["candidates"] * known}, tables, reagents, **options)
+    added = search(network, rows, tables, reagents, first_added=first_added, **options)
+    assert added.scores[0].tolist() == pytest.approx(without.scores[0].tolist(), abs=1e-4)
+
+
+@settings(max_examples=25)
+@given(targets, st.randoms(), st.integers(1, 8))
+def test_a_search_that_says_there_is_no_more_has_found_every_set(parts, target, random, beams):
+    inputs, tables, network = parts
+    permitted = torch.tensor([True] + [random.random() < 0.6 for _ in inputs.vocabulary])
+    known = network, tensors(inputs.rows([target]), "cpu"), tables, network.embed_reagents(tables)
+    narrow, wide = (search(*known, beams=width, keep=12, permitted=permitted) for width in (beams, 512))
+    assert narrow.may_be_more or narrow.scores[0].tolist() == pytest.approx(wide.scores[0].tolist(), abs=1e-4)
 
 
 @settings(max_examples=15)

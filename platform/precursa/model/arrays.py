@@ -42,7 +42,7 @@ def tensors(arrays: Arrays, device: str | torch.device) -> Tensors:
 
 def batch_of(rows: Tensors, index: Tensor, *, trim: bool = True) -> Tensors:
     """The rows at `index`; `trim` drops the padding that they all share."""
-    batch = {name: values[index] for name, values in rows.items()}
+    batch = {name: values.index_select(0, index) for name, values in rows.items()}
     if trim:
         slots = int((batch["amounts"] != 0).any(2).sum(1).max())
         batch |= {name: batch[name][:, :slots] for name in ("elements", "needed", "amounts", "states")}

@@ -23,6 +23,7 @@ class Config:
     feedforward: int = 192
     encoder_layers: int = 2
     decoder_layers: int = 1
+    decoder_attention: bool = True  # False gives each step the mean of the steps before it, for a much faster search
 
     epochs: int = 20
     batch_size: int = 128  # over all workers; a small corpus gets smaller batches

@@ -40,15 +40,13 @@ class ElementNetwork(Network):
         votes = _votes(recipes, closeness, rows["candidates"].long(), len(tables["reagent_identity"]))
         return [torch.stack([*votes, *_redox(rows, tables)], 1), torch.cat(self.guide(tokens).chunk(2, dim=2), 1)]
 
-    def guided(self, tokens: Tensor, encoded: Encoded, frontiers: list[Frontier]) -> Tensor:
-        lacking = torch.cat([frontier.lacking for frontier in frontiers], dim=1)
-        focus = torch.cat([frontier.focus for frontier in frontiers], dim=1)
-        slots = torch.arange(lacking.shape[2], device=focus.device)
-        return tokens + torch.cat([slots == focus[:, :, None], lacking * 0.25], dim=2) @ encoded.guides
+    def guided(self, tokens: Tensor, encoded: Encoded, frontier: Frontier) -> Tensor:
+        lacking = frontier.lacking * 0.25
+        focus = torch.zeros_like(lacking).scatter_(2, frontier.focus[:, :, None], 1.0)
+        return tokens.baddbmm(torch.cat([focus, lacking], dim=2), encoded.guides)
 
     def logits(self, tokens: Tensor, encoded: Encoded) -> Tensor:
-        hinted: Tensor = super().logits(tokens, encoded) + 0.25 * (self.trust(tokens) @ encoded.hints)
-        return hinted
+        return super().logits(tokens, encoded).add_(self.trust(tokens).bmm(encoded.hints), alpha=0.25)
 
 
 def _votes(recipes: Tensor, closeness: Tensor, candidates: Tensor, tokens: int) -> list[Tensor]:

@@ -40,6 +40,12 @@ class Frontier:
         leaves = torch.cat([~contains, whole], dim=1).transpose(1, 2).contiguous()
         return cls(torch.cat([contains, whole], dim=1), leaves, lacking[:, None], unused[:, None], ordered)
 
+    @classmethod
+    def joined(cls, steps: "list[Frontier]") -> "Frontier":
+        """The steps of one sequence, side by side as if they were beams."""
+        lacking, unused = torch.cat([each.lacking for each in steps], 1), torch.cat([each.unused for each in steps], 1)
+        return cls(steps[0].holds, steps[0].leaves, lacking, unused, steps[0].ordered)
+
     def advance(self, parents: Tensor, columns: Tensor) -> "Frontier":
         """The frontier after each new beam has added `columns` to the old beam `parents`. Both are [rows, beams]."""
         position = torch.arange(self.unused.shape[2], device=columns.device, dtype=torch.int16)
@@ -50,4 +56,7 @@ class Frontier:
         return Frontier(self.holds, self.leaves, lacking, pick(self.unused, parents) & ~spent, self.ordered)
 
     def keep(self, rows: Tensor) -> "Frontier":
-        return Frontier(self.holds[rows], self.leaves[rows], self.lacking[rows], self.unused[rows], self.ordered)
+        holds, leaves, lacking, unused = (
+            each.index_select(0, rows) for each in (self.holds, self.leaves, self.lacking, self.unused)
+        )
+        return Frontier(holds, leaves, lacking, unused, self.ordered)

@@ -44,6 +44,7 @@ class Inputs:
     library: RecipeLibrary | None
     named_support: ClassVar[int] = 3  # a reagent from fewer papers is known by its composition alone
     exact_retrieval: ClassVar[bool] = False
+    context_has_magpie: ClassVar[bool] = False
 
     @staticmethod
     def can_learn(recipe: Recipe, vocabulary: Vocabulary) -> bool:
@@ -74,7 +75,9 @@ class Inputs:
     ) -> Arrays:
         """`families` is for the library's own rows: see `RecipeLibrary.neighbours`."""
         compositions = Compositions.of([target.amounts for target in targets])
-        composition = standardised(featurize(compositions.dense()), self.scales.composition)
+        composition = np.zeros((len(targets), 0), np.float32)
+        if self.library or self.context_has_magpie:
+            composition = standardised(featurize(compositions.dense()), self.scales.composition)
         structure, has_structure = stacked(structures or [None] * len(targets), self.scales.structure.shape[1])
         neighbours, closeness = np.zeros((len(targets), 0), np.int64), np.zeros((len(targets), 0), np.float32)
         if self.library:

@@ -6,6 +6,13 @@ from torch.nn import functional
 
 from precursa.model.config import Config
 
+NEVER = -1e9  # the logit of what cannot be chosen
+
+
+def ruled_out(logits: Tensor, allowed: Tensor) -> Tensor:
+    """Lowers `logits` in place to about `NEVER` where not `allowed`. On a CPU, `masked_fill_` is far slower."""
+    return logits.add_((~allowed).view(torch.uint8), alpha=NEVER)
+
 
 class Attention(nn.Module):
     def __init__(self, config: Config) -> None:
@@ -23,25 +30,50 @@ class Attention(nn.Module):
     def forward(self, tokens: Tensor, keys: Tensor, visible: Tensor) -> Tensor:
         query = self.query(tokens).view(*tokens.shape[:2], self.heads, -1).transpose(1, 2)
         key, value = keys.transpose(1, 2).chunk(2, dim=1)
-        mixed = functional.scaled_dot_product_attention(query, key, value, visible[:, None])
-        result: Tensor = self.out(mixed.transpose(1, 2).flatten(2))
+        # With a handful of keys, a softmax along the first axis is twice as fast as PyTorch's fused attention.
+        scores = (query @ key.contiguous().mT).permute(3, 0, 1, 2).contiguous() * query.shape[3] ** -0.5
+        weights = ruled_out(scores, visible.permute(2, 0, 1)[:, :, None]).softmax(0).permute(1, 2, 3, 0)
+        result: Tensor = self.out((weights @ value).transpose(1, 2).flatten(2))
+        return result
+
+
+class Mean(nn.Module):
+    """In place of attention: every visible token counts the same."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.out = nn.Linear(config.width, config.width)
+
+    def keys(self, tokens: Tensor) -> Tensor:
+        return tokens
+
+    def forward(self, tokens: Tensor, keys: Tensor, visible: Tensor) -> Tensor:
+        weights = visible.to(keys.dtype)
+        result: Tensor = self.out((weights / weights.sum(2, keepdim=True)) @ keys)
         return result
 
 
 class Layer(nn.Module):
-    """Self-attention, then attention to the encoder's output if this is a decoder layer, then a feed-forward block."""
+    """Self-attention, then attention to the encoder's output if this is a decoder layer, then a feed-forward block.
+
+    Without `decoder_attention`, a decoder layer has a `Mean` for the first and goes without the second.
+    """
 
     def __init__(self, config: Config, *, decoder: bool) -> None:
         super().__init__()
         self.dropout = config.dropout
         self.own_norm = nn.LayerNorm(config.width)
-        self.own = Attention(config)
-        if decoder:
+        self.own = Mean(config) if decoder and not config.decoder_attention else Attention(config)
+        if decoder and config.decoder_attention:
             self.cross_norm = nn.LayerNorm(config.width)
             self.cross = Attention(config)
         self.feed = nn.Sequential(
             nn.LayerNorm(config.width), two_layers(config.width, config.feedforward, config.width)
         )
+
+    def memory(self, encoded: Tensor) -> Tensor:
+        """What this layer needs of the encoder's tokens."""
+        return self.cross.keys(encoded) if hasattr(self, "cross") else encoded[:, :0]
 
     def forward(
         self, tokens: Tensor, visible: Tensor, past: Tensor | None = None, memory: tuple[Tensor, Tensor] | None = None
@@ -52,13 +84,20 @@ class Layer(nn.Module):
         if past is not None:
             keys = torch.cat([past, keys], dim=1)
         tokens = self._add(tokens, self.own(normed, keys, visible))
-        if memory is not None:
+        if memory is not None and hasattr(self, "cross"):
             tokens = self._add(tokens, self.cross(self.cross_norm(tokens), *memory))
         return self._add(tokens, self.feed(tokens)), keys
 
     def _add(self, tokens: Tensor, change: Tensor) -> Tensor:
-        return tokens + functional.dropout(change, self.dropout, self.training)
+        return tokens + (functional.dropout(change, self.dropout) if self.training else change)
+
+
+class Gelu(nn.Module):
+    """PyTorch compiles a kernel for each new shape of a contiguous input, which takes longer than the work itself."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        return functional.gelu(values.flatten(0, -2).T).T.reshape_as(values)
 
 
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+    return nn.Sequential(nn.Linear(inputs, hidden), Gelu(), nn.Linear(hidden, outputs))

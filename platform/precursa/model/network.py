@@ -10,7 +10,7 @@ from torch.nn import functional
 from precursa.model.arrays import Tensors
 from precursa.model.config import Config
 from precursa.model.frontier import Frontier, pick
-from precursa.model.layers import Layer, two_layers
+from precursa.model.layers import Layer, ruled_out, two_layers
 
 MAX_POSITION = 10
 Sets = list[tuple[Sequence[int], float]]  # tokens, and their probability
@@ -28,7 +28,7 @@ class Encoded:
     visible: Tensor  # [rows, 1, tokens]
 
     def keep(self, rows: Tensor) -> "Encoded":
-        return Encoded(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return Encoded(*(getattr(self, field.name).index_select(0, rows) for field in fields(self)))
 
 
 class Network(nn.Module):
@@ -64,12 +64,12 @@ class Network(nn.Module):
         """The `hints` and `guides` of `Encoded`."""
         return [tokens[:, :0]] * 2
 
-    def guided(self, tokens: Tensor, encoded: Encoded, frontiers: list[Frontier]) -> Tensor:
+    def guided(self, tokens: Tensor, encoded: Encoded, frontier: Frontier) -> Tensor:
         return tokens
 
     def logits(self, tokens: Tensor, encoded: Encoded) -> Tensor:
         scale: float = 2 * self.config.width**-0.5
-        return (tokens @ encoded.embeddings.transpose(1, 2)).float() * scale
+        return tokens.bmm(encoded.embeddings.mT).float() * scale
 
     def embed_reagents(self, tables: Tensors) -> Tensor:
         """[tokens, width]: what is learned of each reagent by name."""
@@ -78,7 +78,9 @@ class Network(nn.Module):
         return torch.cat([self.end, self.identity(identity) * named[:, None]])
 
     def distinct(self, sequences: Sets) -> Sets:
-        """The sets that the search's sequences stand for, in the order that they are offered."""
+        """The sets that the search's sequences, likeliest first, stand for, in the order that they are offered."""
+        if not self.config.length_penalty:
+            return sequences
         return sorted(sequences, key=lambda each: -(each[1] ** (len(each[0]) ** -self.config.length_penalty)))
 
     def encode(self, rows: Tensors, tables: Tensors, reagents: Tensor) -> tuple[Encoded, Frontier]:
@@ -94,8 +96,9 @@ class Network(nn.Module):
         tokens = self.encoder_norm(tokens)
 
         hints, guides = self.aids(rows, tables, recipes, closeness, tokens)
-        memory = torch.stack([layer.get_submodule("cross").keys(tokens) for layer in self.decoder], dim=1)  # type: ignore[operator]
-        contains = tables["reagent_contains"][elements].gather(2, candidates[:, None].expand(-1, elements.shape[1], -1))
+        memory = torch.stack([layer.memory(tokens) for layer in self.decoder], dim=1)  # type: ignore[operator]
+        contains = functional.embedding(elements, tables["reagent_contains"])
+        contains = contains.gather(2, candidates[:, None].expand(-1, elements.shape[1], -1))
         return (
             Encoded(candidates, functional.embedding(candidates, reagents), hints, guides, memory, visible),
             Frontier.start(contains, rows["needed"], candidates, ordered=self.ordered),
@@ -106,7 +109,7 @@ class Network(nn.Module):
         encoded: Encoded,
         previous: Tensor,
         position: Tensor,
-        frontiers: list[Frontier],
+        frontier: Frontier,
         visible: Tensor,
         past: list[Tensor] | None = None,
     ) -> tuple[Tensor, list[Tensor]]:
@@ -116,14 +119,12 @@ class Network(nn.Module):
         it chose last, and `visible` [rows, nodes, past + nodes] marks it and its ancestors.
         """
         tokens = pick(encoded.embeddings, previous) + self.position(position.clamp(max=MAX_POSITION))
-        tokens, keys = self.guided(tokens, encoded, frontiers), []
+        tokens, keys = self.guided(tokens, encoded, frontier), []
         for depth, layer in enumerate(self.decoder):
             memory = encoded.memory[:, depth], encoded.visible
             tokens, key = layer(tokens, visible, past[depth] if past else None, memory)
             keys.append(key)
-        logits = self.logits(self.decoder_norm(tokens), encoded)
-        legal = torch.cat([frontier.legal for frontier in frontiers], dim=1)
-        return logits.masked_fill_(~legal, -1e9), keys
+        return ruled_out(self.logits(self.decoder_norm(tokens), encoded), frontier.legal), keys
 
     def forward(self, rows: Tensors, tables: Tensors) -> tuple[Tensor, Tensor, Tensor]:
         """Teacher-forced logits [rows, steps, columns], the right columns, and which steps count."""
@@ -140,7 +141,7 @@ class Network(nn.Module):
             frontiers.append(frontiers[-1].advance(columns[0], columns[-1]))
         previous = torch.cat(columns, dim=1)
         steps = torch.arange(len(columns), device=labels.device)
-        logits, _ = self.decode(encoded, previous, steps, frontiers, (steps[:, None] >= steps)[None])
+        logits, _ = self.decode(encoded, previous, steps, Frontier.joined(frontiers), (steps[:, None] >= steps)[None])
         return logits, previous.roll(-1, dims=1), steps <= wanted.sum(1, keepdim=True)
 
     def sometimes(self, present: Tensor, dropout: float) -> Tensor:

@@ -15,7 +15,7 @@ from precursa.model.network import Network, Sets
 
 
 class PaperInputs(Inputs):
-    named_support, exact_retrieval = 1, True
+    named_support, exact_retrieval, context_has_magpie = 1, True, True
 
     @staticmethod
     def can_learn(recipe: Recipe, vocabulary: Vocabulary) -> bool:
@@ -56,4 +56,4 @@ class PaperNetwork(Network):
         for tokens, probability in sequences:
             key = tuple(sorted(tokens))
             merged[key] = merged.get(key, 0.0) + probability
-        return super().distinct(list(merged.items()))
+        return super().distinct(sorted(merged.items(), key=lambda each: -each[1]))

@@ -2,16 +2,26 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from precursa.model.arrays import Tensors
 from precursa.model.frontier import Frontier, pick
+from precursa.model.layers import NEVER, ruled_out
 from precursa.model.network import Network
 
 MAX_REAGENTS = 10  # or one for each element, for a target that has more
 _STRANDED_COST = 8.0  # about what a second source of an element costs in log probability
+_EMPTY = NEVER / 2  # below every real score and above all that is ruled out
+
+
+class Found(NamedTuple):
+    scores: Tensor  # [rows, keep] log probabilities, best first; -inf for an empty place
+    paths: Tensor  # [rows, keep, steps] tokens, padded with 0
+    may_be_more: Tensor  # [rows]: False if the search had room for every sequence that there is
 
 
 @torch.inference_mode()
@@ -25,11 +35,12 @@ def search(
     keep: int,
     permitted: Tensor | None = None,
     required: Sequence[int] = (),
-) -> tuple[Tensor, Tensor]:
-    """The `keep` likeliest sequences of each row: log probabilities [rows, keep] and tokens [rows, keep, steps].
+    first_added: int | None = None,
+) -> Found:
+    """The `keep` likeliest sequences of each row.
 
-    An empty place scores -inf. Only the tokens that the mask `permitted` marks are used, and every `required` one is.
-    Neither changes any score, so the sets come in the order that they have in the unrestricted ranking.
+    Only the tokens that the mask `permitted` marks are used, and every `required` one is. Tokens from `first_added`
+    on are a user's own. None of the three changes the score of a set from the vocabulary.
 
     A row's beams form a tree. All its nodes share one key-value cache and each beam sees its own ancestors, so the
     cache is never reordered.
@@ -37,42 +48,46 @@ def search(
     encoded, frontier = network.encode(rows, tables, reagents)
     count, device = len(encoded.candidates), reagents.device
     steps = max(MAX_REAGENTS, rows["elements"].shape[1])
-    best_scores = torch.full((count, keep), -math.inf, device=device)
+    best_scores = torch.full((count, keep), _EMPTY, device=device)
     best_paths = torch.zeros((count, keep, steps), dtype=torch.long, device=device)
+    crowded = torch.zeros(count, dtype=torch.bool, device=device)
 
     active = torch.arange(count, device=device)
-    scores, paths = torch.zeros((count, 1), device=device), best_paths[:, :1].clone()
+    scores, paths, bound = torch.zeros((count, 1), device=device), best_paths[:, :1].clone(), best_scores[:, -1:]
     columns = torch.zeros((count, 1), dtype=torch.long, device=device)
     visible = torch.ones((count, 1, 1), dtype=torch.bool, device=device)
     past: list[Tensor] = []
-    for step in range(steps + 1):
-        logits, past = network.decode(encoded, columns, torch.tensor(step, device=device), [frontier], visible, past)
+    for step, position in enumerate(torch.arange(steps + 1, device=device)):
+        logits, past = network.decode(encoded, columns, position, frontier, visible, past)
         legal = frontier.legal
         if permitted is not None:
             legal = legal & permitted[encoded.candidates][:, None]
         for token in required:
             legal = legal & _keeps_open(encoded.candidates == token, frontier)
-        totals = logits.log_softmax(2).add_(scores[:, :, None]).masked_fill_(~legal, -math.inf)
+        totals = ruled_out(_log_shares(logits, encoded.candidates, first_added).add_(scores[:, :, None]), legal)
 
         if step and legal[:, :, 0].any():
-            best_scores[active], order = torch.cat([best_scores[active], totals[:, :, 0]], dim=1).topk(keep)
-            best_paths[active] = pick(torch.cat([best_paths[active], paths], dim=1), order)
-        totals[:, :, 0] = -math.inf
-        promise = totals
-        for token in required:
-            promise = promise - _STRANDED_COST * _strands(encoded.candidates == token, frontier)
-        choice = promise.flatten(1).topk(min(beams, totals[0].numel())).indices
-        scores, order = totals.flatten(1).gather(1, choice).sort(descending=True)
-        choice = choice.gather(1, order)
-        alive = scores > best_scores[active, -1:]  # a beam can only lose probability
-        width = int(alive.any(0).sum())
-        if not width or step == steps:
+            ended, order = torch.cat([best_scores.index_select(0, active), totals[:, :, 0]], dim=1).topk(keep)
+            best_paths.index_copy_(0, active, pick(torch.cat([best_paths.index_select(0, active), paths], 1), order))
+            best_scores.index_copy_(0, active, ended)
+            bound = ended[:, -1:]
+        totals[:, :, 0] = NEVER
+        if step == steps or not (totals.flatten(1).amax(1, keepdim=True) > bound).any():
             break
-        scores, choice = scores.masked_fill_(~alive, -math.inf)[:, :width], choice[:, :width]
+        scores, choice = _next_beams(totals, beams, [encoded.candidates == token for token in required], frontier)
+        alive = scores > bound  # a beam can only lose probability
+        width = int(alive.any(0).sum())
+        if not width:
+            break
+        if width == beams:
+            crowded[active] |= alive[:, -1]
+        scores, choice = scores.masked_fill_(~alive, NEVER)[:, :width], choice[:, :width]
         if not alive[:, 0].all():
             left = alive[:, 0].nonzero()[:, 0]
-            encoded, frontier, past = encoded.keep(left), frontier.keep(left), [keys[left] for keys in past]
-            active, scores, choice, paths, visible = (t[left] for t in (active, scores, choice, paths, visible))
+            encoded, frontier = encoded.keep(left), frontier.keep(left)
+            active, scores, bound, choice, paths, visible, *past = (
+                each.index_select(0, left) for each in (active, scores, bound, choice, paths, visible, *past)
+            )
 
         parents, columns = choice // totals.shape[2], choice % totals.shape[2]
         frontier = frontier.advance(parents, columns)
@@ -80,7 +95,35 @@ def search(
         paths[:, :, step] = encoded.candidates.gather(1, columns)
         itself = torch.eye(width, dtype=torch.bool, device=device).expand(len(active), -1, -1)
         visible = torch.cat([pick(visible, parents), itself], dim=2)
-    return best_scores, best_paths
+    filled = best_scores > _EMPTY
+    return Found(best_scores.where(filled, -math.inf), best_paths, crowded | filled[:, -1])
+
+
+def _log_shares(logits: Tensor, candidates: Tensor, first_added: int | None) -> Tensor:
+    """A user's own reagent competes with all the others, and those of the vocabulary only with each other."""
+    among_all = logits.log_softmax(2)
+    if first_added is None:
+        return among_all
+    known = (candidates < first_added)[:, None]
+    return ruled_out(logits, known).log_softmax(2).where(known, among_all)
+
+
+def _next_beams(totals: Tensor, beams: int, required: list[Tensor], frontier: Frontier) -> tuple[Tensor, Tensor]:
+    """The scores, best first, and the flat places of the most promising of `totals` [rows, beams, columns]."""
+    if not required:
+        return _largest(totals.flatten(1), beams)
+    promise = totals - _STRANDED_COST * sum(_strands(column, frontier) for column in required)
+    _, choice = _largest(promise.flatten(1), beams)
+    scores, order = totals.flatten(1).gather(1, choice).sort(descending=True)
+    return scores, choice.gather(1, order)
+
+
+def _largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`topk`, which on a CPU is three times as fast when it is asked for no more than one value in 64."""
+    count, size = min(count, values.shape[1]), values.shape[1]
+    if 8 * count < size < 64 * count:
+        values = functional.pad(values, (0, 64 * count - size), value=-math.inf)
+    return values.topk(count)
 
 
 def _keeps_open(required: Tensor, frontier: Frontier) -> Tensor:

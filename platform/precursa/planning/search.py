@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import torch
 
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.errors import InputError
 from precursa.model.arrays import Tensors, batch_of, sizes_of, tensors
 from precursa.model.bundle import INPUTS, NETWORKS, Bundle
@@ -30,6 +32,7 @@ class SetSearch:
     tables: Tensors
     permitted: torch.Tensor | None = None
     required: Sequence[int] = ()
+    first_added: int | None = None  # the token of the first reagent that the user added
 
     @classmethod
     def of(cls, bundle: Bundle, device: torch.device) -> "SetSearch":
@@ -56,7 +59,8 @@ class SetSearch:
             tables = tensors(inputs.tables(), self.device)
         permitted = torch.tensor([True, *map(limits.permits, inputs.vocabulary)], device=self.device)
         required = [token for token, each in enumerate(inputs.vocabulary, start=1) if each in limits.require]
-        return SetSearch(self.network, inputs, self.device, tables, permitted, required)
+        first_added = len(self.inputs.vocabulary) + 1 if unseen else None
+        return SetSearch(self.network, inputs, self.device, tables, permitted, required, first_added)
 
     def read(self, targets: Sequence[Formula], structures: Structures | None) -> tuple[Tensors, list[int]]:
         """The targets' rows, and an order that puts those of like size together."""
@@ -67,23 +71,50 @@ class SetSearch:
         self, rows: Tensors, pending: list[int], beams: int, keep: int
     ) -> Iterator[tuple[Iterator[Route], bool]]:
         """For each pending row, its sets with raw probabilities, best first, and whether there may be more."""
-        reagents = list(self.inputs.vocabulary)
-        for sequences in self._sequences(rows, pending, beams, keep if self.network.ordered else 2 * beams):
+        reagent, suppliable = self._by_token.__getitem__, self._suppliable(rows)
+        searched = [row for row in pending if suppliable[row]]
+        found = self._sequences(rows, searched, beams, keep if self.network.ordered else 2 * beams)
+        for row in pending:
+            sequences, may_be_more = next(found) if suppliable[row] else ([], False)
             sets = self.network.distinct(sequences)
-            routes = (Route(tuple([reagents[token - 1] for token in tokens]), raw) for tokens, raw in sets)
-            yield routes, len(sequences) >= keep
+            yield (Route(tuple(map(reagent, tokens)), raw) for tokens, raw in sets), may_be_more
+
+    @cached_property
+    def _by_token(self) -> dict[int, Reagent]:
+        return dict(enumerate(self.inputs.vocabulary, start=1))
 
     @cached_property
     def _embeddings(self) -> torch.Tensor:
         return self.network.embed_reagents(self.tables)
 
-    def _sequences(self, rows: Tensors, pending: list[int], beams: int, keep: int) -> Iterator[Sets]:
-        size = max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
-        for start in range(0, len(pending), size):
-            batch = batch_of(rows, torch.tensor(pending[start : start + size], device=self.device))
-            known = self.network, batch, self.tables, self._embeddings
-            scores, paths = search(*known, beams=beams, keep=keep, permitted=self.permitted, required=self.required)
-            lengths = (paths > 0).sum(2)
-            for row in zip(paths[:, :, : int(lengths.max())].tolist(), lengths.tolist(), scores.tolist(), strict=True):
-                found = zip(*row, strict=True)
-                yield [(path[:length], math.exp(score)) for path, length, score in found if score > -math.inf]
+    def _suppliable(self, rows: Tensors) -> list[bool]:
+        """False for a row with an element that no permitted reagent holds, which needs no search."""
+        if self.permitted is None or not self.network.ordered:
+            return [True] * len(rows["needed"])
+        supplied = (self.tables["reagent_contains"] & self.permitted).any(1)
+        return (supplied[rows["elements"].long()] | ~rows["needed"]).all(1).tolist()
+
+    def _sequences(self, rows: Tensors, pending: list[int], beams: int, keep: int) -> Iterator[tuple[Sets, bool]]:
+        most = max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
+        if not pending:
+            return
+        for index in torch.tensor(pending, device=self.device).tensor_split(math.ceil(len(pending) / most)):
+            scores, paths, may_be_more = search(
+                *(self.network, batch_of(rows, index), self.tables, self._embeddings),
+                beams=beams,
+                keep=keep,
+                permitted=self.permitted,
+                required=self.required,
+                first_added=self.first_added,
+            )
+            yield from zip(_as_lists(scores, paths), may_be_more.tolist(), strict=True)
+
+
+def _as_lists(scores: torch.Tensor, paths: torch.Tensor) -> Iterator[Sets]:
+    """Each row's sequences, cut from one flat list: this is most of the Python that a set costs."""
+    filled = scores > -math.inf
+    paths = paths[filled]
+    tokens, ends = tuple(paths[paths > 0].tolist()), (paths > 0).sum(1).cumsum(0).tolist()
+    sequences = map(tokens.__getitem__, map(slice, [0, *ends], ends))
+    sets = zip(sequences, scores[filled].double().exp().tolist(), strict=True)
+    return (list(islice(sets, count)) for count in filled.sum(1).tolist())
