@@ -31,6 +31,7 @@ def load(tmp_path):
         "target,precursor\nSrTiO3,SrCO3\nSrTiO3,TiO2\nLiCoO2,Li2CO3\nLiCoO2,Co3O4\n",
         "target,precursor\nSrTiO3,SrCO3\nLiCoO2,Li2CO3\nSrTiO3,TiO2\nLiCoO2,Co3O4\n",
         "target,precursor,year\nSrTiO3,SrCO3,2020\n,TiO2,\nLiCoO2,Li2CO3,\n,Co3O4,\n",
+        "target,precursor,batch,year\nSrTiO3,SrCO3,a,2020\nSrTiO3,TiO2,b,2020.0\nLiCoO2,Li2CO3,a,\nLiCoO2,Co3O4,c,\n",
         "id,target,reagent,g\n1,SrTiO3,SrCO3,1\n2,SrTiO3,TiO2,2\n3,LiCoO2,Li2CO3,1\n4,LiCoO2,Co3O4,2\n",
     ],
 )

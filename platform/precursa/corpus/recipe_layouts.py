@@ -1,10 +1,10 @@
 """Where a table keeps a recipe's precursors: in one cell, one in each column, or one in each row."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from precursa.chemistry.parser import MAX_CHARACTERS, expand_series, parse_target
 from precursa.chemistry.reactions.feasibility import needed
@@ -32,7 +32,7 @@ _BEFORE = re.compile(rf"(?:(?:{_QUANTITY}|{_TREATMENT})\s*(?:of\s+)?)+")
 class Entry:
     """One recipe as it is written."""
 
-    row: Row  # its first
+    row: Row  # its first, with blank cells filled from the others
     precursors: list[str]
 
 
@@ -48,7 +48,7 @@ def precursor_columns(table: Table) -> list[int]:
 
 
 def recipe_entries(table: Table, target: int, precursors: Sequence[int], conditions: Sequence[int]) -> list[Entry]:
-    """`conditions` are the columns that have one value for a recipe, so that rows which differ in them are two."""
+    """`conditions` are the columns that may tell two recipes for one target apart, where each has several rows."""
     entries = [
         Entry(row, [name for at in precursors for name in _names(row.cells[at])])
         for row in table.rows
@@ -59,13 +59,8 @@ def recipe_entries(table: Table, target: int, precursors: Sequence[int], conditi
     # An id that never repeats, and is never left out, numbers the rows and not the recipes.
     columns = (at for at in table.columns_like(*_ID_HEADINGS) if at not in (target, *precursors, *conditions))
     ids = [at for at in columns if 1 < len({entry.row.cells[at] for entry in entries}) < len(entries)]
-    joined = []
-    for rows in _same_recipe(entries, [target, *ids, *conditions]):
-        for part in [rows] if any(rows[0].row.cells[at].strip() for at in ids) else _whole_sets(rows, target):
-            problem = next((entry.row.problem for entry in part if entry.row.problem), None)
-            names = [name for entry in part for name in entry.precursors]
-            joined.append(Entry(part[0].row._replace(problem=problem), names))
-    return sorted(joined, key=lambda entry: entry.row.number)
+    recipes = (rows for same in _grouped(entries, [target]) for rows in _recipes(same, target, ids, conditions))
+    return sorted(map(_joined, recipes), key=lambda entry: entry.row.number)
 
 
 def read_precursor(text: str) -> Reagent:
@@ -99,7 +94,7 @@ def _hides_formula(remark: str) -> bool:
     return bool(re.search(r"[A-Z][a-z]?\d*[A-Z(]|(?:ate|ide)\b", remark))
 
 
-def _same_recipe(entries: Iterable[Entry], shared: Sequence[int]) -> Iterable[list[Entry]]:
+def _grouped(entries: Iterable[Entry], shared: Sequence[int]) -> Iterable[list[Entry]]:
     """Rows that agree in the `shared` columns. A blank cell agrees with the one above it, as a merged cell does."""
     groups: dict[tuple[str, ...], list[Entry]] = {}
     above = ("",) * len(shared)
@@ -111,21 +106,42 @@ def _same_recipe(entries: Iterable[Entry], shared: Sequence[int]) -> Iterable[li
     return groups.values()
 
 
-def _whole_sets(rows: list[Entry], target: int) -> Iterator[list[Entry]]:
-    """With no id to tell two recipes for one target apart, the next begins once every element has a source."""
+def _recipes(rows: list[Entry], target: int, ids: Sequence[int], conditions: Sequence[int]) -> Iterable[list[Entry]]:
+    """One target's rows, recipe by recipe. A column that parts them into incomplete sets is about the reagents."""
     try:
         wanted = needed(parse_target(expand_series(rows[0].row.cells[target].strip())[0]))
     except InputError:
-        yield rows
-        return
+        return [rows]
+    for shared in ([*ids, *conditions], ids, conditions):
+        groups = list(_grouped(rows, shared))
+        if shared and 2 * sum(wanted <= _supplied(group) for group in groups) >= len(groups):
+            if any(rows[0].row.cells[at].strip() for at in ids if at in shared):
+                return groups
+            return [part for group in groups for part in _whole_sets(group, target, wanted)]
+    return _whole_sets(rows, target, wanted)
+
+
+def _whole_sets(rows: list[Entry], target: int, wanted: Set[str]) -> list[list[Entry]]:
+    """With no id to tell two recipes for one target apart, the next begins once every element has a source."""
     ends, supplied = [], set[str]()
     for end, entry in enumerate(rows, start=1):
-        supplied.update(*(read_precursor(name).elements for name in entry.precursors if _is_reagent(name)))
+        supplied |= _supplied([entry])
         if wanted <= supplied and (end == len(rows) or rows[end].row.cells[target].strip()):
             ends.append(end)
             supplied = set()
     ends = [*ends[:-1], len(rows)]  # what is left over is a second source in the last
-    yield from (rows[start:end] for start, end in zip([0, *ends], ends, strict=False))
+    return [rows[start:end] for start, end in pairwise([0, *ends])]
+
+
+def _supplied(rows: Iterable[Entry]) -> set[str]:
+    names = (name for entry in rows for name in entry.precursors if _is_reagent(name))
+    return {element for name in names for element in read_precursor(name).elements}
+
+
+def _joined(rows: list[Entry]) -> Entry:
+    cells = [next(filter(str.strip, column), "") for column in zip(*(entry.row.cells for entry in rows), strict=True)]
+    row = next((entry.row for entry in rows if entry.row.problem), rows[0].row)
+    return Entry(row._replace(cells=cells), [name for entry in rows for name in entry.precursors])
 
 
 def _is_reagent(text: str) -> bool:
