@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from precursa import InputError, Predictor
@@ -179,8 +180,10 @@ def test_a_phase_is_chosen_from_several(predictor, perovskite, tmp_path):
 
 
 def test_a_structure_that_the_encoder_cannot_embed_counts_as_none(starter, perovskite):
-    bundle = fit(starter, [], replace(PRESETS["tiny"], epochs=1, structure_encoder="gemnet-oc"))
-    predictor = Predictor(bundle)
+    config = replace(PRESETS["tiny"], epochs=1, structure_encoder="gemnet-oc")
+    recipes = [replace(recipe, mp_id=f"mp-{row % 20}") for row, recipe in enumerate(starter)]
+    vectors = {f"mp-{row}": vector for row, vector in enumerate(np.random.default_rng(0).normal(size=(20, 8)))}
+    predictor = Predictor(fit(recipes, [], config, structures=vectors))
     result = predictor.predict(structure=perovskite.copy().replace_species({"Sr": "Ba"}))
     assert any("gemnet-oc encoder does not know Ba" in note for note in result.notes)
     assert result.routes[0].probability == predictor.predict("BaTiO3").routes[0].probability
