@@ -10,6 +10,8 @@ import numpy as np
 from precursa.chemistry.elements import INDEX, SYMBOLS
 from precursa.energetics.table import BOLTZMANN_EV_K, NOT_A_SOLID_EV, Phase, table
 
+_FEW_ELEMENTS = 7
+_KEPT = (4096, 32)  # systems of few elements, which take kilobytes, and of more, which take up to a megabyte
 _TOLERANCE = 1e-9
 # A composition that lies exactly on a tie line would let the simplex method cycle, so it is moved off it by this much.
 _NUDGE = 1e-13 * np.sqrt(np.arange(2, len(SYMBOLS) + 2) + math.pi)
@@ -67,8 +69,11 @@ class Hull:
             self._start = self._start[[*self._kept, -1]]
             self._start /= np.where((others := self._start[:-1].sum(0)) > 0, others, 1)
 
-    def at(self, amounts: Mapping[str, float]) -> Equilibrium:
-        """The lowest mixture of these atoms. A hull that is open to oxygen ignores the amount of oxygen."""
+    def at(self, amounts: Mapping[str, float], without: np.ndarray | None = None) -> Equilibrium:
+        """The lowest mixture of these atoms. A hull that is open to oxygen ignores the amount of oxygen.
+
+        `without` marks the columns of compounds to leave out, to find what a stable phase competes with.
+        """
         wanted = self.system.vector(amounts)[self._kept]
         atoms = float(wanted.sum()) or 1.0
         tableau = np.empty((len(wanted) + 1, self._start.shape[1] + 2))
@@ -76,6 +81,8 @@ class Hull:
         tableau[:-1, -2] = wanted / atoms
         tableau[:-1, -1] = tableau[:-1, -2] + _NUDGE[: len(wanted)]
         tableau[-1, -2:] = 0
+        if without is not None:
+            tableau[-1, :-2][without] = NOT_A_SOLID_EV
         corners = _descend(tableau, list(self._kept))
         if self._oxygen_ev is not None:
             tableau[-1, self.system.elements.index("O")] = -self._oxygen_ev
@@ -98,23 +105,29 @@ def _descend(tableau: np.ndarray, corners: list[int]) -> list[int]:
     return corners
 
 
-@lru_cache(maxsize=2048)
-def system(elements: frozenset[str]) -> System:
+def system(elements: Collection[str]) -> System:
     """Every element must be one that the table covers: see `PhaseTable.lacks`."""
+    return _systems[len(elements) > _FEW_ELEMENTS](frozenset(elements))
+
+
+def hull(elements: Collection[str], temperature_k: float = 0, oxygen_bar: float | None = None) -> Hull:
+    """Closed, or open to O2 at `oxygen_bar`. Above 0 K the gases that the elements form are in it, at 1 bar."""
+    held = frozenset(elements if oxygen_bar is None else [*elements, "O"])
+    return _hulls[len(held) > _FEW_ELEMENTS](held, temperature_k, oxygen_bar)
+
+
+def _system(elements: frozenset[str]) -> System:
     order = tuple(sorted(elements, key=INDEX.__getitem__))
     rows = table().rows_within(order)
     rows = rows[table().competes[rows]]
     return System(order, rows, table().fractions(rows, order))
 
 
-def hull(elements: Collection[str], temperature_k: float = 0, oxygen_bar: float | None = None) -> Hull:
-    """Closed, or open to O2 at `oxygen_bar`. Above 0 K the gases that the elements form are in it, at 1 bar."""
-    return _hull(frozenset(elements if oxygen_bar is None else [*elements, "O"]), temperature_k, oxygen_bar)
-
-
-@lru_cache(maxsize=2048)
 def _hull(elements: frozenset[str], temperature_k: float, oxygen_bar: float | None) -> Hull:
     return Hull(system(elements), temperature_k, oxygen_bar)
+
+
+_systems, _hulls = [lru_cache(size)(_system) for size in _KEPT], [lru_cache(size)(_hull) for size in _KEPT]
 
 
 def oxygen_ev(temperature_k: float, oxygen_bar: float) -> float:

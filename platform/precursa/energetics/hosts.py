@@ -1,0 +1,53 @@
+"""The known phase that a doped or non-stoichiometric formula derives from."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from precursa.chemistry.elements import HALOGENS, RARE_EARTHS, SYMBOLS
+from precursa.energetics.charges import CHALCOGENS
+from precursa.energetics.hull import System
+from precursa.energetics.plausibility import is_whole
+from precursa.energetics.table import Phase, table
+
+# The kind of site that each element takes: that of a large cation, of a small one, or of an anion. Model-labelled.
+_LARGE = RARE_EARTHS - {"Sc"} | set("Na K Rb Cs Ca Sr Ba Ag Cd Tl Pb Bi Th U".split())
+_ANIONS = HALOGENS | CHALCOGENS | {"O", "N"}
+_SITE = {each: (each in _LARGE, each not in _LARGE | _ANIONS, each in _ANIONS) for each in SYMBOLS}
+# As shares of the atoms: the most that may be replaced, and the most that may be vacant or extra. A formula in whole
+# numbers is more likely a compound of its own: Ba3Ti2O7 is not a faulty BaTiO3.
+_FRACTIONAL, _WHOLE = (0.42, 0.12), (0.13, 0.02)
+_SIMPLE_ATOMS, _INTRICATE_DEFECTS = 12, 0.04  # a longer formula is near many others by chance, so it must fit better
+_DEFECT_COST = 3  # a vacancy or an extra atom makes a host less likely than a substitution does
+_LEAST_KEPT = 0.15  # of each of the host's sites; a high-entropy solid keeps a fifth
+_DOPANT = 0.05  # up to this share of the atoms may sit on a site of another kind, as Y does in ZrO2
+_COST_PER_EV = 0.3  # of two hosts that fit, the more stable is named
+
+
+def hosts(amounts: Mapping[str, float], near: System) -> list[Phase]:
+    """The closest known phase whose sites these atoms can fill, with few vacancies, then its fellow end members."""
+    wanted = near.vector(amounts)[:, None] / sum(amounts.values())
+    columns = np.flatnonzero(table().known[near.rows])
+    fractions, anchor = near.fractions[:, columns], int(wanted.argmax())
+    # Each host is laid over the target in two ways: atom for atom, and by its sites for the most abundant element.
+    scales = wanted[anchor] / np.maximum(fractions[anchor], 1e-3)
+    sites = np.concatenate([fractions, fractions * scales], 1)
+    spare = wanted - sites
+    foreign = (spare * (sites == 0)).sum(0)
+    vacant = -np.minimum(spare, 0).sum(0)
+    extra = spare.sum(0) + vacant - foreign
+    misplaced = abs(np.array([_SITE[element] for element in near.elements]).T @ spare).max(0)
+    defects = np.maximum(extra + abs(vacant - foreign), misplaced * (foreign > _DOPANT))
+    replaced = np.minimum(foreign, vacant)
+    most_replaced, most_defects = _WHOLE if is_whole(amounts) else _FRACTIONAL
+    sizes = np.tile(table().counts[near.rows[columns]].sum(1), 2)
+    defects_allowed = np.where(sizes > _SIMPLE_ATOMS, min(most_defects, _INTRICATE_DEFECTS), most_defects)
+    fits = np.flatnonzero(
+        (replaced < most_replaced) & (defects < defects_allowed) & (wanted >= _LEAST_KEPT * sites).all(0)
+    )
+    rows = near.rows[columns[fits % len(columns)]]
+    costs = (replaced + _DEFECT_COST * defects)[fits] * (2 + np.log(sizes[fits]))  # simple ones first
+    costs += _COST_PER_EV * table().above_hull_ev[rows]
+    rows = rows[costs.argsort(kind="stable")]
+    patterns = np.sort(table().counts[rows])
+    return [table().phase(row) for row in dict.fromkeys(rows[(patterns == patterns[:1]).all(1)].tolist())]

@@ -1,0 +1,200 @@
+"""Whether a target can form, in words that a chemist can act on."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+import numpy as np
+
+from precursa.chemistry.elements import STATES, VOLATILE
+from precursa.chemistry.formula import Formula
+from precursa.energetics.charges import imbalance, usual_charge
+from precursa.energetics.hosts import hosts
+from precursa.energetics.hull import System, hull, oxygen_ev, system
+from precursa.energetics.plausibility import NEAR_HULL_EV, is_whole, why_implausible
+from precursa.energetics.table import Phase, table
+
+Status = Literal["known", "near known", "computed", "unknown", "implausible"]
+
+_NOISE_EV = 0.05  # of the computed energies, per atom
+_ON_HULL_EV = 0.0005
+_COOLEST_FIRING_K = 800
+_STARVED, _OVER_OXIDISED = 0.02, 0.05  # charge per atom beyond the usual states
+_SLIGHT_GAIN_EV = 0.012  # from losing oxygen; enough where charge balance says the same, as the table favours oxygen
+_OPENINGS = {
+    "known": "A known phase,",
+    "near known": "The analogue of a known phase, which is",
+    "computed": "The table has no experimental structure for it. It is",
+}
+_OPEN_OXYGEN = re.compile(r"[-−–+±]\s*(?:[δΔdxyzε]|delta)\)?\s*$")  # O3-δ: whatever the furnace gives
+_MINOR = 0.005  # a product with a smaller share of the atoms is not named
+
+
+@dataclass(frozen=True, slots=True)
+class Stability:
+    """What the table of computed energies says about a target, at 0 K."""
+
+    status: Status
+    above_hull_ev: float | None  # per atom; 0 if stable, and None if this composition has not been computed
+    competes_with: tuple[str, ...]  # the lowest mixture of other phases with its composition, the main one first
+    reason: str
+
+
+class Placed:
+    """A target's place in the table. It is anhydrous, and the table covers its elements."""
+
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        self.listed = None if formula.unknown - {"O"} else table().find(formula.amounts)
+
+    @property
+    def system(self) -> System:
+        return system(self.formula.amounts)
+
+    @cached_property
+    def hosts(self) -> list[Phase]:
+        """Its own entry if it is a compound, or the end members of which it is a solid solution, the closest first."""
+        if self.listed and (self.listed.known or is_whole(self.formula.amounts)):
+            return [self.listed]
+        return hosts(self.formula.amounts, self.system) or ([self.listed] if self.listed else [])
+
+
+@lru_cache(maxsize=2048)
+def placed(formula: Formula) -> Placed:
+    return Placed(formula)
+
+
+def stability(formula: Formula) -> Stability:
+    """`formula` is anhydrous."""
+    if slip := why_implausible(formula):
+        return Stability("implausible", None, (), slip)
+    if lacking := table().lacks(formula.amounts):
+        return Stability("unknown", None, (), f"Not checked: the table of energies lacks {listing(lacking)}.")
+    place = placed(formula)
+    listed, host, rivals = place.listed, next(iter(place.hosts), None), _rivals(place)
+    borrowed = [element for element in table().stand_ins if host and element in host.amounts]
+    status: Status
+    if host is None:
+        status, words = "unknown", "Neither it nor a close relative is in the table, so its energy is not known."
+        words += f" It would have to be more stable than {' + '.join(rivals)}." if rivals else ""
+    elif host != listed:
+        status = "near known"
+        words = f"Close in composition to the known phase {host.formula}; the limit of solid solution is not checked."
+    else:
+        status = "computed" if not host.known else "near known" if borrowed else "known"
+        words = f"{_OPENINGS[status]} computed to be {_height(host)}{_against(host, rivals)}."
+    unusual = beyond_a_furnace(formula) or (_outlook(host) if host and host == listed else "")
+    stand_ins = [
+        f"The table lacks {element}, so {other} stands in, which holds only for {element}(III)."
+        for element, other in table().stand_ins.items()
+        if element in formula.amounts
+    ]
+    reason = " ".join(filter(None, [words, unusual, *stand_ins]))
+    return Stability(status, listed.above_hull_ev if listed else None, rivals, reason)
+
+
+def beyond_a_furnace(formula: Formula) -> str | None:
+    """Why firing at up to 1 bar of oxygen cannot give this oxide as written, if it cannot."""
+    amounts = formula.amounts
+    if VOLATILE.intersection(amounts) != {"O"} or table().lacks(amounts):
+        return None
+    if "O" in formula.unknown or _OPEN_OXYGEN.search(formula.text):
+        return None
+    starved, oxidised = _starved(amounts), _oxidised(amounts)
+    if (starved < _STARVED and oxidised < -1e-6) or not (found := placed(formula).hosts):
+        return None
+    host = found[0]
+    if starved >= _STARVED and host.above_hull_ev > NEAR_HULL_EV and (parent := _parent(host)):
+        return (
+            "Firing does not give it. It is reached only by a low-temperature conversion: "
+            f"make {'the analogue of ' * (host != placed(formula).listed)}{parent.formula}, then reduce that, "
+            "as with CaH2 at 250 to 350 °C."
+        )
+    # Oxygen that no state of the cations could bind is only nominal.
+    if "O" not in host.amounts or oxidised < _oxidised(host.amounts) - 1e-6 or imbalance(amounts).share:
+        return None
+    if _gain_by_losing_oxygen_ev(host) > (_SLIGHT_GAIN_EV if oxidised > _OVER_OXIDISED else _NOISE_EV):
+        return (
+            "It needs more oxygen pressure than a furnace has: even in pure O2 it comes out short of oxygen. "
+            "Use high pressure, or oxidise it at low temperature."
+        )
+    return None
+
+
+def listing(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _rivals(place: Placed) -> tuple[str, ...]:
+    stated = place.hosts[0] if place.formula.unknown and place.hosts else place.listed  # Y2O3 for Y2O3:Eu
+    amounts = stated.amounts if stated else place.formula.amounts
+    if len(amounts) == 1:
+        return ()
+    others = hull(place.system.elements).at(amounts, place.system.rows == stated.row if stated else None)
+    return tuple(phase.formula for phase, share in others.phases if share > _MINOR)
+
+
+def _height(phase: Phase) -> str:
+    return (
+        "stable" if phase.above_hull_ev < _ON_HULL_EV else f"{1000 * phase.above_hull_ev:.0f} meV/atom above the hull"
+    )
+
+
+def _against(phase: Phase, rivals: Sequence[str]) -> str:
+    if not rivals:
+        return ""
+    return (" against " if phase.above_hull_ev < _ON_HULL_EV else " of ") + " + ".join(rivals)
+
+
+def _outlook(phase: Phase) -> str:
+    if phase.above_hull_ev < _ON_HULL_EV or (phase.known and phase.above_hull_ev < NEAR_HULL_EV):
+        return ""
+    if phase.known:
+        return "For a known phase, that mostly means that the computed structure is a poor one."
+    if phase.above_hull_ev < NEAR_HULL_EV:
+        return "Many real phases lie as high, so it may form."
+    return "Few phases that lie so high form on firing: expect that mixture instead."
+
+
+def _oxidised(amounts: Mapping[str, float]) -> float:
+    """Charge per atom that the oxygen asks for beyond the highest states that survive in air."""
+    return -usual_charge(amounts, "O")[1] / sum(amounts.values())
+
+
+def _starved(amounts: Mapping[str, float]) -> float:
+    """Charge per atom by which the cations are below the lowest states that keep in a bottle."""
+    lowest = sum(amount * min(STATES[each].bottled, default=0) for each, amount in amounts.items())
+    return (lowest - 2 * amounts["O"]) / sum(amounts.values())
+
+
+def _parent(phase: Phase) -> Phase | None:
+    """The most stable known phase with the same cations and one more oxygen, or less, for each two of them."""
+    near = system(phase.amounts)
+    if "O" not in phase.amounts or len(near.elements) < 3:
+        return None
+    cations = np.array([element != "O" for element in near.elements])
+    own = near.vector(phase.amounts)
+    scaled = near.fractions * own[cations].sum() / np.maximum(near.fractions[cations].sum(0), 1e-9)
+    gained = (scaled[~cations][0] - phase.amounts["O"]) / own[cations].sum()
+    same = np.isclose(scaled[cations], own[cations, None]).all(0) & (gained > 0.01) & (gained < 0.51)
+    parents = [table().phase(row) for row in near.rows[same & table().known[near.rows]].tolist()]
+    return min(
+        (each for each in parents if each.above_hull_ev < _NOISE_EV), key=lambda p: p.above_hull_ev, default=None
+    )
+
+
+@lru_cache(maxsize=4096)
+def _gain_by_losing_oxygen_ev(phase: Phase) -> float:
+    """Per atom, in 1 bar of O2 at the coolest firing; 0 if it does not lose oxygen there."""
+    amounts, atoms = phase.amounts, sum(phase.amounts.values())
+    fired = hull(amounts, _COOLEST_FIRING_K, 1.0).at(amounts)
+    kept = sum(
+        share * each.amounts.get("O", 0) / (sum(each.amounts.values()) - each.amounts.get("O", 0))
+        for each, share in fired.phases
+    )
+    if kept * (atoms - amounts["O"]) > amounts["O"] - 0.01 * atoms:
+        return 0.0
+    own_ev = float(table().gibbs_ev(np.array([phase.row]), _COOLEST_FIRING_K)[0])
+    return own_ev - (amounts["O"] * oxygen_ev(_COOLEST_FIRING_K, 1.0) + fired.energy_ev) / atoms - phase.above_hull_ev
