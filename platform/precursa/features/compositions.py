@@ -12,6 +12,15 @@ NO_ELEMENT = len(SYMBOLS)
 IS_VOLATILE = np.array([symbol in VOLATILE for symbol in SYMBOLS] + [True])
 
 
+def padded_elements(amounts: Sequence[dict[str, float]]) -> NDArray[np.int64]:
+    """[rows, slots]: each row's elements in the order given, padded with NO_ELEMENT."""
+    counts = np.fromiter(map(len, amounts), np.int64, len(amounts))
+    filled = np.arange(counts.max(initial=1)) < counts[:, None]
+    elements = np.full(filled.shape, NO_ELEMENT)
+    elements[filled] = [INDEX[symbol] for row in amounts for symbol in row]
+    return elements
+
+
 class Compositions(NamedTuple):
     """Each row lists its elements in one canonical order: non-volatile first, then the most abundant first."""
 
@@ -20,12 +29,9 @@ class Compositions(NamedTuple):
 
     @classmethod
     def of(cls, amounts: Sequence[dict[str, float]]) -> "Compositions":
-        counts = np.fromiter(map(len, amounts), np.int64, len(amounts))
-        filled = np.arange(counts.max(initial=1)) < counts[:, None]
-        elements = np.full(filled.shape, NO_ELEMENT)
-        fractions = np.zeros(filled.shape)
-        elements[filled] = [INDEX[symbol] for row in amounts for symbol in row]
-        fractions[filled] = [amount for row in amounts for amount in row.values()]
+        elements = padded_elements(amounts)
+        fractions = np.zeros(elements.shape)
+        fractions[elements != NO_ELEMENT] = [amount for row in amounts for amount in row.values()]
         fractions /= fractions.sum(1, keepdims=True)
         order = np.lexsort((elements, -fractions.round(9), IS_VOLATILE[elements]))
         return cls(np.take_along_axis(elements, order, 1), np.take_along_axis(fractions, order, 1))

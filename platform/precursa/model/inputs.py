@@ -25,7 +25,7 @@ Featurizer = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 Vocabulary = Mapping[Reagent, int]  # papers that use each reagent, in token order
 Structures = Sequence[NDArray[np.floating] | None]
 
-_BLOCK_ROWS = 4096
+_BLOCK_ROWS = 256  # keeps the [slots, rows, reagents] intermediates in cache
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from precursa.corpus.store import citations_path
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.model.bundle import BUNDLED, Bundle
+from precursa.planning.collector import collector_paused
 from precursa.planning.details import fill_details
 from precursa.planning.limits import Limits, read_limits
 from precursa.planning.no_route import why_no_route
@@ -23,7 +24,7 @@ from precursa.planning.results import Result
 from precursa.planning.sheets import SheetWithCautions, weighing_sheet
 from precursa.planning.targets import Target, read_target, typed_text, with_phase
 
-_CHUNK = 1024  # targets read and ranked at a time, which bounds the memory that a long list needs
+_CHUNK = 4096  # targets read and ranked at a time, which bounds the memory that a long list needs
 STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
 
 
@@ -129,6 +130,7 @@ class Predictor:
         path = self.bundle.recipes_path or citations_path()
         return Precedents(path) if path.exists() else None
 
+    @collector_paused()
     def _answer_chunk(
         self, chunk: list[tuple[object, object]], options: Options, limits: Limits, details: bool
     ) -> list[Result]:

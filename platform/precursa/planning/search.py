@@ -11,6 +11,7 @@ import torch
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.errors import InputError
+from precursa.features.compositions import NO_ELEMENT
 from precursa.model.arrays import Tensors, batch_of, sizes_of, tensors
 from precursa.model.bundle import INPUTS, NETWORKS, Bundle
 from precursa.model.inputs import Inputs, Structures
@@ -65,7 +66,8 @@ class SetSearch:
     def read(self, targets: Sequence[Formula], structures: Structures | None) -> tuple[Tensors, list[int]]:
         """The targets' rows, and an order that puts those of like size together."""
         rows = tensors(self.inputs.rows(targets, structures), self.device)
-        return rows, (rows["needed"].sum(1) * 2**16 + (rows["candidates"] > 0).sum(1)).argsort().tolist()
+        steps, slots, columns = rows["needed"], rows["elements"] != NO_ELEMENT, rows["candidates"] > 0
+        return rows, (steps.sum(1) * 2**24 + slots.sum(1) * 2**16 + columns.sum(1)).argsort().tolist()
 
     def likeliest(
         self, rows: Tensors, pending: list[int], beams: int, keep: int
