@@ -1,10 +1,12 @@
 import io
+import json
+from pathlib import Path
 
 import openpyxl
 import pytest
 
 from precursa.chemistry.reagents.bottles import Bottle
-from precursa.corpus.lists import read_stock
+from precursa.corpus.lists import read_stock, read_typed_stock
 from precursa.errors import InputError
 
 
@@ -27,7 +29,7 @@ def test_a_cell_formatted_as_a_percentage():
 
 def test_bad_rows_are_reported_and_left_out():
     problems = []
-    content = b"reagent,purity\nBaCO3,99\nTi02,99\nZnO,high\nMgO,120\nCaO 99.5,\n"
+    content = b"reagent,purity\nBaCO3,99\nTi02,99\nZnO,0.05\nMgO,120\niron oxide,\n"
     assert read_stock(content, name="shelf.csv", on_bad_row=problems.append).bottles == (Bottle("BaCO3", 0.99),)
     assert [problem.partition(":")[0] for problem in problems] == [f"shelf.csv row {row}" for row in (3, 4, 5, 6)]
 
@@ -36,3 +38,93 @@ def test_a_plain_list_and_an_empty_one():
     assert read_stock(b"BaCO3\n\nTiO2\n").bottles == (Bottle("BaCO3"), Bottle("TiO2"))
     with pytest.raises(InputError, match="no usable reagent"):
         read_stock(b"reagent\n")
+
+
+@pytest.mark.parametrize(
+    "case", list(map(json.loads, Path(__file__).with_name("stock_misreads.jsonl").read_text("utf-8").splitlines()))
+)
+def test_what_was_once_misread(case):
+    stock = read_stock(case["input"].encode(), name="shelf.csv")
+    converted = [["CoCO3", pytest.approx(0.928, abs=1e-3)], ["TiO2", 0.99]]
+    assert [[one.form, one.purity] for one in stock.bottles] == (
+        converted if "46%" in case["input"] else case["expect"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("heading", "text", "purity"),
+    [
+        ("Purity", "n/a", 1),
+        ("Purity", "AR", 1),
+        ("Purity", "98.0-101.0%", 0.98),
+        ("Purity", "100.2%", 1),
+        ("Purity", "99.9% (Fe < 0.01%)", 0.999),
+        ("Purity", "puriss. p.a., ≥99.0% (KT)", 0.99),
+        ("Assay (wt%)", "98.5", 0.985),
+        ("Assay", "Co 43-47%", 0.9082),
+        ("Metal content (%)", "46", 0.9284),
+        ("Grade", "4N", 0.9999),
+        ("Grade", "2", 1),
+        ("Total impurities", "0.5%", 1),
+    ],
+)
+def test_columns_of_purity(heading, text, purity):
+    [bottle] = read_stock(f"Formula;{heading}\nCoCO3;{text}\n".encode()).bottles
+    assert bottle.purity == pytest.approx(purity, abs=1e-4)
+
+
+EXPORT = """Container Name,Supplier Name,Substance CAS,Molecular Formula,Container Size,Unit,Lot No.,Assay,Status
+"Cobalt(II) nitrate hexahydrate, 98%",Alfa,10141-05-6,CoN2O6,0.5,kg,007,,
+Lithium hydroxide,Sigma,1310-66-3,H3LiO2,100,g,,,
+Iron oxide,Sigma,1309-37-1,,25,g,,,
+Nickel nitrate,Sigma,13478-00-7,N2NiO6,2,bottles,,,
+Bob's titania batch,,,O2Ti,,,,4N,
+Strontium carbonate,Sigma,513-77-9,CO3Sr,,,,,
+Calcium carbonate,Sigma,513-77-9,CBaO3,,,,,
+Yttria-stabilized zirconia,Tosoh,1314-23-4,O2Zr,,,,,
+Zinc oxide,Sigma,1314-13-2,OZn,100,g,,,Empty
+Cobalt carbonate,Sigma,,,,,,46%,
+"""
+
+
+def test_an_export_with_names_numbers_and_hill_formulas():
+    stock = read_stock(EXPORT.encode())
+    assert stock.bottles == (
+        Bottle("Co(NO3)2·6H2O", 0.98, "007", 500),
+        Bottle("LiOH·H2O", quantity_g=100),
+        Bottle("Fe2O3", quantity_g=25),
+        Bottle("Ni(NO3)2·6H2O"),
+        Bottle("TiO2", 0.9999),
+        Bottle("SrCO3"),
+    )
+    causes = ("not the same reagent", "not one compound", "marked 'Empty'", "its content of Co")
+    assert [cause in why for cause, why in zip(causes, stock.skipped, strict=True)] == [True] * 4
+    assert "513-77-9" in stock.notes[-1]
+
+
+def test_every_sheet_is_read_or_reported():
+    book = openpyxl.Workbook()
+    book.active.append(["Formula", "Amount left (g)"])
+    book.active.append(["BaCO3", 12.5])
+    for title, rows in {
+        "Oxides": [["Chemical"], ["titania"], ["tin oxide"]],
+        "Rota": [["Who", "Day"], ["Jo", 1]],
+    }.items():
+        sheet = book.create_sheet(title)
+        list(map(sheet.append, rows))
+    book.save(file := io.BytesIO())
+    stock = read_stock(file.getvalue())
+    assert stock.bottles == (Bottle("BaCO3", quantity_g=12.5), Bottle("TiO2"))
+    assert "'Oxides' row 3" in stock.skipped[0]
+    assert "Rota" in stock.skipped[1]
+
+
+def test_typed_and_pasted_lines():
+    stock = read_typed_stock("TiO2, anatase, from Jo, 99%\nBaCO3\t99.5%\t250 g\nZnO; Ti02")
+    assert stock.bottles == (
+        Bottle("TiO2", 0.99, remarks="anatase, from Jo"),
+        Bottle("BaCO3", 0.995, "", 250),
+        Bottle("ZnO"),
+    )
+    assert [why.partition(":")[0] for why in stock.skipped] == ["Shelf line 3"]
+    assert read_typed_stock("Name\tLot\nsilica\t12").bottles == (Bottle("SiO2", lot="12"),)

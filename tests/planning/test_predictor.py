@@ -214,3 +214,11 @@ assert not (found := heavy("ray", "mlflow", "pymatgen", "matminer")), found
 """
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
+
+
+def test_names_serve_in_every_option_and_a_required_label_beats_the_shelf(predictor):
+    options = {"stock": ["Ba(OH)2·8H2O", "BaCO3", "titania"], "grams": 10, "purity": {"13463-67-7": "99%"}}
+    [route] = predictor.predict("BaTiO3", require="barium hydroxide monohydrate, 98%", top=1, **options).routes
+    assert [(line.form, line.purity) for line in route.sheet.lines] == [("Ba(OH)2·H2O", 0.98), ("TiO2", 0.99)]
+    for limit in ({"exclude": "carbon"}, {"exclude": "Barium Carbonate"}, {"failed": ["barium carbonate + rutile"]}):
+        assert predictor.predict("BaTiO3", **options, **limit).routes[0].precursors == ("Ba(OH)2", "TiO2")

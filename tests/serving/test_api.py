@@ -218,3 +218,13 @@ def test_docs_describe_every_endpoint(client):
     for path in client.get("/openapi.json").json()["paths"]:
         assert f" {path}</code>" in page
     assert "Whole sets not to offer again." in page
+
+
+def test_lots_quantities_and_what_was_skipped_survive_the_shelf_box(client):
+    table = 'Chemical,Lot,Amount,Impurity\nbarium carbonate,"A 1, B",2 kg,1%\nTiO2 (anatase),,,\niron oxide,,,\n'
+    shelf = client.post("/v1/stock", files={"file": ("shelf.csv", table)}).json()
+    assert shelf["stock"][0] == {"form": "BaCO3", "purity": 1, "lot": "A 1, B", "quantity_g": 2000}
+    assert ("row 4" in shelf["skipped"][0], "Impurity" in shelf["notes"][0]) == (True, True)
+    assert client.post("/v1/stock", data={"text": shelf["text"]}).json()["stock"] == shelf["stock"]
+    [result] = results_of(client, targets=["BaTiO3"], stock=shelf["stock"], grams=1)
+    assert result["routes"][0]["sheet"]["lines"][0]["lot"] == "A 1, B"

@@ -154,6 +154,12 @@ def test_user_text_stays_text(visit):
     assert [each.locator("img").count() for each in page.context.pages] == [0, 0]
 
 
+def test_a_bad_line_of_the_shelf_is_reported_and_blocks_nothing(visit):
+    page = visit(target="BaTiO3", stock="TiO2, anatase\nbarium carbonate (≥99%, Sigma), lot A7\niron oxide")
+    expect(page.locator("#skipped")).to_contain_text("line 3")
+    expect(page.locator(".route[open]")).to_contain_text("99% pure; lot A7")
+
+
 def test_with_a_token_down_to_the_precedents(visit, tiny_bundle):
     page = visit(model=ServedModel(str(tiny_bundle)), token="secret", target="BaTiO3", stock="BaCO3\nTiO2")
     page.get_by_label("Token, kept").fill("wrong")

@@ -54,7 +54,7 @@ def show_sheets(sheets: Sequence[SheetWithCautions]) -> None:
         table = Table(Column("Weigh", overflow="fold"), *numbers, box=box.HORIZONTALS)
         for line in sheet.lines:
             table.add_row(
-                line.form,
+                line.form + f", lot {line.lot}" * bool(line.lot),
                 _mass(line.mass_g),
                 f"{line.moles * 1000:.5g}",
                 f"{line.molar_mass_g_mol:.3f}",
@@ -91,6 +91,7 @@ def _details(route: "Route", shared_cautions: Sequence[str]) -> Iterator[tuple[s
         for line in sheet.lines:
             allowances = [f"{line.purity * 100:g}% pure"] * (line.purity < 1)
             allowances += [f"{line.excess * 100:g}% excess"] * (line.excess > 0)
+            allowances += [f"lot {line.lot}"] * bool(line.lot)
             yield "Weigh", ", ".join([f"{_mass(line.mass_g)} g {line.form}", *allowances])
         yield "Total", _total(sheet)
     if firing := route.temperature:

@@ -7,6 +7,8 @@ import typer
 
 from precursa.errors import InputError
 
+_REPORTS_SHOWN = 20  # a whole laboratory's inventory has hundreds of rows that are no precursors
+
 
 def repeatable(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=f"{text} Repeatable.", show_default=False)
@@ -18,7 +20,7 @@ Model = Annotated[
     typer.Option(metavar="URI", help="A bundle's folder, or models:/precursa@champion. [default: the bundled model]"),
 ]
 StockFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Use only these reagents: one on each line, or a table with purity.")
+    Path | None, typer.Option(metavar="FILE", help="Use only these reagents: one on each line, or an inventory.")
 ]
 Exclude = Annotated[
     list[str] | None,
@@ -49,7 +51,14 @@ def weighing_options(
     if stock is not None:
         from precursa.corpus.lists import read_stock
 
-        values["stock"] = read_stock(stock).bottles
+        reports: list[str] = []
+        values["stock"] = read_stock(stock, on_bad_row=reports.append, on_note=reports.append)
+        if len(reports) > _REPORTS_SHOWN:
+            reports[_REPORTS_SHOWN:] = [
+                f"and {len(reports) - _REPORTS_SHOWN:,} more: `precursa stock {stock}` shows all"
+            ]
+        for report in reports:
+            typer.echo(report, err=True)
     return values
 
 
@@ -57,7 +66,7 @@ def _pairs(flag: str, values: list[str] | None, example: str) -> dict[str, str]:
     from precursa.chemistry.reagents.lists import split_reagents
 
     pairs = {}
-    for text in split_reagents(";".join(values or ())):
+    for text in split_reagents("\n".join(values or ())):
         name, _, value = text.rpartition("=")
         if not name.strip():
             raise InputError(f"{flag} {text!r} needs a name and a value, as in {flag} {example}")

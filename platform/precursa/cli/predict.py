@@ -88,7 +88,7 @@ def weigh(
     from precursa.planning.sheets import series_sheets
 
     options = WeighOptions.read({"grams": grams, **weighing_options(stock, purity, excess, ratio)})
-    sheets = series_sheets(formula, split_reagents(";".join(precursors)), options)
+    sheets = series_sheets(formula, split_reagents("\n".join(precursors)), options)
     if as_json:
         for sheet in sheets:
             typer.echo(sheet.to_json())

@@ -1,66 +1,101 @@
 """Lists of targets and of the bottles on a shelf."""
 
 import logging
-import re
 from collections.abc import Callable
 from pathlib import Path
-from unicodedata import normalize
 
 from precursa.chemistry.reagents.bottles import Bottle, Stock
+from precursa.chemistry.reagents.lists import split_reagents
+from precursa.corpus.inventory import FORMULA_COLUMN, IDENTITY_COLUMN, Columns, holds_reagent
 from precursa.errors import InputError
-from precursa.tables.reading import Row, open_table
+from precursa.tables.reading import open_tables
+from precursa.tables.table import readings
 
-_FORMULA_COLUMN = ("formula", "formulas", "formulae", "chemical formula", "formula pretty", "pretty formula")
-TARGET_COLUMN = ("target", "targets", "target formula", *_FORMULA_COLUMN, "composition", "compound", "material")
-_REAGENT_COLUMN = tuple("reagent reagents precursor precursors chemical compound material name stock".split())
-_PURITY_COLUMN = ("purity", "assay")
+TARGET_COLUMN = ("target", "targets", "target formula", *FORMULA_COLUMN, "composition", "compound", "material")
+MAX_STOCK_ROWS = 20_000
 
 logger = logging.getLogger(__name__)
 
 
 def read_stock(
-    source: Path | bytes, *, name: str | None = None, on_bad_row: Callable[[str], None] = logger.warning
+    source: Path | bytes,
+    *,
+    name: str | None = None,
+    on_bad_row: Callable[[str], None] = logger.warning,
+    on_note: Callable[[str], None] = logger.warning,
 ) -> Stock:
-    """A table of reagents with an optional purity, or one reagent on each line. Bad rows are reported and left out."""
-    bottles, problems = [], []
-    with open_table(source, [_REAGENT_COLUMN + _FORMULA_COLUMN], name=name) as table:
-        # An inventory that has both columns spells out the name under "reagent".
-        form, purity = table.column(*_FORMULA_COLUMN, *_REAGENT_COLUMN), table.column(*_PURITY_COLUMN)
-        assert form is not None
-        if purity is None and (like := [text for text in table.header if "purity" in text.lower()]):
-            purity = table.column(like[0])  # such as "Purity (%, metals basis)"
-        for row in table.rows:
-            try:
-                if row.problem or "".join(row.cells).strip():
-                    bottles.append(_bottle(row, form, purity))
-            except InputError as error:
-                problems.append(f"{table.name} row {row.number}: skipped, {error}")
-    if not bottles:
-        raise InputError(f"{table.name} lists no usable reagent" + "".join(f"; {first}" for first in problems[:1]))
-    for problem in problems:
-        on_bad_row(problem)
-    return Stock(bottles)
+    """An inventory, or one reagent on each line. What is left out or assumed is reported, and kept on the result.
+
+    >>> read_stock(b"Name,CAS,Grade,Lot\\nCobalt nitrate,10026-22-9,ACS 98%,A1").bottles
+    (Bottle(form='Co(NO3)2·6H2O', purity=0.98, lot='A1', quantity_g=None, remarks=''),)
+    """
+    shelf = _Shelf()
+    with open_tables(source, [IDENTITY_COLUMN], name=name, holds=holds_reagent) as book:
+        for table in book.tables:
+            columns = Columns.of(table)
+            shelf.notes += [
+                f"{table.name}: the column {table.header[at]!r} is not used" for at in columns.kinds["impurity"]
+            ]
+            for row in table.rows:
+                place = f"{table.name} {table.place(row)}"
+                if row.problem:
+                    shelf.skip(place, row.problem)
+                elif len(row.cells) == 1:
+                    shelf.add_line(place, row.cells[0])
+                elif row.filled and row.cells != table.header:
+                    shelf.add(place, columns, row.cells)
+        shelf.skipped += book.skipped
+    stock = shelf.stock(book.name)
+    for report, texts in ((on_bad_row, stock.skipped), (on_note, stock.notes)):
+        for text in texts:
+            report(text)
+    return stock
 
 
-def _bottle(row: Row, form: int, purity: int | None) -> Bottle:
-    if row.problem:
-        raise InputError(row.problem)
-    text = row.cells[form].strip()
-    # The grammar forgives stray spaces and decimal commas, so it would read `BaCO3, 99` as an amount of oxygen.
-    if re.search(r"[\s,;]\s*(9\d|100)([.,]\d+)?$", text):
-        raise InputError(f"{text[:60]!r} seems to end in a purity: put that in a column named 'purity'")
-    stated = "" if purity is None else row.cells[purity].strip()
-    return Bottle(text, _purity(stated)) if stated else Bottle(text)
+def read_typed_stock(text: str, name: str = "Shelf") -> Stock:
+    """Lines as they are typed, or cells as they are pasted from a spreadsheet, with or without their headings."""
+    lines = text.splitlines()
+    first = lines[0].split("\t")[:50] if lines else []
+    if len(first) > 1 and any(readings(cell).intersection(IDENTITY_COLUMN) for cell in first):
+        return read_stock(text.encode(), name=name, on_bad_row=logger.debug, on_note=logger.debug)
+    shelf = _Shelf()
+    for number, line in enumerate(lines, start=1):
+        if not line.startswith("#"):
+            shelf.add_line(f"{name} line {number}", line.replace("\t", ", "))
+    return shelf.stock(name)
 
 
-def _purity(text: str) -> float:
-    """The mass fraction in `99.9%`, `≥99,9`, `0.999` or `3N`."""
-    if nines := re.fullmatch(r"([2-7])N(\d?)", text):
-        return float("0." + "9" * int(nines[1]) + nines[2])
-    found = re.fullmatch(
-        r"[>≥=~\s]*(\d*[.,]?\d+(?:[eE][-+]?\d+)?)\s*\+?\s*(?:(?:wt\.?\s*)?(%)\D*)?", normalize("NFKC", text[:100])
-    )
-    if not found:
-        raise InputError(f"the purity {text[:60]!r} is not like 99.9%, 0.999 or 3N")
-    number = float(found[1].replace(",", "."))
-    return round(number / 100, 12) if found[2] or number > 1 else number
+class _Shelf:
+    def __init__(self) -> None:
+        self.bottles: list[Bottle] = []
+        self.skipped: list[str] = []
+        self.notes: list[str] = []
+        self._one_column = Columns(["reagent"], {"name": 0}, {})
+
+    def add_line(self, place: str, line: str) -> None:
+        for text in split_reagents(line, any_remark=True):
+            self.add(place, self._one_column, [text])
+
+    def add(self, place: str, columns: Columns, cells: list[str]) -> None:
+        notes: list[str] = []
+        try:
+            bottle = columns.bottle(cells, notes)
+        except InputError as error:
+            self.skip(place, str(error))
+        else:
+            self._count(place)
+            self.bottles.append(bottle)
+            self.notes += [f"{place}: {note}" for note in notes]
+
+    def skip(self, place: str, why: str) -> None:
+        self._count(place)
+        self.skipped.append(f"{place}: skipped, {why}")
+
+    def _count(self, place: str) -> None:
+        if len(self.bottles) + len(self.skipped) >= MAX_STOCK_ROWS:
+            raise InputError(f"{place}: a stock list may have at most {MAX_STOCK_ROWS:,} entries")
+
+    def stock(self, name: str) -> Stock:
+        if not self.bottles:
+            raise InputError(f"{name} lists no usable reagent" + "".join(f"; {first}" for first in self.skipped[:1]))
+        return Stock(self.bottles, self.skipped, self.notes)

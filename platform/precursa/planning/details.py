@@ -47,9 +47,8 @@ def _fill_amounts(target: Formula, route: Route, options: WeighOptions, stock: S
     if options.grams is None:
         return
     excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
-    route.sheet = weigh(
-        balance, options.grams, stock=stock, purity=_among(options.purity, route.reagents), excess=excess
-    )
+    purity = _among(options.purity, route.reagents)
+    route.sheet = weigh(balance, options.grams, required=options.required(), stock=stock, purity=purity, excess=excess)
     route.notes = tuple(
         f"No excess of {symbol}: no reagent has to supply it." for symbol in options.excess if symbol not in excess
     )

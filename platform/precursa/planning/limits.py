@@ -9,6 +9,8 @@ from functools import cached_property, lru_cache
 from precursa.chemistry.elements import INDEX, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.chemistry.reagents.labels import is_name
+from precursa.chemistry.reagents.names import element_named
 from precursa.errors import InputError, naming
 from precursa.model.search import MAX_REAGENTS
 from precursa.planning.exclusions import KINDS, kind_named
@@ -84,9 +86,11 @@ def read_limits(options: Options) -> Limits:
 def _exclusions(texts: tuple[str, ...]) -> Limits:
     elements, kinds, named = set[str](), set[str](), []
     for text in map(str.strip, texts):
-        words = [text] if kind_named(text) else text.split()
+        words = [text] if kind_named(text) else [element_named(word) or word for word in text.split()]
         if _PURE_ELEMENT.search(text):
             named.append(_PURE_ELEMENT.sub("", text))
+        elif " " in text and is_name(text):
+            named.append(text)
         elif all(word in INDEX or kind_named(word) for word in words):
             elements.update(word for word in words if word in INDEX)
             kinds.update(filter(None, map(kind_named, words)))

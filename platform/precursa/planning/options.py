@@ -7,9 +7,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import ErrorDetails
 
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.reagents.bottles import LEAST_PURITY, Bottle, Stock
-from precursa.chemistry.reagents.identity import reagent
+from precursa.chemistry.reagents.bottles import Bottle, Stock
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.lists import split_reagents
+from precursa.chemistry.reagents.purity import LEAST_PURITY
 from precursa.errors import InputError, naming
 
 MAX_TOP = 50
@@ -35,6 +36,8 @@ def _percent_as_fraction(value: object) -> object:
 
 def _listed(value: object, at_spaces: bool = False) -> object:
     """A text, or each text of a list, may name several reagents."""
+    if isinstance(value, Stock):
+        return value.bottles
     if not isinstance(value, str | list | tuple):
         return value
     items = [value] if isinstance(value, str) else value
@@ -58,13 +61,13 @@ _Excess = Annotated[float, Field(ge=0, lt=1), BeforeValidator(_percent_as_fracti
 
 
 class WeighOptions(BaseModel):
-    """The options that bear on masses. Reagents may be written in any spelling, as hydrates or not."""
+    """The options that bear on masses. A reagent is a formula, a name or a CAS number, as a hydrate or not."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     stock: Annotated[tuple[str | Bottle, ...], BeforeValidator(_listed)] | None = Field(
         default=None,
-        description="The reagents on the shelf, each in the form it has there, with or without its purity. "
+        description="The bottles on the shelf, each as a label (`lithium carbonate, 99.5%, lot A1`) or by its fields. "
         "Routes use no others.",
     )
     grams: float | None = Field(default=None, gt=0, le=1e9, description="Mass of target to make, for the masses.")
@@ -100,11 +103,17 @@ class WeighOptions(BaseModel):
         with naming("stock"):
             return Stock(Bottle(entry) if isinstance(entry, str) else entry for entry in self.stock)
 
+    def required(self) -> dict[Reagent, str]:
+        """The label of each reagent that a route must use."""
+        return {}
+
     def check_keys(self) -> None:
         """Refuse a misspelt key, which would otherwise match no route and be passed over."""
         for symbol in self.excess:
             if symbol not in INDEX:
                 raise InputError(f"excess: {symbol!r} is not an element; write it as in Li=5%")
+        with naming("require"):
+            list(map(Bottle, self.required().values()))
         for name in ("purity", "ratio"):
             with naming(name):
                 list(map(reagent, getattr(self, name)))
@@ -123,11 +132,14 @@ class Options(WeighOptions):
     require: _Names = Field(default=(), description="Reagents that every route must use; they count as stocked.")
     failed: tuple[Reagents, ...] = Field(default=(), description="Whole sets not to offer again.")
 
+    def required(self) -> dict[Reagent, str]:
+        return {reagent(text): text for text in self.require}
+
 
 class WeighKeywords(TypedDict, total=False):
     """The fields above, as keyword arguments."""
 
-    stock: Sequence[str | Bottle | Mapping[str, str | float]] | None
+    stock: Stock | Sequence[str | Bottle | Mapping[str, str | float]] | None
     purity: Mapping[str, float | str]
     excess: Mapping[str, float | str]
     ratio: Mapping[str, float]

@@ -17,7 +17,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from precursa.chemistry.parser import expand_series
-from precursa.corpus.lists import read_stock
+from precursa.corpus.lists import read_stock, read_typed_stock
 from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.results import PROBABILITY_MEANING, Result
@@ -100,12 +100,17 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
             table = await asyncio.get_running_loop().run_in_executor(upload_thread, screen_upload, *job, column or None)
         return _Csv(table, headers={"Content-Disposition": 'attachment; filename="routes.csv"'})
 
-    @app.post("/v1/stock", responses=_REFUSALS)
-    async def stock(file: UploadFile) -> messages.StockList:
+    @app.post("/v1/stock", responses=_REFUSALS, response_model_exclude_defaults=True)
+    async def stock(
+        file: UploadFile | None = None,
+        text: Annotated[str, Form(description="In place of a file: labels, typed or pasted.")] = "",
+    ) -> messages.StockList:
         """Upload a stock list and get it back as the `stock` option."""
-        skipped: list[str] = []
-        shelf = await asyncio.to_thread(read_stock, await file.read(), name=file.filename, on_bad_row=skipped.append)
-        return messages.StockList(shelf.bottles, skipped)
+        if file is None and not text:
+            raise InputError("send the stock list as a multipart file named 'file', or as a field named 'text'")
+        return await asyncio.to_thread(
+            _stock_list, await file.read() if file else text, file.filename if file else None
+        )
 
     @app.get("/v1/model", responses={status: _REFUSALS[status] for status in (401, 403)})
     async def model() -> messages.ModelReport:
@@ -157,6 +162,14 @@ def _body(kind: type[BaseModel]) -> dict[str, Any]:
     )
     del schema["$defs"]  # a Bottle, which the answer of /v1/stock puts among the components
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+def _stock_list(content: bytes | str, name: str | None) -> messages.StockList:
+    if isinstance(content, str):
+        shelf = read_typed_stock(content)
+    else:
+        shelf = read_stock(content, name=name, on_bad_row=lambda _: None, on_note=lambda _: None)
+    return messages.StockList(shelf.bottles, list(shelf.skipped), list(shelf.notes), "\n".join(map(str, shelf.bottles)))
 
 
 def _entries(asked: PredictRequest) -> list[Entry]:

@@ -52,7 +52,9 @@ class Predictions:
 @dataclass
 class StockList:
     stock: tuple[Bottle, ...]
-    skipped: list[str]  # why each row that is not there was left out
+    skipped: list[str]  # why each row or sheet that is not there was left out
+    notes: list[str]  # what was assumed in reading the others
+    text: str  # the same bottles as labels, one on each line
 
 
 @dataclass

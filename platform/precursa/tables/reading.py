@@ -1,7 +1,6 @@
 """The one reader of users' tables, whatever their format. It streams, and cells stay text."""
 
 import io
-import logging
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -61,14 +60,6 @@ def open_tables(
                 sheets = {"": text_rows(file, wanted, allowance)}
             tables = [_table(rows, title, wanted, allowance) for title, rows in sheets.items()]
         yield Book(name, tables, skipped)
-
-
-@contextmanager
-def open_table(source: Path | bytes, required: Sequence[Column], *, name: str | None = None) -> Iterator[Table]:
-    with open_tables(source, required, name=name) as book:
-        for other in book.tables[1:]:
-            logging.getLogger(__name__).warning("%s: sheet %r was not read", book.name, other.sheet)
-        yield book.tables[0]
 
 
 @contextmanager

@@ -72,7 +72,7 @@ def test_excess_goes_on_the_source_that_brings_nothing_else():
         ("Co(NO3)2", None, "Co(NO3)2", COBALT_NITRATE, "Co(NO3)2·6H2O, take 291.0"),
         ("Co(NO3)2", Bottle("Co(NO3)2·6H2O", 0.98), "Co(NO3)2·6H2O", HEXAHYDRATE / 0.98, ""),
         ("Co(NO3)2*6H2O", Bottle("Co(NO3)2·6H2O", 0.98), "Co(NO3)2*6H2O", HEXAHYDRATE / 0.98, ""),
-        ("Co(NO3)2·4H2O", Bottle("Co(NO3)2·6H2O", 0.98), "Co(NO3)2·4H2O", HEXAHYDRATE - 36.03, ""),
+        ("Co(NO3)2·4H2O", Bottle("Co(NO3)2·6H2O", 0.98), "Co(NO3)2·4H2O", HEXAHYDRATE - 36.03, "the shelf has"),
         ("CoN2H12O12", None, "CoN2H12O12", HEXAHYDRATE, ""),
     ],
 )
@@ -82,6 +82,35 @@ def test_each_line_names_the_form_it_weighs(given, shelf, form, mass_g, remark):
     assert (line.reagent, line.form, sheet.grams[form]) == ("Co(NO3)2", form, near(mass_g))
     assert remark in line.remark
     assert (bool(line.remark), line.assumed) == (bool(remark), remark == "assumed")
+
+
+@pytest.mark.parametrize(
+    ("typed", "options", "form", "purity", "lot"),
+    [
+        ("LiOH", {}, "LiOH·H2O", 0.98, "A"),
+        ("LiOH 99.99%", {}, "LiOH·H2O", 0.9999, "A"),
+        ("LiOH 100%", {}, "LiOH·H2O", 1, "A"),
+        ("LiOH (99%)", {"purity": {"lithium hydroxide": "100%"}}, "LiOH·H2O", 1, "A"),
+        ("LiOH, lot B", {}, "LiOH·H2O", 0.95, "B"),
+        ("LiOH (anhydrous)", {}, "LiOH", 1, ""),
+        ("anhydrous lithium hydroxide, 3N", {}, "LiOH", 0.999, ""),
+    ],
+)
+def test_what_is_typed_beats_the_shelf(typed, options, form, purity, lot):
+    stock = ["LiOH·xH2O", "LiOH·H2O 98%, lot A", "LiOH·H2O 95%, lot B"]
+    line = Predictor.weigh("LiCoO2", [typed, "Co3O4"], LICOO2, stock=stock, **options).lines[0]
+    assert (line.form, line.purity, line.lot) == (form, purity, lot)
+    assert line.mass_g == near((41.96 if lot else 23.95) / purity)
+    assert f"lot {lot}" in line.remark
+
+
+def test_a_purity_that_is_given_beats_that_on_the_label():
+    assert Bottle("Li2CO3 (99%)", 1.0).purity == 1
+
+
+def test_a_bottle_that_holds_too_little_is_marked():
+    sheet = Predictor.weigh("BaTiO3", ["BaCO3", "TiO2"], 10, stock=["BaCO3, 5 g", "TiO2, 5 g"])
+    assert [line.remark for line in sheet.lines] == ["the bottle has only 5 g", ""]
 
 
 def test_no_hydrated_nitrate_is_left_unmarked():
@@ -102,7 +131,7 @@ def test_a_trace_dopant_keeps_its_mass_and_warns_of_the_balance():
     [
         ({"grams": 0}, "positive"),
         ({"grams": float("nan")}, "positive"),
-        ({"purity": {"Li2CO3": 99}}, "at most 100%"),
+        ({"purity": {"Li2CO3": 99}}, "to 100%"),
         ({"purity": {"LiOH": 0.9}}, "not one of the precursors"),
         ({"excess": {"Na": 0.05}}, "Co, Li, not of 'Na'"),
         ({"excess": {"Li": -0.05}}, "zero or more"),

@@ -1,33 +1,30 @@
 """The masses to weigh out for a batch."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import inf
 
 from pydantic import computed_field
 
 from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions.balancing import Balance, Reaction
 from precursa.chemistry.reactions.feasibility import kept_elements, needed
 from precursa.chemistry.reagents.bottles import (
     VARIABLE_WATER,
-    Bottle,
     Stock,
     form_mass_g_mol,
     form_parts,
     usual_hydrate,
 )
+from precursa.chemistry.reagents.choosing import Choice, choose_bottle
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.errors import InputError
 
 # Under this, an analytical balance that reads to 0.1 mg is more than 2% off.
 SMALLEST_MASS_G = 0.005
-# Model-labelled: solids whose mass is wrong after a time in air, and reagents that are sold in water.
+# Model-labelled: solids whose mass is wrong after a time in air.
 _HYGROSCOPIC = frozenset({"La2O3", "Nd2O3", "MgO", "CaO", "SrO", "BaO", "B2O3", "P2O5", "K2CO3", "Rb2CO3", "Cs2CO3"})
-_SOLUTIONS = frozenset({"H3PO4", "H2SO4", "HNO3", "HF", "HCl", "HBr", "HI", "H2SiF6", "H3AsO4", "NH4OH"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +38,8 @@ class Line:
     excess: float  # the share added to this reagent's balanced amount
     assumed: bool  # the form is the usual hydrate, which nobody named
     remark: str  # what to check on the label, to be shown beside the form; may be empty
+    lot: str = ""
+    on_shelf_g: float | None = None  # in the bottle that is weighed from
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,35 +69,35 @@ def weigh(
     grams: float,
     *,
     forms: Mapping[Reagent, str] | None = None,
+    required: Mapping[Reagent, str] | None = None,
     stock: Stock | None = None,
     purity: Mapping[str, float] | None = None,
     excess: Mapping[str, float] | None = None,
 ) -> WeighingSheet:
     """The sheet for `grams` of the target. `purity` is by reagent and `excess` by element, both as fractions.
 
-    The form that is weighed is the first of: a hydrate that the user spelled out in `forms`; the bottle in `stock`; the
-    text in `forms`; the usual hydrate, marked as assumed.
+    `forms` are labels as the user typed them, which beat the `stock`; see `choose_bottle`. `required` are the same, but
+    a bare formula there names only the reagent.
     """
     if not 0 < grams < inf:
         raise InputError(f"the batch must be a positive number of grams, not {grams:g}")
     formula = balance.target
-    chosen = {one: _bottle(one, (forms or {}).get(one), stock) for one in balance.moles}
-    bottles = {one: bottle for one, (bottle, _) in chosen.items()}
-    for form, share in (purity or {}).items():
-        if reagent(form) not in bottles:
-            raise InputError(f"a purity is given for {form}, which is not one of the precursors")
-        bottles[reagent(form)] = replace(bottles[reagent(form)], purity=share)
+    purities = {reagent(text): (text, share) for text, share in (purity or {}).items()}
+    for one, (text, _) in purities.items():
+        if one not in balance.moles:
+            raise InputError(f"a purity is given for {text}, which is not one of the precursors")
+    forms, required = forms or {}, required or {}
+    chosen = {
+        one: choose_bottle(one, stock, forms.get(one), required.get(one), purities.get(one)) for one in balance.moles
+    }
 
-    reaction = balance.reaction({one: bottle.form for one, bottle in bottles.items()})
+    reaction = balance.reaction({one: choice.bottle.form for one, choice in chosen.items()})
     extra, notes = _spread_excess(formula, balance.moles, excess or {})
     batch_moles = grams / molar_mass_g_mol(formula.amounts)
     lines = []
-    for one, bottle in bottles.items():
-        moles = batch_moles * reaction.moles[bottle.form] * (1 + extra[one])
-        molar_mass = form_mass_g_mol(bottle.form)
-        mass_g, assumed = moles * molar_mass / bottle.purity, chosen[one][1]
-        remark = _remark(one, bottle, assumed, mass_g)
-        lines.append(Line(one.name, bottle.form, mass_g, moles, molar_mass, bottle.purity, extra[one], assumed, remark))
+    for one, choice in chosen.items():
+        moles = batch_moles * reaction.moles[choice.bottle.form] * (1 + extra[one])
+        lines.append(_line(one, choice, moles, extra[one]))
 
     notes += [f"{line.form}: {line.remark}." for line in lines if line.remark]
     if any(line.excess or line.purity < 1 for line in lines):
@@ -108,36 +107,33 @@ def weigh(
     return WeighingSheet(reaction.target, grams, reaction, tuple(lines), total_g, loss_g, tuple(notes))
 
 
-def _bottle(one: Reagent, given: str | None, stock: Stock | None) -> tuple[Bottle, bool]:
-    """The bottle to weigh from, and whether its form is only assumed."""
-    shelved = stock.bottle(one) if stock else None
-    if given is not None:
-        if shelved is None:
-            return Bottle(given), False
-        named, there = parse_target(given), parse_target(shelved.form)
-        if named.key == there.key:
-            return Bottle(given, shelved.purity), False
-        return (shelved if named.key == one.key else Bottle(given)), False
-    if shelved:
-        return shelved, False
-    hydrate = usual_hydrate(one)
-    return Bottle(hydrate or one.name), hydrate is not None
+def _line(one: Reagent, choice: Choice, moles: float, excess: float) -> Line:
+    bottle = choice.bottle
+    molar_mass = form_mass_g_mol(bottle.form)
+    mass_g = moles * molar_mass / bottle.purity
+    numbers = mass_g, moles, molar_mass, bottle.purity, excess
+    return Line(
+        one.name, bottle.form, *numbers, choice.assumed, _remark(one, choice, mass_g), bottle.lot, bottle.quantity_g
+    )
 
 
-def _remark(one: Reagent, bottle: Bottle, assumed: bool, mass_g: float) -> str:
-    remarks = []
-    anhydrous = not form_parts(bottle.form)[1]
-    if assumed:
+def _remark(one: Reagent, choice: Choice, mass_g: float) -> str:
+    bottle = choice.bottle
+    remarks = [choice.which] if choice.which else []
+    anhydrous = not form_parts(bottle.form)[1] and "anhydrous" not in bottle.remarks
+    if choice.assumed:
         remarks.append("the usual hydrate is assumed, so check the label")
     elif anhydrous and (hydrate := usual_hydrate(one)):
         hydrate_g = mass_g * form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
         remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {hydrate_g:.5g} g")
     elif anhydrous and bottle.purity == 1 and one.name in VARIABLE_WATER:
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
-    if (one.name in _SOLUTIONS or re.search("%|solution|aq", bottle.form)) and bottle.purity == 1:
+    if bottle.is_solution and bottle.purity == 1:
         remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
     if one.name in _HYGROSCOPIC:
         remarks.append("takes up water from the air, so weigh it dry")
+    if bottle.quantity_g is not None and mass_g > bottle.quantity_g:
+        remarks.append(f"the bottle has only {bottle.quantity_g:g} g")
     if mass_g < SMALLEST_MASS_G:
         remarks.append(f"under {1000 * SMALLEST_MASS_G:g} mg, so dilute it first or make a larger batch")
     return "; ".join(remarks)

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from math import inf, isnan, nan
 
 from precursa.chemistry.elements import RARE_EARTHS, molar_mass_g_mol
-from precursa.chemistry.parser import parse_target
+from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.chemistry.reagents.labels import Label, form, is_bare, read_label
+from precursa.chemistry.reagents.purity import LEAST_PURITY, read_purity
+from precursa.chemistry.reagents.remarks import SOLUTION
 from precursa.errors import InputError
 
-LEAST_PURITY = 1e-4  # no solution is sold thinner than this
 _USUAL_HYDRATES = """
 Mg(NO3)2·6 Ca(NO3)2·4 Al(NO3)3·9 Cr(NO3)3·9 Mn(NO3)2·4 Fe(NO3)3·9 Co(NO3)2·6 Ni(NO3)2·6 Cu(NO3)2·3 Zn(NO3)2·6
 Cd(NO3)2·4 Bi(NO3)3·5 Zr(NO3)4·5 Th(NO3)4·4 UO2(NO3)2·6 Hg(NO3)2·1 Pd(NO3)2·2 Be(NO3)2·4 Tl(NO3)3·3
@@ -32,10 +35,9 @@ ZrO(NO3)2 Ga(NO3)3 In(NO3)3 Sc(NO3)3 Lu(NO3)3 Rh(NO3)3 Sr(CH3COO)2 NH4NbO(C2O4)2
 CoCO3 NiCO3 MgCO3 ZnCO3 CuCO3 Zr(OH)4 Ti(OH)4 H2SiO3 RuCl3 IrCl3 RhCl3 VOSO4 KOH RbOH
 Co5(CO3)2(OH)6 Ni5(CO3)2(OH)6 Mg2CO3(OH)2 Fe(OH)3 Sn(OH)4 H2TiO3 H4SiO4 H2MoO4
 """
-# `Li2CO3 (99%)` and `Mn(NO3)2 (50% solution)`, but not `TiO2 (20% rutile)`.
-_STATED_PURITY = re.compile(
-    r"(?<![\d.])(?<!\d,)(?:(9\d(?:\.\d+)?)\+? ?%|(\d\d?(?:\.\d+)?) ?% ?(?:solution|aq|in water))"
-)
+SOLD_IN_WATER = frozenset("H3PO4 H2SO4 HNO3 HF HCl HBr HI H2SiF6 H3AsO4 NH4OH NH3 H2O2".split())
+# A label's share under this is likelier an amount to add, or a dopant's, than the purity of a solid.
+_LEAST_STATED_PURITY = 0.5
 _RARE_EARTH_SALTS = ("{}2(CO3)3", "{}2(C2O4)3", "{}(CH3COO)3", "{}Cl3", "{}2(SO4)3")
 VARIABLE_WATER = {*_VARIABLE.split(), *(salt.format(one) for salt in _RARE_EARTH_SALTS for one in RARE_EARTHS - {"Sc"})}
 _USUAL_WATER = dict(entry.split("·") for entry in _USUAL_HYDRATES.split())
@@ -43,31 +45,105 @@ _USUAL_WATER = dict(entry.split("·") for entry in _USUAL_HYDRATES.split())
 
 @dataclass(frozen=True, slots=True)
 class Bottle:
-    form: str  # as on the label, hydrate water included
-    purity: float = 1.0  # by mass; if none is given, that in the form
+    """`form` may be a whole label, such as "lithium carbonate, 99.5%, lot A1", which fills the fields left out."""
+
+    form: str  # the formula, hydrate water included
+    purity: float = field(default_factory=lambda: nan)  # by mass; 1 if neither it nor the label is given
+    lot: str = ""
+    quantity_g: float | None = None  # how much there is
+    remarks: str = ""  # the rest of the label, such as "anatase, Sigma"
 
     def __post_init__(self) -> None:
-        reagent(self.form)
-        if self.purity == 1 and (stated := _STATED_PURITY.search(self.form)):
-            object.__setattr__(self, "purity", round(float(stated[1] or stated[2]) / 100, 12))
+        text, fill = self.form, partial(object.__setattr__, self)
+        reagent(text)
+        if not is_bare(text):
+            label = read_label(text)
+            if any("excess" in remark.lower() for remark in label.remarks):
+                raise InputError(f"{text[:60]!r} has an excess: give it as the excess of an element, as in Li=5%")
+            fill("form", form(text))
+            fill("lot", self.lot or label.lot)
+            fill("quantity_g", label.quantity_g if self.quantity_g is None else self.quantity_g)
+            fill("remarks", self.remarks or label_remarks(label))
+            if isnan(self.purity) and (stated := stated_purity(label, self.form)):
+                fill("form", stated[0])
+                fill("purity", stated[1])
+        if isnan(self.purity):
+            fill("purity", 1.0)
         if not LEAST_PURITY <= self.purity <= 1:
             raise InputError(f"the purity of {self.form} must be from 0.01% to 100%, not {100 * self.purity:g}%")
+        if not 0 <= (self.quantity_g or 0) < inf:
+            raise InputError(f"the quantity of {self.form} must be zero or more grams, not {self.quantity_g:g}")
+        if max(len(self.lot), len(self.remarks)) > MAX_CHARACTERS:
+            raise InputError(f"the lot and the remarks of {self.form} may have {MAX_CHARACTERS} characters each")
 
     @property
     def reagent(self) -> Reagent:
         return reagent(self.form)
 
+    @property
+    def is_solution(self) -> bool:
+        return self.reagent.name in SOLD_IN_WATER or bool(self.remarks and re.search(SOLUTION, self.remarks))
+
+    def __str__(self) -> str:
+        """A label that reads back as this bottle."""
+        lot = self.lot if re.fullmatch(r"[\w./-]*", self.lot) else '"' + self.lot.replace('"', "'") + '"'
+        name = f"{self.form} {100 * self.purity:.10g}%" if self.purity < 1 else self.form
+        quantity = "" if self.quantity_g is None else f"{self.quantity_g:.10g} g"
+        return ", ".join(filter(None, (name, lot and f"lot {lot}", quantity))) + f" ({self.remarks})" * bool(
+            self.remarks
+        )
+
 
 class Stock:
-    """The bottles on a shelf. Of two bottles of one reagent, the first is used."""
+    """The bottles on a shelf. Of several of one reagent, the first that can be weighed is used."""
 
-    def __init__(self, bottles: Iterable[Bottle]) -> None:
+    def __init__(self, bottles: Iterable[Bottle], skipped: Iterable[str] = (), notes: Iterable[str] = ()) -> None:
         self.bottles = tuple(bottles)
-        self._by_reagent = {bottle.reagent: bottle for bottle in reversed(self.bottles)}
+        self.skipped = tuple(skipped)  # why each row or sheet of its file was left out
+        self.notes = tuple(notes)  # what was assumed in reading the others
+        self._by_reagent: dict[Reagent, list[Bottle]] = {}
+        for bottle in self.bottles:
+            self._by_reagent.setdefault(bottle.reagent, []).append(bottle)
         self.reagents = frozenset(self._by_reagent)
 
+    def bottles_of(self, wanted: Reagent) -> list[Bottle]:
+        """The one to use first."""
+        bottles = self._by_reagent.get(wanted, [])
+        return sorted(bottles, key=_drawbacks) if len(bottles) > 1 else bottles
+
     def bottle(self, wanted: Reagent) -> Bottle | None:
-        return self._by_reagent.get(wanted)
+        return next(iter(self.bottles_of(wanted)), None)
+
+
+def _drawbacks(bottle: Bottle) -> tuple[bool, ...]:
+    of_unknown_strength = bottle.is_solution and bottle.purity == 1
+    return parse_target(bottle.form).water is None, of_unknown_strength, bottle.quantity_g == 0, bottle.is_solution
+
+
+def label_remarks(label: Label) -> str:
+    return ", ".join(dict.fromkeys(("anhydrous",) * (label.water == "0") + label.remarks))
+
+
+def stated_purity(label: Label, its_form: str) -> tuple[str, float] | None:
+    """The form and the purity that a label gives."""
+    if not label.purity:
+        return None
+    dissolved = reagent(its_form).name in SOLD_IN_WATER or re.search(SOLUTION, " ".join(label.remarks))
+    if dissolved and "%" not in label.purity and "N" in label.purity:
+        raise InputError(f"{label.purity} may be the normality of {its_form}: give its share by mass, as in 85%")
+    assayed, purity = assay(label.purity, its_form)
+    if purity is None:
+        return None
+    if purity < _LEAST_STATED_PURITY and assayed == its_form and not dissolved:
+        raise InputError(f"{label.purity} is too low for the purity of {its_form}; if it is a solution, say so")
+    return assayed, purity
+
+
+def assay(text: str, its_form: str) -> tuple[str, float | None]:
+    """The form and the purity. A metal's share of a hydrate with no fixed water gives that of the anhydrous salt."""
+    written = parse_target(its_form)
+    purity, by_content = read_purity(text, reagent(its_form).amounts if written.water is None else written.amounts)
+    return reagent(its_form).name if by_content and written.water is None else its_form, purity
 
 
 def usual_hydrate(one: Reagent) -> str | None:
@@ -77,16 +153,16 @@ def usual_hydrate(one: Reagent) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def form_parts(form: str) -> tuple[float, float]:
-    """Moles of the anhydrous reagent, and of water, in one mole of `form`: (2, 0) for P4O10, (1, 1) for LiOH·H2O."""
-    written, dry = parse_target(form), reagent(form).amounts
+def form_parts(text: str) -> tuple[float, float]:
+    """Moles of the anhydrous reagent, and of water, in one mole of a form: (2, 0) for P4O10, (1, 1) for LiOH·H2O."""
+    written, dry = parse_target(form(text)), reagent(text).amounts
     if written.unknown:
-        raise InputError(f"{form} does not say how much water it holds; give the number from its assay")
+        raise InputError(f"{text} does not say how much water it holds; give the number from its assay")
     marker = min(dry, key=lambda element: element in ("H", "O"))
     scale = written.anhydrous().amounts[marker] / dry[marker]
     return scale, round((written.amounts.get("H", 0) - scale * dry.get("H", 0)) / 2, 9)
 
 
-def form_mass_g_mol(form: str) -> float:
-    scale, water = form_parts(form)
-    return scale * molar_mass_g_mol(reagent(form).amounts) + water * molar_mass_g_mol({"H": 2, "O": 1})
+def form_mass_g_mol(text: str) -> float:
+    scale, water = form_parts(text)
+    return scale * molar_mass_g_mol(reagent(text).amounts) + water * molar_mass_g_mol({"H": 2, "O": 1})

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula, parse_target
+from precursa.chemistry.reagents.labels import form
 from precursa.chemistry.reagents.spelling import plain_spelling, usual_spelling
 from precursa.chemistry.reagents.volatiles import what_a_target_must_hold
 from precursa.errors import InputError
@@ -30,6 +31,11 @@ class Reagent:
 
 @lru_cache(maxsize=8192)
 def reagent(text: str) -> Reagent:
+    """The reagent that a formula, name or CAS number gives, whatever its hydrate water and the remarks after it."""
+    return reagent_of_formula(form(text))
+
+
+def reagent_of_formula(text: str) -> Reagent:
     """The reagent that `text` spells, whatever the order, scale or hydrate water."""
     formula = parse_target(text).anhydrous()
     if formula.unknown:

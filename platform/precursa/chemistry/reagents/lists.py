@@ -2,25 +2,57 @@
 
 import re
 
+from precursa.chemistry.parser import MAX_CHARACTERS
+from precursa.chemistry.reagents.labels import is_name, read_label
+from precursa.chemistry.reagents.names import formulas_of_name
+from precursa.chemistry.reagents.remarks import is_remark
+
 _BETWEEN = re.compile(
-    r"""[;；|\r\n]
-    | (?: \+(?!\s*[a-zδ\]](?![a-z])|\s*%)  # not the + of La2NiO4+δ or 99+%
-        | ,(?!\d)                          # nor the comma of Li1,5
-        | \band\b
-      ) (?![^()]{0,80}\))                  # nor any in (99%, Aldrich)
-    """,
-    re.VERBOSE,
+    r"""( [\r\n]
+    | (?: \+(?!\s*[a-zδ\]](?![a-z])|\s*%)(?<!%\+)(?<!\dN\+)  # not the + of La2NiO4+δ, 99+% or 4N+
+        | ,(?!\d)                                            # nor the comma of Li1,5
+        | ,(?=\d{2,7}-\d\d-\d)
+        | [;；|] | \band\b
+      ) (?![^()\n]{0,200}\))(?![^"\n]{0,80}"(?:,|$|\ \())     # nor any in (99%, Aldrich) or in a quoted lot
+    )""",
+    re.VERBOSE | re.MULTILINE,
 )
-_SPACE_BETWEEN = re.compile(r"(?<=[^\s·•*.])(?<![Ee]lemental)\s+(?=[A-Z])")
+_SPACE_BETWEEN = re.compile(r"(?<=[^\s·•*.%])(?<![Ee]lemental)\s+(?=[A-Z])(?![^()]{0,80}\))")
+_LIKE_A_REAGENT = re.compile(r"[(\[]?(?:[A-Z][a-z]?(?![a-z])|[a-z]{1,6}\d|[a-z]{2,4}$)|\d+-\d\d-\d")
 
 
-def split_reagents(text: str, *, at_spaces: bool = False) -> list[str]:
+def split_reagents(text: str, *, at_spaces: bool = False, any_remark: bool = False) -> list[str]:
     """With `at_spaces`, `Cl F` is two elements, though the grammar would forgive the space and read ClF.
 
-    >>> split_reagents("Li2CO3 (99%, dry) + La2NiO4+δ; Li1,5Al0,5O2")
-    ['Li2CO3 (99%, dry)', 'La2NiO4+δ', 'Li1,5Al0,5O2']
+    A known remark after a comma stays with its reagent. With `any_remark`, so does all that is not like a reagent.
+
+    >>> split_reagents("Li2CO3 (99%, dry) + La2NiO4+δ; Li1,5Al0,5O2, TiO2, anatase")
+    ['Li2CO3 (99%, dry)', 'La2NiO4+δ', 'Li1,5Al0,5O2', 'TiO2, anatase']
     """
     if re.match(r"""\s*\[\s*['"]""", text):  # a list, as pandas writes one into a cell
         text = ";".join(re.findall(r"""['"]([^'"]+)['"]""", text))
-    parts = _BETWEEN.split(_SPACE_BETWEEN.sub(";", text) if at_spaces else text)
-    return [name for part in parts if (name := part.strip())]
+    names: list[str] = []
+    parts = ["", *_BETWEEN.split(text)]
+    for mark, part in zip(parts[::2], map(str.strip, parts[1::2]), strict=True):
+        if names and part and mark in (",", ";") and _describes(part, names[-1], any_remark):
+            names[-1] += f", {part}"
+        elif at_spaces and " " in part and not is_name(read_label(part).name):
+            for at, word in enumerate(_SPACE_BETWEEN.split(part)):
+                names.append(f"{names.pop()} {word}" if at and is_remark(word) else word)
+        elif part:
+            names.append(part)
+    return names
+
+
+def _describes(part: str, before: str, any_remark: bool) -> bool:
+    if len(before) + len(part) > MAX_CHARACTERS or re.search(r"[^<>]=", part):
+        return False
+    if re.fullmatch(r"[>≥~]?[1-8]?\d(?:[.-][\d.-]+)? ?% [A-Z][a-z]?(?:\d?O\d?)?|.*%-\w+|.* basis", part):
+        return True  # a metal's share, where `99% TiO2` is another reagent
+    if is_remark(part):
+        # `alpha alumina` starts like a remark, and `rutile` is one only after an oxide of titanium.
+        name = read_label(part).name
+        if is_name(name):
+            return formulas_of_name(name) == ("TiO2",) and "ti" in before.lower()
+        return is_remark(name) or not _LIKE_A_REAGENT.match(name)
+    return any_remark and not _LIKE_A_REAGENT.match(part) and not is_name(read_label(part).name)

@@ -11,7 +11,7 @@ from typing import Any
 
 from precursa.chemistry.elements import INDEX, VOLATILE
 from precursa.chemistry.formula import NEGLIGIBLE, Formula
-from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.chemistry.reagents.identity import Reagent, reagent_of_formula
 from precursa.corpus.curation import UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped
 from precursa.corpus.recipe import ordered
 from precursa.errors import InputError
@@ -82,7 +82,7 @@ def _reagent(material: Material, choice: Mapping[str, str]) -> Reagent:
 @lru_cache(maxsize=1 << 14)
 def _readable(text: str) -> Reagent | None:
     try:
-        return reagent(text)
+        return reagent_of_formula(text)  # not by name: a paper's "cobalt oxide" has a composition beside it
     except InputError:
         return None
 

@@ -1,6 +1,6 @@
 // The page's behaviour. The form is its whole state, and the address after the # is a copy of the form.
 
-import { failedSets, get, post, searchOptions, shelfText, upload, weighOptions } from "./service.js";
+import { failedSets, get, post, searchOptions, upload, weighOptions } from "./service.js";
 import { el, resultCard, sheetOf, sum } from "./view.js";
 
 const $ = (id) => document.getElementById(id);
@@ -12,6 +12,7 @@ let cif = null;
 let latest = 0;
 let shownTarget = null;
 let cardsToPrint = null;
+let loaded = { text: null, reports: [] }; // the last stock file, whose reports hold while the shelf is as it gave it
 
 const openCards = () => [...document.querySelectorAll("details.route[open]")];
 
@@ -60,7 +61,7 @@ async function ask({ fromAddress = false } = {}) {
   try {
     if (target || cif) {
       const question = { targets: target ? [target] : [], cif: cif?.text, series: true, details: true };
-      ({ results } = await post("v1/predict", { ...(await searchOptions(fields)), ...question }));
+      ({ results } = await post("v1/predict", { ...(await searchOptions(fields, reportShelf)), ...question }));
     }
   } catch (error) {
     problem = error.message;
@@ -102,10 +103,18 @@ async function openCif(file) {
   await ask();
 }
 
+function reportShelf(typed) {
+  const reports = [...(fields.stock.value === loaded.text ? loaded.reports : []), ...typed].map((why) => el("li", {}, why));
+  const more = reports.splice(5);
+  const folded = el("li", {}, el("details", {}, el("summary", {}, `${more.length} more`), el("ul", {}, more)));
+  $("skipped").replaceChildren(...reports, ...(more.length ? [folded] : []));
+}
+
 async function openStock(file) {
-  const { stock, skipped } = await (await upload("v1/stock", file)).json();
-  fields.stock.value = shelfText(stock);
-  $("skipped").replaceChildren(...skipped.map((why) => el("li", {}, why)));
+  const { text, skipped, notes } = await (await upload("v1/stock", file)).json();
+  fields.stock.value = text;
+  loaded = { text, reports: [...skipped, ...notes] };
+  reportShelf([]);
   fields.stock.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
@@ -113,7 +122,7 @@ async function openList(file) {
   $("options").open = true;
   $("list").textContent = `Working through ${file.name}…`;
   try {
-    const table = await (await upload("v1/screen", file, await searchOptions(fields))).blob();
+    const table = await (await upload("v1/screen", file, await searchOptions(fields, reportShelf))).blob();
     const download = `${file.name.replace(/\.[^.]*$/, "")}-routes.csv`;
     const link = el("a", { href: URL.createObjectURL(table), download }, `Download ${download}`);
     $("list").replaceChildren(link);

@@ -66,32 +66,32 @@ function pairs(label, example, text) {
 }
 
 // The service reads the shelf, so that typed lines and an uploaded file mean the same.
-async function shelf(text) {
-  const rows = items(text).map((item) => item.replace(/\t/g, " ").replace(/[\s,]+([\d.,]+\s*%)$/, "\t$1"));
-  if (!rows.length) return null;
-  const table = new File([["reagent\tpurity", ...rows].join("\n")], "Shelf");
-  const { stock, skipped } = await (await upload("v1/stock", table)).json();
-  if (skipped.length) throw new Error(skipped[0].replace(/ row \d+: skipped,/, ":"));
+async function shelf(text, report) {
+  if (!text.trim()) {
+    report?.([]);
+    return null;
+  }
+  const body = new FormData();
+  body.append("text", text);
+  const { stock, skipped, notes } = await (await call("v1/stock", { method: "POST", body })).json();
+  report?.([...skipped, ...notes]);
   return stock;
 }
 
-export const shelfText = (stock) =>
-  stock.map(({ form, purity }) => (purity < 1 ? `${form} ${Number((100 * purity).toPrecision(10))}%` : form)).join("\n");
-
 export const failedSets = (text) => text.split("\n").filter(Boolean);
 
-export async function weighOptions(fields) {
+export async function weighOptions(fields, reportShelf) {
   return {
     grams: number("Mass", fields.grams.value.replace(/\s*g\s*$/, "").trim()) || null,
     excess: pairs("Excess", "Li=5%", fields.excess.value),
     ratio: pairs("Mole ratio", "SrCO3=3, SrO=1", fields.ratio.value),
-    stock: await shelf(fields.stock.value),
+    stock: await shelf(fields.stock.value, reportShelf),
   };
 }
 
-export async function searchOptions(fields) {
+export async function searchOptions(fields, reportShelf) {
   return {
-    ...(await weighOptions(fields)),
+    ...(await weighOptions(fields, reportShelf)),
     top: fields.top.value.trim() || 5,
     exclude: fields.exclude.value,
     require: fields.require.value,

@@ -44,6 +44,7 @@ function weighingTable(sheet, onPaper) {
     const allowances = [
       line.purity < 1 && `${Number((100 * line.purity).toPrecision(8))}% pure`,
       line.excess > 0 && `${short(100 * line.excess)}% excess`,
+      !onPaper && line.lot && `lot ${line.lot}`,
       line.remark,
     ].filter(Boolean);
     return row("td", [
@@ -53,7 +54,7 @@ function weighingTable(sheet, onPaper) {
       [".number.wide", line.moles < 1 ? (1000 * line.moles).toPrecision(4) : (1000 * line.moles).toFixed(0)],
       [".number.mass", aligned(line.mass_g)],
       blank,
-      blank,
+      onPaper && [".blank", line.lot],
     ]);
   });
   const change = sheet.mass_loss_g < 0 ? "gain" : "loss";

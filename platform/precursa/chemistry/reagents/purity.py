@@ -1,0 +1,97 @@
+"""Purities and assays as catalogues and laboratories write them."""
+
+import re
+from collections.abc import Mapping
+
+from precursa.chemistry.elements import INDEX, molar_mass_g_mol
+from precursa.chemistry.formula import atoms_of
+from precursa.errors import InputError
+
+LEAST_PURITY = 1e-4  # no solution is sold thinner than this
+# A titration can give a little over 100%, and a catalogue's range often ends there.
+_OVER = 1.025
+# From here up, "99.9% La" is the share of the metals, not of the mass.
+_METALS_BASIS = 0.9
+
+_NUMBER = r"\d*\.?\d+"
+_SUBSTANCE = r"(?:[A-Z][a-z]?\d*)+(?![a-z])"
+_BOUND = r"(?i:[>≥≧=~≈]|min(?:imum|d)?\b\.?|ca\b\.|approx\w*\.?|about|at least|nlt)"
+_BY_MASS = r"(?i:(?:wt|mass|weight)\.? ?)"
+# What is not found in free text without a % or an N, as it could be anything.
+NINES = r"(?<![\w.])(?P<nines>[2-7]) ?N(?P<last>\d?)\+?(?!\w)"
+SHARE = (
+    rf"(?:\b(?P<before>{_SUBSTANCE})(?: content)? ?[:=]? ?)??(?P<most>(?:[<≤]=?|(?i:max\w*\.?)) ?)?(?:{_BOUND} ?)*"
+    rf"(?<![\w.])(?P<low>{_NUMBER})(?: ?%? ?(?:-|to) ?(?P<high>{_NUMBER}))? ?\+? ?{_BY_MASS}?%\+?"
+    rf"(?: ?\(?(?i:w/w|wt\b\.?|min\b\.?)\)?)?(?P<at_most> ?(?i:max)\w*\.?)?"
+    rf"(?:(?: ?\(?as | ?-| ?\(?)(?P<after>{_SUBSTANCE})(?: basis)?\)?)?"
+)
+
+
+def with_decimal_points(text: str) -> str:
+    """`98,5 %` as `98.5 %`, but not the comma of `BaCO3,99%` or `1,000 g`."""
+    text = re.sub(r"(?<![\w).,])(\d{1,3}),(\d{3}) ?(?=m?g\b)", r"\1\2 ", text)
+    number = r"(?=\+? ?(?:%|wt|[mk]?g\b|[-)]|$))"
+    return re.sub(rf"(?<![\w).,])(\d+),(\d+){number}", r"\1.\2", text).replace("–", "-").replace("−", "-")
+
+
+def read_purity(text: str, amounts: Mapping[str, float]) -> tuple[float | None, bool]:
+    """The mass fraction of the compound `amounts` that a text states, if any, and whether a metal's content gave it.
+
+    >>> cobalt_carbonate = {"Co": 1, "C": 1, "O": 3}
+    >>> [read_purity(text, cobalt_carbonate)[0] for text in ("ACS, min. 99,5%", "3N", "46% Co", "n/a")]
+    [0.995, 0.999, 0.928389, None]
+    """
+    text = with_decimal_points(text)
+    if shares := [share for found in re.finditer(SHARE, text) if (share := _share(found, amounts))]:
+        return min(shares)
+    if nines := re.search(NINES, text):
+        return float("0." + "9" * int(nines["nines"]) + nines["last"]), False
+    alone = rf"^(?:{_BOUND} ?)*({_NUMBER}(?:[eE][-+]?\d+)?)(?: ?- ?{_NUMBER})? ?\+?$"
+    among_words = r"(?<![\w.-])(9\d(?:\.\d+)?|0\.9\d+)(?![\w.%]| ?[nµμ]m)"
+    number = re.match(alone, text) or re.search(among_words, text)
+    return (_bare(float(number[1]), text) if number else None), False
+
+
+def admixture(text: str, amounts: Mapping[str, float]) -> str | None:
+    """The share of another compound that is too large for an impurity, as in `3% Y2O3`."""
+    for found in re.finditer(SHARE, text):
+        basis, is_limit = _basis(found), found["most"] or found["at_most"]
+        if basis and not is_limit and 2 <= float(found["low"]) < 90 and not basis.keys() - {"O", "H"} <= amounts.keys():
+            return found[0].strip()
+    return None
+
+
+def _basis(found: re.Match[str]) -> Mapping[str, float] | None:
+    """What it is a share of. Capitals alone are a grade, such as ACS."""
+    named = [atoms_of(word) for word in found.group("after", "before") if word and not re.fullmatch("[A-Z]{2,}", word)]
+    return next((atoms for atoms in named if atoms.keys() <= INDEX.keys()), None)
+
+
+def _bare(number: float, text: str) -> float:
+    if 0.2 <= number <= _OVER:
+        return min(number, 1.0)
+    if 20 <= number <= 100 * _OVER:
+        return min(round(number / 100, 12), 1.0)
+    raise InputError(f"the purity {text[:60]!r} is not like 99.9%, 0.999 or 3N")
+
+
+def _share(found: re.Match[str], amounts: Mapping[str, float]) -> tuple[float, bool] | None:
+    """None for the share of an impurity."""
+    if found["most"] or found["at_most"]:
+        return None
+    low, high = float(found["low"]) / 100, float(found["high"] or found["low"]) / 100
+    basis = _basis(found)
+    purity = low
+    if basis is not None:
+        marker = min(basis, key=lambda element: element in ("O", "H"))
+        if marker in amounts:
+            content = molar_mass_g_mol(basis) * amounts[marker] / basis[marker] / molar_mass_g_mol(amounts)
+            if not (low >= _METALS_BASIS and (len(basis) == 1 or low > content * _OVER)):
+                purity = round((low + high) / 2 / content, 6)
+            if purity > _OVER:
+                raise InputError(f"{found[0].strip()!r} is more than the {content:.1%} that the pure compound holds")
+        elif low < _METALS_BASIS:
+            return None
+    if not LEAST_PURITY <= purity <= _OVER:
+        raise InputError(f"the purity {found[0].strip()!r} is not from 0.01% to 100%")
+    return min(round(purity, 12), 1.0), purity != low

@@ -1,0 +1,69 @@
+"""The words that laboratories write around a reagent's name, as patterns. They are model-labelled."""
+
+import re
+
+from precursa.chemistry.elements import INDEX
+from precursa.chemistry.reagents.names import COUNTS
+from precursa.chemistry.reagents.purity import NINES, SHARE
+
+_HYDRATES = {"hemi": 0.5, "sesqui": 1.5, "hemipenta": 2.5, "tetradeca": 14, "hexadeca": 16, "octadeca": 18, **COUNTS}
+_GRAMS = {"mg": 0.001, "g": 1, "gm": 1, "gr": 1, "gram": 1, "kg": 1000, "kilogram": 1000, "lb": 453.59, "oz": 28.35}
+_LOOKS = """
+(?:nano|micro)?-?(?:powder(?:ed)?|particles?|crystal(?:s|line)?) granul(?:es|ar|ated) pellets? flakes? pieces? chunks?
+lumps? shot foam flowers foil wire rod ribbon ingots? turnings filings sponge beads? dust grains? metal(?:lic)?
+elemental solid nano (?:ultra-?)?fine coarse light heavy fumed fused amorphous calcined dried dry sublimed precipitated
+activated red yellow black white green brown gr[ae]y alpha beta gamma [α-ω] cubic hexagonal monoclinic tetragonal rutile
+anatase (?:ultra-?|extra.?|high.)?pur(?:e|ity|um|iss\\.?|ified) reagent(?:plus)? analytical analar technical tech\\.?
+battery optical electronic laboratory certified grade assay (?:trace.)?metals?.basis for.(?:analysis|synthesis)
+p\\.?a\\.? acs a\\.?r\\.? g\\.?r\\.? c\\.?p\\.? lr usp reo puratronic reacton emsure suprapur old new opened
+sigma(?:.aldrich)? aldrich alfa(?:.aesar)? merck fisher thermo acros strem fluka vwr tci wako kojundo aladdin macklin
+sinopharm
+"""
+
+# Those that may also stand before the name.
+DESCRIPTION = rf"(?i:{'|'.join(_LOOKS.split())})(?![\w])"
+WATER = (
+    rf"(?i:(?<![a-z])(?:(?P<count>{'|'.join(_HYDRATES)}|\d+(?:\.\d)?|[xn])[- ]?)?hydra?ted?\b"
+    r"|\banhyd\w*\.?|\bwater-free)"
+    r"|(?:(?<=[a-zA-Z]{3}[a-zE])[ ·.*•]+|(?<=,) |^(?=\d)| [x×] (?=\d))(?P<moles>\d+(?:\.\d)?|[xn]|) ?H2O\b"
+)
+# Beside the name of a metal, it names a pigment: white arsenic, cadmium yellow.
+COLOUR = r"(?i:white|red|yellow|green|brown)"
+BASIC = r"(?i:\b(?:mono|di|tri)?basic\b)"
+LOT = r'(?i:\b(?:lot|batch)\b(?: ?(?:no\b\.?|number))?)[ :#]*(?:"([^"]*)"|([\w./#-]+))'
+QUANTITY = rf"(?<![\w./])(?:(\d+) ?[x×] ?)?(\d*\.?\d+) ?((?i:{'|'.join(_GRAMS)}))s?\b(?!/)"
+SOLUTION = r"(?i:\bsol(?:ution|n)\b|\baq\b|\baqueous|\bin (?:water|H2O|\w+ol\b|dilute|\w+ acid))"
+# Not the 20% of `20% rutile`. With no % sign, only what cannot be a size or a count.
+_OF_SOMETHING_ELSE = r"(?! ?(?i:rutile|anatase|water|moisture|loss|excess))"
+PURITY = rf"(?>{SHARE}){_OF_SOMETHING_ELSE}|{NINES}|^[>≥]?9\d(?:\.\d+)?\+?$"
+_SIZE = r"[<~-]? ?\d[\d.-]* ?(?:[nµμum]m|mesh|microns?)\b"
+NOT_ONE_COMPOUND = (
+    r"(?i:doped|stabili[sz]ed|coated|mixture|\balloy|dispersion|suspension|slurry|paste|colloid|standard|\bsalt\b"
+    r"|complex|\bon (?:\w+ )?(?:carbon|charcoal|alumina|silica)|% in (?:\w+ )?oil|\b(?:mol|at|vol)\.? ?%|w/v"
+    r"|\b(?:m?g|mol)/m?l|enriched|atom ?%)|(?<![\w.])\d*\.?\d+ ?M\b|(?<![\w.])(?:\d*\.\d+|1) ?N\b"
+)
+STARTS_REMARKS = rf"{DESCRIPTION}|{NINES}|(?=[^A-Z]){SHARE}|{QUANTITY}|{SOLUTION}|{_SIZE}|[>≥]?9\d(?:\.\d+)?\+?$"
+
+
+def is_remark(text: str) -> bool:
+    """Whether a text can only describe the reagent before it."""
+    return text not in INDEX and bool(
+        re.match(rf"{STARTS_REMARKS}|{LOT}|{BASIC}|(?i:anhyd|(?:[\w.]+[- ]?)?hydrated?$)", text)
+    )
+
+
+def water_in(text: str) -> str:
+    """As in `Label.water`."""
+    if not (found := re.search(WATER, text)):
+        return ""
+    if found["moles"] is not None:
+        return found["moles"].replace("n", "x") or "1"
+    count = (found["count"] or "").lower()
+    if count in _HYDRATES:
+        return f"{_HYDRATES[count]:g}"
+    return count if count[:1].isdigit() else "x" if "hydrat" in found[0].lower() and found[0][0] not in "aA" else "0"
+
+
+def quantity_g(text: str) -> float | None:
+    found = re.search(QUANTITY, text)
+    return round(int(found[1] or 1) * float(found[2]) * _GRAMS[found[3].lower()], 9) if found else None

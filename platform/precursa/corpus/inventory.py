@@ -1,0 +1,234 @@
+"""The columns of a laboratory's inventory, and the bottle in each row."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
+from unicodedata import normalize
+
+from precursa.chemistry.elements import INDEX, VOLATILE, molar_mass_g_mol
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
+from precursa.chemistry.reagents import remarks as words
+from precursa.chemistry.reagents.bottles import SOLD_IN_WATER, Bottle, assay, label_remarks, stated_purity
+from precursa.chemistry.reagents.cas import CAS_NUMBER, forms_by_cas
+from precursa.chemistry.reagents.identity import reagent
+from precursa.chemistry.reagents.labels import Label, check_name, form_of, is_name, read_label, usual_form
+from precursa.chemistry.reagents.purity import with_decimal_points
+from precursa.errors import InputError
+from precursa.tables.table import Table
+
+FORMULA_COLUMN = ("formula", "formulas", "formulae", "chemical formula", "formula pretty", "pretty formula")
+_FORMULA = (*FORMULA_COLUMN, "mf", "formel", "summenformel", "formule")
+_NAME = tuple("reagent reagents precursor precursors chemical chemicals compound material substance name".split())
+_NAME += ("item", "product", "description", "stock")
+_CAS = ("cas", "cas no", "cas nr", "cas number", "cas rn", "cas registry number")
+IDENTITY_COLUMN = (*_NAME, *_FORMULA, *_CAS)
+
+_NOT_OF_THE_REAGENT = r"supplier|vendor|manufacturer|owner|user|location|room|\blab\b|group|contact"
+_HEADINGS = {
+    "purity": r"(?<!im)purity|assay|reinheit|puret|concentration|^conc\b|^(?:wt\.? ?)?%$",
+    "content": r"metal.*(?:content|assay|%)",
+    "grade": r"grade|quality|\bspec",
+    "impurity": r"impurit",
+    "water": r"hydrat|^form$",
+    "lot": r"\b(?:lot|batch|charge)(?:\b|_|n)",
+    "left": r"remain|\bleft\b|current|in stock|on hand|available",
+    "quantity": r"quantity|\bqty|amount|(?<!particle )(?<!grain )(?<!mesh )size|^(?:net )?(?:mass|weight)\b|menge",
+    "status": r"status|^state$",
+}
+_NO_AMOUNT = r"unit(?!.*size)|uom|min|max|order|date|price|cost|molar|g/mol"
+_BLANK = r"(?i)[\W_]*|n\W?a\W?|n\.?d\.?|none|null|nan|unknown|tb[dc]|not \w+|#n/a"
+_GONE = r"(?i)\b(?:empty|disposed|discarded|finished|used up|out of stock)\b"
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    header: list[str]
+    identity: dict[str, int]  # of the name, the formula and the CAS number, in the order that their water counts
+    kinds: dict[str, list[int]]  # by the keys of `_HEADINGS`
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        headings = [normalize("NFKC", text[:100]).strip().casefold() for text in table.header]
+        formulas, numbers = table.columns_like(*_FORMULA), table.columns_like(*_CAS)
+        names = [at for at in table.columns_like(*_NAME) if not re.search(_NOT_OF_THE_REAGENT, headings[at])]
+        names = [at for at in names if at not in formulas + numbers]
+        if not (names or formulas or numbers):
+            names = list(range(len(headings)))
+        candidates = {"name": names, "formula": formulas, "cas": numbers}
+        identity = {
+            kind: max(columns, key=lambda at: sum(holds_reagent(row.cells[at]) for row in table.sample))
+            for kind, columns in candidates.items()
+            if columns
+        }
+        kinds: dict[str, list[int]] = {kind: [] for kind in _HEADINGS}
+        for at, heading in enumerate(headings):
+            found = [kind for kind, pattern in _HEADINGS.items() if re.search(pattern, heading)]
+            if found and at not in identity.values():
+                kind = "content" if "content" in found and "basis" not in heading else found[0]
+                if kind not in ("left", "quantity") or not re.search(_NO_AMOUNT, heading.replace("remain", "")):
+                    kinds[kind].append(at)
+        return cls(table.header, identity, kinds)
+
+    def bottle(self, cells: list[str], notes: list[str]) -> Bottle:
+        """Adds to `notes` what it assumes."""
+        cells = [" ".join(cell[: MAX_CHARACTERS + 1].split()) for cell in cells]
+        for text in self._texts(cells, "status", "left", "quantity"):
+            if re.search(_GONE, text):
+                raise InputError(f"{self._called(cells)!r} is marked {text[:60]!r}")
+        labels = self._labels(cells, notes)
+        form = _agreed(labels, notes)
+        remarks = ", ".join(dict.fromkeys(filter(None, map(label_remarks, labels.values()))))
+        stated = [found for label in labels.values() if (found := stated_purity(label, form))]
+        stated += self._assays(cells, form, bool(re.search(words.SOLUTION, remarks)), notes)
+        form, purity = min(stated, key=lambda each: each[1], default=(form, 1.0))
+        lot = next(self._texts(cells, "lot"), "") or "".join(label.lot for label in labels.values())
+        masses_g = [*self._masses_g(cells), *(label.quantity_g for label in labels.values())]
+        quantity_g = next((mass_g for mass_g in masses_g if mass_g is not None), None)
+        if quantity_g == 0:
+            raise InputError(f"none of {form} is left")
+        return Bottle(form, purity, lot, quantity_g, remarks[:MAX_CHARACTERS])
+
+    def _texts(self, cells: list[str], *kinds: str) -> Iterator[str]:
+        return (cells[at] for kind in kinds for at in self.kinds.get(kind, ()) if not re.fullmatch(_BLANK, cells[at]))
+
+    def _called(self, cells: list[str]) -> str:
+        return next((cells[at][:60] for at in self.identity.values() if cells[at]), "")
+
+    def _labels(self, cells: list[str], notes: list[str]) -> dict[str, Label]:
+        """One for each cell that names the reagent. A name that is not known still tells its water and purity."""
+        texts = {
+            kind: cells[at]
+            for kind, at in self.identity.items()
+            if cells[at] in INDEX or not re.fullmatch(_BLANK, cells[at])
+        }
+        if "cas" in texts:
+            # A spreadsheet takes 7758-02-3 for a date.
+            number = re.search(CAS_NUMBER, re.sub(r"^(\d{4}-\d\d-)0(\d)\b.*", r"\1\2", texts["cas"]))
+            texts["cas"] = number[1] if number else texts["cas"]
+        labels = {kind: read_label(text) for kind, text in texts.items()}
+        if "formula" in labels:
+            labels["formula"] = replace(labels["formula"], name=_from_hill(labels["formula"].name))
+        errors = {}
+        for kind, label in labels.items():
+            try:
+                check_name(label)
+            except InputError as error:
+                errors[kind] = error
+        if len(errors) == len(labels):
+            raise errors.get("formula") or next(iter(errors.values()), InputError("it names no reagent"))
+        if "formula" in errors:
+            notes.append(f"the formula is passed over: {errors['formula']}")
+        known = {kind: label for kind, label in labels.items() if kind not in errors}
+        if "name" in errors or (len(known) > 1 and re.search(r"\bsalt\b", texts.get("name", ""))):
+            if re.search(words.NOT_ONE_COMPOUND, texts["name"].replace("salt", "")):
+                raise InputError(f"{texts['name'][:60]!r} is not one compound of known strength")
+            known.pop("name", None)
+            kept = tuple(remark for remark in labels["name"].remarks if "salt" not in remark)
+            known = {"name": replace(labels["name"], name=next(iter(known.values())).name, remarks=kept), **known}
+        for text in self._texts(cells, "water"):
+            if water := text if re.fullmatch(r"\d\d?(?:\.\d)?", text) else words.water_in(f", {text}"):
+                known = {"water": Label(next(iter(known.values())).name, water), **known}
+        return known
+
+    def _assays(self, cells: list[str], form: str, dissolved: bool, notes: list[str]) -> Iterator[tuple[str, float]]:
+        metals = [element for element in reagent(form).amounts if element not in VOLATILE]
+        for kind in ("purity", "content", "grade"):
+            for at in self.kinds.get(kind, ()):
+                text = with_decimal_points(normalize("NFKC", cells[at]))
+                is_number = re.fullmatch(r"[>≥~ ]*[\d.]+(?: ?- ?[\d.]+)? ?%?", text)
+                if re.fullmatch(_BLANK, text) or (kind == "grade" and not re.search(r"%|\dN|9\d", text)):
+                    continue
+                if kind == "content" and is_number and len(metals) == 1:
+                    share = f"{100 * float(text):g}" if re.fullmatch(r"0\.\d+", text) else text.rstrip("% ")
+                    text = f"{share}% {metals[0]}"
+                elif re.search(words.NOT_ONE_COMPOUND, text):
+                    raise InputError(f"{form} at {text[:60]!r} is not one compound of known strength")
+                assayed, purity = assay(text, form)
+                if purity is None:
+                    if kind != "grade" and not words.is_remark(text):
+                        notes.append(f"{form} is taken as pure, as {text[:60]!r} states no purity")
+                    continue
+                may_be_content = kind == "purity" and "purity" not in self.header[at].lower() and not dissolved
+                if may_be_content and is_number and len(metals) == 1:
+                    _refuse_metal_content(text, form, metals[0], purity)
+                yield assayed, purity
+
+    def _masses_g(self, cells: list[str]) -> Iterator[float | None]:
+        """What is left, then what there was. A number with no unit is a count of bottles."""
+        for at in (*self.kinds.get("left", ()), *self.kinds.get("quantity", ())):
+            beside = [after for after in range(at + 1, len(cells)) if re.search("(?i)unit|uom", self.header[after])]
+            heading = re.search(r"(?i)\b[mk]?g\b|\bgrams?\b", self.header[at].replace("_", " "))
+            unit = heading[0] if heading else cells[beside[0]] if beside else ""
+            yield 0.0 if cells[at] == "0" else words.quantity_g(with_decimal_points(f"{cells[at]} {unit}"))
+
+
+def holds_reagent(cell: str) -> bool:
+    """Not for the `B2` of a shelf or the `C` of a cupboard alone."""
+    label = read_label(cell.strip())
+    try:
+        check_name(label)
+    except InputError:
+        return False
+    return is_name(label.name) or not re.fullmatch(r"[A-Z]+[\d. -]*", label.name)
+
+
+def _agreed(labels: dict[str, Label], notes: list[str]) -> str:
+    """The name with either of the others outvotes the third, as those two are often filled in from each other."""
+    try:
+        form = form_of(list(labels.values()))
+    except InputError:
+        for odd in ("cas", "formula") if {"name", "formula", "cas"} <= labels.keys() else ():
+            if labels["name"].name in (labels["formula"].name, labels["cas"].name):
+                break
+            try:
+                form = form_of([label for kind, label in labels.items() if kind != odd])
+            except InputError:
+                continue
+            notes.append(f"read as {form}, which {labels[odd].name} is not")
+            return form
+        raise
+    written = labels.get("formula")
+    if (
+        written
+        and not (written.water or is_name(written.name))
+        and parse_target(written.name).key != parse_target(form).key
+    ):
+        notes.append(f"read as {form}, although the formula is given as {written.name}")
+    return form
+
+
+def _refuse_metal_content(text: str, form: str, metal: str, purity: float) -> None:
+    """Salts are often sold by their metal's share, which a column named Assay then holds."""
+    written = parse_target(form)
+    amounts = reagent(form).amounts if written.water is None else written.amounts
+    content = molar_mass_g_mol({metal: amounts[metal]}) / molar_mass_g_mol(amounts)
+    if purity < 0.7 and 0.7 < purity / content < 1.03 and reagent(form).name not in SOLD_IN_WATER:
+        advice = f"write '{purity:.0%} {metal}' or '{purity:.0%} pure'"
+        raise InputError(f"{text} may be the purity of {form} or its content of {metal}: {advice}")
+
+
+def _from_hill(text: str) -> str:
+    """Databases sort a formula's elements, and count a hydrate's water among them: CBaO3, H3LiO2."""
+    symbols = re.findall("[A-Z][a-z]?", text)
+    rest = [symbol for symbol in symbols if symbol not in ("C", "H")]
+    if not re.fullmatch(r"(?:[A-Z][a-z]?\d*){2,}", text) or rest != sorted(rest) or len(set(symbols)) < len(symbols):
+        return text
+    try:
+        key = parse_target(text).key
+    except InputError:
+        return text
+    return ({"H", "O"} <= set(symbols) and _hydrates().get(key)) or usual_form(text)
+
+
+@cache
+def _hydrates() -> dict[str, str]:
+    hydrates = {}
+    for form in forms_by_cas().values():
+        if found := re.fullmatch(r"(.+)·([\d.]*)H2O", form):
+            amounts, water = dict(reagent(found[1]).amounts), float(found[2] or 1)
+            amounts |= {"H": amounts.get("H", 0) + 2 * water, "O": amounts.get("O", 0) + water}
+            hydrates[Formula(form, amounts).key] = form
+    return hydrates

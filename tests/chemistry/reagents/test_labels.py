@@ -1,0 +1,115 @@
+import pytest
+
+from precursa.chemistry.reagents.bottles import Bottle, usual_hydrate
+from precursa.chemistry.reagents.cas import forms_by_cas, has_right_check_digit
+from precursa.chemistry.reagents.catalogue import ordinary_reagents
+from precursa.chemistry.reagents.identity import reagent
+from precursa.chemistry.reagents.lists import split_reagents
+from precursa.errors import InputError
+
+NAMES = """
+cobalt(II) nitrate hexahydrate = Co(NO3)2·6H2O; Cobalt (II) Nitrate, 6-Hydrate = Co(NO3)2·6H2O; Co nitrate = Co(NO3)2;
+COBALTOUS NITRATE HEXAHYDRATE = Co(NO3)2·6H2O; cobalt nitrate 6H2O = Co(NO3)2·6H2O; Co(NO3)2 x 6H2O = Co(NO3)2·6H2O;
+Iron (II, III) oxide = Fe3O4; iron oxide (III) = Fe2O3; iron III oxide = Fe2O3; Iron oxide (Fe2O3) = Fe2O3;
+iron chloride hexahydrate = FeCl3·6H2O; ferric sulphate = Fe2(SO4)3; IRON = Fe; TIN = Sn; red phosphorus = P;
+Sulphur, sublimed = S; caesium iodide = CsI; aluminium hydroxide = Al(OH)3; alpha-alumina = Al2O3; rutile = TiO2;
+vanadium pentoxide = V2O5; antimony trioxide = Sb2O3; chromium trioxide = CrO3; tricobalt tetraoxide = Co3O4;
+phosphorus pentasulfide = P2S5; boron carbide = B4C; lanthanum hexaboride = LaB6; boric acid = H3BO3;
+di-Ammonium hydrogen orthophosphate = (NH4)2HPO4; Potassium phosphate, monobasic = KH2PO4; barium peroxide = BaO2;
+ammonium molybdate tetrahydrate = (NH4)6Mo7O24·4H2O; Copper(II) carbonate, basic = Cu2CO3(OH)2; barium oxide = BaO;
+Zirconium(IV) oxynitrate hydrate = ZrO(NO3)2·xH2O; Praseodymium(III,IV) oxide = Pr6O11; D-(+)-Glucose = C6H12O6;
+copper nitrate hemi(pentahydrate) = Cu(NO3)2·2.5H2O; borax = Na2B4O7·10H2O; borax, anhydrous = Na2B4O7;
+titanium(IV) isopropoxide = Ti(OC3H7)4; 554-13-2 = Li2CO3; CAS 10026-22-9 = Co(NO3)2·6H2O; Super P = C;
+Ti(OiPr)4 = Ti(OiPr)4; Ca5(PO4)3(OH) = Ca5(PO4)3(OH); TiN = TiN; white lead = Pb3(CO3)2(OH)2
+"""
+
+
+@pytest.mark.parametrize(("text", "form"), [pair.strip().split(" = ") for pair in NAMES.split(";")])
+def test_names(text, form):
+    assert (Bottle(text).form, reagent(text)) == (form, reagent(form))
+
+
+@pytest.mark.parametrize(
+    ("text", "form", "purity"),
+    [
+        ("Li2CO3 (≥99%, Sigma)", "Li2CO3", 0.99),
+        ("Li2CO3 99.99%", "Li2CO3", 0.9999),
+        ("99.9% Li2CO3", "Li2CO3", 0.999),
+        ("SrCO3(2N)", "SrCO3", 0.99),
+        ("BaCO3 (98,5%)", "BaCO3", 0.985),
+        ("BaCO3,99.5%", "BaCO3", 0.995),
+        ("Titanium(IV) oxide, anatase, <25 nm, 99.7% trace metals basis", "TiO2", 0.997),
+        ("Lanthanum oxide (99.99%-La) (REO)", "La2O3", 0.9999),
+        ("CoCO3 (46% Co)", "CoCO3", 0.46 * 118.94 / 58.933),
+        ("Yttrium nitrate hydrate, 23% Y", "Y(NO3)3", 0.23 * 274.92 / 88.906),
+        ("phosphoric acid, 85 wt% in H2O", "H3PO4", 0.85),
+        ("TiO2 (20% rutile)", "TiO2", 1),
+        ("ZrO2 (Hf <2%)", "ZrO2", 1),
+    ],
+)
+def test_a_purity_on_the_label(text, form, purity):
+    assert (Bottle(text).form, Bottle(text).purity) == (form, pytest.approx(purity, rel=1e-4))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("iron oxide", "may be FeO, Fe2O3 or Fe3O4"),
+        ("copper chloride", "may be CuCl or CuCl2"),
+        ("ammonium phosphate", "may be NH4H2PO4"),
+        ("acetone", "not known"),
+        ("lithium nickel oxide", "not known"),
+        ("white arsenic", "not the element"),
+        ("554-13-3", "mistyped"),
+        ("64-17-5", "not one of an ordinary reagent"),
+        ("ZrO2, yttria stabilized", "not one compound"),
+        ("ZrO2 (3% Y2O3)", "mixture"),
+        ("Platinum, 10% on carbon", "not one compound"),
+        ("Boric acid, sodium salt", "not one compound"),
+        ("Sodium hydroxide solution, 1 M", "not one compound"),
+        ("HCl 2N", "normality"),
+        ("H3BO3 3%", "too low"),
+        ("Li2CO3 (5% excess)", "excess of an element"),
+        ("BaCO3 (strontium carbonate)", "not the same"),
+    ],
+)
+def test_what_is_not_one_known_reagent_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Bottle(text)
+
+
+def test_every_check_digit_is_right_and_ordinary_reagents_have_a_number():
+    assert all(map(has_right_check_digit, forms_by_cas()))
+    forms = set(forms_by_cas().values())
+    lacking = {form for one in ordinary_reagents() for form in (one.name, usual_hydrate(one)) if form} - forms
+    assert lacking == {"Pm2O3", "TcO2", "NpO2", "PuO2", "AmO2", "CmO2", "RaCO3", "Zr(NO3)4·5H2O"}
+
+
+@pytest.mark.parametrize(
+    "bottle",
+    [
+        Bottle("TiO2", 0.999, "MK-12/3", 250, "anatase, Sigma"),
+        Bottle("LiOH", 1, "A1, B2; 99%", 0.5, "anhydrous"),
+        Bottle("Mn(NO3)2", 0.45, remarks="solution"),
+        Bottle("Y(NO3)3·xH2O", 0.999, "0123"),
+        Bottle("Co", 0.998, "7 g"),
+    ],
+)
+def test_a_bottle_reads_back_from_its_text(bottle):
+    assert list(map(Bottle, split_reagents(str(bottle), any_remark=True))) == [bottle]
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("TiO2, anatase, BaCO3", ["TiO2, anatase", "BaCO3"]),
+        ("BaCO3, rutile, red phosphorus", ["BaCO3", "rutile", "red phosphorus"]),
+        ("Iron(II,III) oxide, 99+%; Barium Carbonate", ["Iron(II,III) oxide, 99+%", "Barium Carbonate"]),
+        ("lithium hydroxide, monohydrate + silica", ["lithium hydroxide, monohydrate", "silica"]),
+        ("554-13-2,513-77-9", ["554-13-2", "513-77-9"]),
+        ("CoCO3, 46% Co, 99% TiO2", ["CoCO3, 46% Co", "99% TiO2"]),
+        ("U, Pa, toxic", ["U", "Pa", "toxic"]),
+    ],
+)
+def test_a_remark_stays_with_its_reagent(text, parts):
+    assert split_reagents(text) == split_reagents(text, at_spaces=True) == parts
