@@ -27,6 +27,7 @@ class Formula:
     water: float | None = 0.0  # moles of hydrate water; None for xH2O, which also makes H unknown
     notes: tuple[str, ...] = ()  # assumptions and warnings for the user
     charges: dict[str, int] = field(default_factory=dict, hash=False)  # where stated: Eu2+, Eu²⁺ or Eu(II)
+    grouped: str = field(default="", compare=False)  # the anhydrous part with its groups, as typed: Na3V2(PO4)3
 
     @classmethod
     def of(cls, amounts: Mapping[str, float], unknown: frozenset[str] = frozenset()) -> "Formula":
@@ -41,12 +42,13 @@ class Formula:
 
     @property
     def reading(self) -> str:
-        """How the text was read, as a formula that parses back to the same amounts and unknowns."""
+        """How the text was read, as a plain formula that parses back to the same amounts and unknowns."""
         dry = self.anhydrous()
         if dry is self:
-            return _spell(self.amounts, self.unknown)
+            return self.grouped or _spell(self.amounts, self.unknown)
         count = "x" if self.water is None else "" if self.water == 1 else _number(self.water)
-        return _spell(dry.amounts, dry.unknown, f"·{count}H2O")
+        water = f"·{count}H2O"
+        return self.grouped + water if self.grouped else _spell(dry.amounts, dry.unknown, water)
 
     @property
     def key(self) -> str:
@@ -68,7 +70,7 @@ class Formula:
         if not left:
             return self
         unknown = self.unknown.intersection(left) - ({"H"} if self.water is None else set())
-        return Formula(_spell(left, unknown), left, unknown, charges=self.charges)
+        return Formula(_spell(left, unknown), left, unknown, charges=self.charges, grouped=self.grouped)
 
 
 def atoms_of(molecule: str) -> Counter[str]:

@@ -8,6 +8,7 @@ from precursa.chemistry.parser import expand_series, parse_formula, parse_target
 from precursa.errors import InputError
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("formulas.jsonl").read_text("utf-8").splitlines()]
+MISREAD = [json.loads(line) for line in Path(__file__).with_name("misreads.jsonl").read_text("utf-8").splitlines()]
 
 
 def table(text):
@@ -42,6 +43,15 @@ def test_labelled_mistakes(case):
             parse_target(case["input"])
 
 
+@pytest.mark.parametrize("case", MISREAD, ids=lambda case: case["input"])
+def test_formulas_from_real_tables(case):
+    if case["expect"] != "error":
+        assert parse_target(case["input"]).amounts == pytest.approx(case["expect"])
+        return
+    with pytest.raises(InputError):
+        parse_formula(case["input"])
+
+
 READINGS = r"""
 CaSO4.0.5H2O | CaSO4·0,5H2O | CaSO4.1/2H2O | CaSO4.½H2O | CaSO4 hemihydrate => CaSO4·0.5H2O
 K2CO3·1½H2O | K2CO3.1.5H2O => K2CO3·1.5H2O
@@ -65,7 +75,7 @@ Ni1/3Co2/3OOH => Ni1/3Co2/3O2H
 9LiFePO4·Li3PO4/C => Li12Fe9P10O40:C
 TiO2 (P25) | TiO2 P25 | TiO2(O3) => TiO2
 Pb(I)2 => PbI2
-Ca5(PO4)3(OH) => Ca5P3O13H
+Ca5(PO4)3(OH) => Ca5(PO4)3(OH)
 KTi(Nb)TaO5 => KTiNbTaO5
 Na2OLi2O => Na2Li2O2
 La1-xSrxMnO3 x=0.3 | La1-xSrxMnO3 with x = 0,3 | La(1-x)Sr(x)MnO3 [x=3/10] | La₁₋ₓSrₓMnO₃, x=30% => La0.7Sr0.3MnO3
@@ -92,11 +102,33 @@ Na2O-3SiO2 (NS3)-NaAlSi3O8 => Na3Si6AlO15
 NiCo2O4 (NCO) | NiCo2O4 NPs | NiCo2O4-NW | NiCo2O4 (2) | NiCo2O4 [12] | NiCo2O4 (300 K) => NiCo2O4
 Li2CO3 (Aldrich, 99+%) | Li2CO3(99.99 | Li2CO3(4 N => Li2CO3
 Li(OOCH)·H2O => LiCO2H·H2O
-Li3O(BF4) => Li3BOF4
+Li3O(BF4) => Li3O(BF4)
 K (SCN) => KSCN
 0.5BN-0.5SiC => B0.5N0.5Si0.5C0.5
 Fe(II,III)3O4 | Fe_3O_4 => Fe3O4
 NaYF4:Yb/Er (18/2 mol%) => NaYF4:Er,Yb
+Na3V2(PO4)3 | Na₃V₂(PO₄)₃ | Na3 V2 (PO4)3 | α-Na3V2(PO4)3 => Na3V2(PO4)3
+Co(NO3)2.6H2O | Co(NO3)2 hexahydrate => Co(NO3)2·6H2O
+Y(NO3)3·nH2O => Y(NO3)3·xH2O
+K3[Fe(C2O4)3] => K3[Fe(C2O4)3]
+Pb(Mg1/3Nb2/3)O3 => Pb(Mg1/3Nb2/3)O3
+YBa2Cu3O7-Z | Y1Ba2Cu3O7-Y | YBa2Cu3O7+X | YBa2Cu3O7-D | YBa2Cu3O(7-Y) | YBa~2~Cu~3~O~7-\d~ => YBa2Cu3O7
+YBa2Cu3O7-Y (Y=0.1) | YBa2Cu3OZ (Z=6.9) | YBa2Cu3O7-x (x=1e-1) => YBa2Cu3O6.9
+Bi2Sr2Ca1Cu2OY | Bi2Sr2CaCu2OX | Bi2Sr2CaCu2OZ | Bi2Sr2CaCu2OY (Bi2212) => Bi2Sr2CaCu2O~10.5
+La2-XSrXCuO4-Y | La2-YSrYCuO4 => La2CuO4:Sr
+Bi2Sr2Ca1-XYXCu2OY => Bi2Sr2CaCu2O~10.5:Y
+Fe1+YTe => Fe~1Te
+ClOY => ClYO
+Ba2Cu3O7Y => Ba2Cu3YO7
+BaTiO3-YMnO3 => Ba~1Ti~1Y~1Mn~1O~6
+YBa2Cu2.4Ni0.6S0.6Oz => YBa2Cu2.4Ni0.6S0.6O~9.9
+CaF2Ox | CaF2:O => CaF2:O
+ZnO USP | ZnO-USP | ZnO (USP) | ZnO, ACS | ZnO 4N | ZnO 500C | ZnO-500C | ZnO 500 °C 2 h => ZnO
+red P | black P => P
+La2O2 S => La2O2S
+(Ba.Sr)TiO3 | (Ba;Sr)TiO3 => Ba~0.5Sr~0.5TiO3
+Li3xLa2/3-xTiO3 (x=1/6) | Li(3x)La0.5TiO3 (x=1/6) => Li0.5La0.5TiO3
+Na1+xZr2SixP3-xO12 (x=1,5) => Na2.5Zr2Si1.5P1.5O12
 """
 
 
@@ -141,6 +173,31 @@ D2O => deuterium
 LiCoO2_1 => sample number
 4MgCO3 Mg(OH)2 5H2O => did you mean 4MgCO3·Mg(OH)2·5H2O?
 H3PO4 (85%) => purity
+BaTiO3_1200C | ZnO_500C | ZnO_S1 | TiO2_anatase | ZnO_01 => sample number or name
+ZnO500C => temperature
+Super P | Super-P | Super C65 | Super P Li | Vitamin C | Zeolite Y | Degussa P25 => trade name
+Y2O3 Eu | Si3N4 SPS | ZnS HIP | BaTiO3 No.1 | BaTiO3 S1 | TiO2 H2 | ZnO 325 => may be a label
+Cu 4N => purity or nitrogen
+PbZr.TiO3 => full stop
+CO3.2Li | CH2O3.Ba | Ba.2NO3 | MoO4.2Na | HNO3.1/2Sr => parts of a salt
+La1xSrxMnO3 | La1 xSrxMnO3 | La1·xSrxMnO3 | La2xSrxCuO4 (x=0.15) | SrFeO3δ | (1x)BaTiO3-xBiFeO3 => sign seems to be lost
+SrAl2O4:Eu2+,0.02Dy3 => did you mean SrAl2O4:Eu2+,0.02Dy3+?
+Ba1-xLaxTiO3 (x=0,1) | (100-x)TeO2-xZnO (x=0,10) => ambiguous
+Ba1-xLaxTiO3 (x=1%, 0.02, 3%) => only some values
+Ba1-xLaxTiO3 (x=1 wt%) => by weight
+BiOX => placeholder
+NaYF4:0.9Yb3+,0.2Er3+ => more Y than the host has
+Ca10(P04)6(OH)2 => did you mean Ca10(PO4)6(OH)2?
+ybco => did you mean YBa2Cu3O7?
+Y3Al5012:Ce | YAG:Ce => did you mean Y3Al5O12:Ce?
+Fe00.1 => did you mean Fe0.1?
+LaCo0.9Fe00.1O3 => did you mean LaCo0.9Fe0.1O3?
+La00.55Li0.35Ti03 => did you mean La0.55Li0.35TiO3?
+Fe(N03)3·9H20 => did you mean Fe(NO3)3·9H2O?
+La1-xSrxMn03 (x=0.3) => did you mean La1-xSrxMnO3 (x=0.3)?
+0.7BiFe03-0.3BaTiO3 | 0.7BFO-0.3BT => did you mean 0.7BiFeO3-0.3BaTiO3?
+3YSZ => did you mean (ZrO2)0.97(Y2O3)0.03?
+0.9KNN-0.1BZ => KNN is often K0.5Na0.5NbO3
 """
 
 
@@ -151,9 +208,11 @@ def test_a_mistake_is_refused_with_its_cause(text, cause):
     assert cause in str(raised.value)
 
 
-@pytest.mark.parametrize(("text", "meant"), [("SIO2", "SiO2"), ("NaCI", "NaCl"), ("CO3O4", "Co3O4")])
+@pytest.mark.parametrize(
+    ("text", "meant"), [("SIO2", "SiO2"), ("SIO2:0.01Eu", "SiO2:0.01Eu"), ("NaCI", "NaCl"), ("CO3O4", "Co3O4")]
+)
 def test_a_likely_slip_of_case_is_read_as_written_with_a_warning(text, meant):
-    assert f"did you mean {meant}?" in parse_formula(text).notes[0]
+    assert f"did you mean {meant}?" in parse_formula(text).notes[-1]
 
 
 @pytest.mark.parametrize(("text", "meant"), [("Pb(ZrTi)O3", "(Zr1/2Ti1/2)"), ("(CoFeNi)3O4", "(Co1/3Fe1/3Ni1/3)")])
@@ -179,6 +238,49 @@ def test_a_series_gives_one_target_for_each_value():
     assert readings("LixMO2 (M=Co, Ni; x=1,2)") == ["LiCoO2", "Li2CoO2", "LiNiO2", "Li2NiO2"]
     for text in ("BaTiO3", "Fe1-xO (x=0.1)", "Fe1-xO (x=0-0.1)", "Fe1-xO (x=a, b)", "((="):
         assert expand_series(text) == [text]
+
+
+@pytest.mark.parametrize(
+    "values",
+    ["(x = 0.1, 0.3, 0.5 mol%)", "(x=0.1%, 0.3, 0.5)", "x (mol%) = 0.1, 0.3, 0.5", "(x=0.1, 0.3 and 0.5) (at%)"],
+)
+def test_a_unit_written_once_holds_for_the_whole_series(values):
+    lanthanum = [parse_formula(each).amounts["La"] for each in expand_series(f"Ba1-xLaxTiO3 {values}")]
+    assert lanthanum == pytest.approx([0.001, 0.003, 0.005])
+
+
+def test_an_ambiguous_value_stays_so_within_a_series():
+    for member in expand_series("La1-xAxMnO3 (A=Ca, Sr; x=0,1)"):
+        with pytest.raises(InputError, match="ambiguous"):
+            parse_target(member)
+
+
+DOPED = """
+NaYF4:0.18Yb3+,0.02Er3+ | NaYF4:Yb3+0.18,Er3+0.02 | NaYF4:0.18Yb,0.02Er | NaY0.8F4:0.18Yb,0.02Er => NaY0.8Yb0.18Er0.02F4
+CaF2:0.05Eu3+ | CaF2:0.05Eu(III) | 0.05Eu³⁺:CaF2 | Ca0.95F2:0.05Eu3+ | Ca1-xF2:xEu3+ (x=0.05) => Ca0.95Eu0.05F2.05
+CaF2:0.05Eu2+ => Ca0.95Eu0.05F2
+Ca0.925F2:0.05Eu3+ => Ca0.925Eu0.05F2
+CaF2:0.01Eu2+,0.02Eu3+ => Ca0.97Eu0.03F2.02
+K2SiF6:0.05Mn4+ => K2Si0.95Mn0.05F6
+Y3Al5O12:0.06Ce³⁺ => Y2.94Ce0.06Al5O12
+Y2.94Al5O12:0.01Cr3+,0.06Ce3+ => Y2.94Al4.99Cr0.01Ce0.06O12
+Sr2MgSi2O7:0.01Eu2+,0.02Dy3+ => Sr1.97Eu0.01Dy0.02MgSi2O7.01
+BaMgAl10O17:0.1Eu2+,0.1Mn2+ => Ba0.9Eu0.1Mg0.9Mn0.1Al10O17
+CaWO4:0.05Eu3+,0.05Li+ => Ca0.9Eu0.05Li0.05WO4
+Y2O2S:0.05Eu3+ => Y1.95Eu0.05O2S
+PbSO4:0.01Eu2+ => Pb0.99Eu0.01SO4
+CaAlSiN3:0.02Eu2+ => Ca0.98Eu0.02AlSiN3
+SnO2:0.1F- => SnO1.95F0.1
+Ca0.98TiO3:0.02Pr3+ => Ca0.98TiPr0.02O3
+Y2O3:0.05Eu => Y2Eu0.05O3
+"""
+
+
+@pytest.mark.parametrize(("text", "reading"), table(DOPED))
+def test_an_ion_takes_the_site_nearest_in_size_and_charge(text, reading):
+    formula = parse_formula(text)
+    assert formula.reading == reading
+    assert formula.notes
 
 
 def test_stated_charges_are_kept():

@@ -1,5 +1,6 @@
 import math
 import random
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -20,6 +21,10 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # Weighted towards the letters that spell acronyms, numerals, ligands and hydrates.
 AWKWARD = "H B C N O F P S K V Y I O O H I V Li Si Al Ac Pr Cl Fe Cu Na Dy La Ti"
 PIECES = [*AWKWARD.split(), *"0123456789..,,()()[]--++//::·%xxyδ~^_=± ", "H2O", "(x=0.1)", "(x=", "²⁺", "□", "mol%"]
+
+
+def suggested(message):
+    return re.findall(r"did you mean (.*)\?", message)
 
 
 @given(COMPOSITIONS, st.sets(st.sampled_from(SYMBOLS), max_size=2))
@@ -71,6 +76,7 @@ def test_the_short_cut_equals_the_grammar():
             full = parser._read(text, strict=True)
             assert quick.amounts == pytest.approx(full.amounts, rel=1e-9), text
             assert (list(quick.amounts), quick.notes, quick.water) == (list(full.amounts), full.notes, full.water), text
+            assert parse_formula(full.reading).amounts == pytest.approx(full.amounts), text
     assert taken > 700
 
 
@@ -85,7 +91,27 @@ def test_any_text_is_read_or_refused_in_one_line():
             outcome = str(error)
         if isinstance(outcome, str):
             assert len(outcome.splitlines()) == 1
+            for meant in suggested(outcome):
+                assert parse_target(meant).amounts, text
         else:
             assert all(0 < amount < math.inf for amount in outcome.amounts.values()), text
             assert outcome.unknown <= outcome.amounts.keys(), text
-            assert outcome.reading
+            assert parse_target(outcome.reading).amounts.keys() == outcome.amounts.keys(), text
+
+
+@given(
+    st.sampled_from(["Y3Al5O12", "Ca10(PO4)6(OH)2", "La0.7Sr0.3MnO3", "Fe(NO3)3·9H2O", "0.7BiFeO3-0.3BaTiO3", "SiO2"]),
+    st.sampled_from([("O", "0"), ("0.", "00."), ("0.", "O."), ("i", "I"), ("a", "а"), ("l", "I"), ("e", "E")]),
+    st.sampled_from(["", "α-", "cubic "]),
+    st.sampled_from(["", ":Ce", ":0.02Eu³⁺,0.01Dy³⁺", ":xEu2+ (x=0.01)", " (99.9%)", " powder"]),
+)
+def test_a_suggestion_can_be_read_and_keeps_all_that_was_typed(formula, slip, before, after):
+    try:
+        said = " ".join(parse_target(before + formula.replace(*slip) + after).notes)
+    except InputError as error:
+        said = str(error)
+    for meant in suggested(said):
+        assert parse_target(meant).amounts
+        assert meant.startswith(before)
+        assert meant.endswith(after)
+        assert len(meant) >= len(before + formula + after)

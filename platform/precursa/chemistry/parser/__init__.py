@@ -1,28 +1,35 @@
 """Read a formula as a chemist writes it.
 
-A text passes through `typography`, `variables`, `labels` and `punctuation` to the `grammar`; `mistakes` names what is
-wrong with one that fails. A plain formula, which none of those steps would change, takes a short cut.
+A text passes through `typography`, `variables`, `labels` and `punctuation` to the `grammar`; `unknowns` and `dopants`
+settle the amounts that it leaves open. `mistakes` and `strays` name what is wrong with a text, and `suggestions`
+repairs it. A plain formula, which none of those steps would change, takes a short cut.
 """
 
 import itertools
 import math
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.formula import NEGLIGIBLE, Formula, with_nominal
+from precursa.chemistry.formula import Formula, with_nominal
+from precursa.chemistry.parser.dopants import on_their_sites
 from precursa.chemistry.parser.labels import without_charges, without_labels
-from precursa.chemistry.parser.mistakes import doubts, refuse_non_formula, refuse_strangers, refuse_typos
+from precursa.chemistry.parser.mistakes import (
+    ELEMENT,
+    likely_slip,
+    refuse_non_formula,
+    refuse_strangers,
+    refuse_typos,
+    shared_site,
+)
 from precursa.chemistry.parser.punctuation import STOP_BETWEEN_COMPOUNDS, punctuate
-from precursa.chemistry.parser.typography import plain_text, round_brackets
+from precursa.chemistry.parser.strays import REGISTRY_FORMULA, refuse_lost_charge, refuse_lost_sign, refuse_strays
+from precursa.chemistry.parser.suggestions import SlipError, explained
+from precursa.chemistry.parser.typography import plain_text, refuse_lookalikes, round_brackets
+from precursa.chemistry.parser.unknowns import with_free_variables, with_small_variables
 from precursa.chemistry.parser.variables import split_values
 from precursa.errors import InputError
-
-if TYPE_CHECKING:
-    from precursa.chemistry.parser.grammar import Evaluation
 
 MAX_CHARACTERS = 500
 MAX_AMOUNT = 1e6
@@ -32,7 +39,9 @@ _COUNT = r"(?:[1-9][0-9]?(?:\.[0-9]{1,8})?|0\.(?=0*[1-9])[0-9]{1,8})"
 _ATOM = rf"[A-Z][a-z]?+{_COUNT}?+"
 _PLAIN = re.compile(rf"(?:{_ATOM}|\((?:{_ATOM}){{2,}}\)(?!$){_COUNT}?+)++")
 # Plain to the eye, but perhaps a hydrate, a ligand, an oxidation state, an acronym or a slip.
-_DECEPTIVE = re.compile(r"H2[O0]|NH3|Ac|OPr|I[IV]|VI|\([A-Z]{3,}\)|ON$|BCO|BSC|KNN|^(?:[A-Z]+|..)\d*$")
+_DECEPTIVE = re.compile(r"H2[O0]|NH3|Ac|OPr|OY|I[IV]|VI|\([A-Z]{3,}\)|ON$|BCO|BSC|KNN")
+_SHORT = re.compile(r"(?:[A-Z]+|..)\d*")
+_GROUPED = re.compile(rf"(?:{ELEMENT}|[\d./)]|\((?!(?:{ELEMENT})\)))+")
 _TOKEN = re.compile(r"([A-Z][a-z]?|[()])([0-9.]*)")
 
 
@@ -60,14 +69,17 @@ def expand_series(text: str) -> list[str]:
         return [text]
     if not 1 < math.prod(map(len, values.listed.values())) <= MAX_SERIES:
         return [text]
-    clauses = [[f"{name}={value}" for value in listed] for name, listed in values.listed.items()]
+    as_typed = {name: [values.listed[name][0].replace(".", ",")] for name in values.or_listed}  # still ambiguous
+    clauses = [[f"{name}={value}" for value in listed] for name, listed in (values.listed | as_typed).items()]
     return [f"{formula} ({', '.join((*chosen, *values.ranges))})" for chosen in itertools.product(*clauses)]
 
 
 def _read_plain(text: str) -> Formula | None:
     if not (isinstance(text, str) and len(text) <= MAX_CHARACTERS and _PLAIN.fullmatch(text)):
         return None
-    if _DECEPTIVE.search(text) or STOP_BETWEEN_COMPOUNDS.search(text):
+    if _DECEPTIVE.search(text) or _SHORT.fullmatch(text):
+        return None
+    if "." in text and (STOP_BETWEEN_COMPOUNDS.search(text) or REGISTRY_FORMULA.fullmatch(text)):
         return None
     amounts: dict[str, float] = {}
     into = amounts
@@ -82,7 +94,7 @@ def _read_plain(text: str) -> Formula | None:
             into = amounts
         else:
             return None
-    return Formula(text, amounts, notes=doubts(text))
+    return Formula(text, amounts, notes=_doubts(text, text), grouped=text if "(" in text else "")
 
 
 def _read(text: str, *, strict: bool) -> Formula:
@@ -93,22 +105,38 @@ def _read(text: str, *, strict: bool) -> Formula:
     if not text.strip():
         raise InputError("the formula is empty")
     try:
-        formula = _interpret(text, strict)
+        formula, host = _interpret(text, strict)
     except InputError as error:
+        cause = _with_suggestion(error, text) if isinstance(error, SlipError) else error
         shown = text.strip()
-        raise InputError(f"cannot read {shown[:80] + '…' * (len(shown) > 80)!r}: {error}") from None
-    return replace(formula, amounts=dict(formula.amounts), charges=dict(formula.charges))  # the cache keeps its own
+        raise InputError(f"cannot read {shown[:80] + '…' * (len(shown) > 80)!r}: {cause}") from None
+    amounts, charges = dict(formula.amounts), dict(formula.charges)  # the cache keeps its own
+    return replace(formula, amounts=amounts, charges=charges, notes=formula.notes + _doubts(host, text))
+
+
+def _doubts(host: str, text: str) -> tuple[str, ...]:
+    """Warnings where the text is a formula as it stands, but another is likely to be meant."""
+    slip = likely_slip(host)
+    return (_with_suggestion(slip, text), *shared_site(host)) if slip else shared_site(host)
+
+
+def _with_suggestion(slip: SlipError, text: str) -> str:
+    return explained(slip, [" ".join(text.split()), plain_text(text)], lambda meant: _interpret(meant, strict=False))
 
 
 @lru_cache(maxsize=4096)  # the same hydrates are read again for every weighing
-def _interpret(text: str, strict: bool) -> Formula:
+def _interpret(text: str, strict: bool) -> tuple[Formula, str]:
+    """The formula, and its host as punctuated."""
     from precursa.chemistry.parser import grammar  # a plain formula should not wait for lark
 
-    body, values = split_values(plain_text(text))
+    if len(text) > MAX_CHARACTERS:
+        raise InputError("it is too long")  # a suggestion, which may have grown
+    refuse_lookalikes(plain := plain_text(text))
+    body, values = split_values(plain)
     if (count := math.prod(map(len, values.listed.values()))) > 1:
         raise InputError(f"it is a series of {count:,} targets, not one; give one value at a time")
-    notes: list[str] = []
-    charges: dict[str, int] = {}
+    notes = list(values.notes)
+    charges: list[tuple[str, int]] = []
     numbers = values.numbers(body)
     host, dopants = _host_and_dopants(values.substituted(body), "".join(numbers), notes, charges)
     trees = [grammar.parse(host), *(grammar.parse(dopant) for dopant, _ in dopants)]
@@ -124,35 +152,51 @@ def _interpret(text: str, strict: bool) -> Formula:
             evaluation.add_dopant(tree, percent)
         return evaluation
 
-    result = _with_free_variables(evaluate, free, values.ranges) if free else evaluate({})
+    result = with_free_variables(evaluate, free, values.ranges) if free else evaluate({})
+    values.refuse_ambiguous(body, lambda other: evaluate(dict.fromkeys(free, 0.0) | other))
     if strict and result.unknown:
         raise InputError(f"{result.gaps[0]}, so it has no exact composition")
     unknown = frozenset(result.unknown)
-    amounts = with_nominal({element: round(amount, 12) for element, amount in result.amounts.items()}, unknown)
+    placed = on_their_sites(result.amounts, result.dopants, charges, notes) if result.dopants else result.amounts
+    amounts = with_nominal({element: round(amount, 12) for element, amount in placed.items()}, unknown)
     if max(amounts.values()) > MAX_AMOUNT:
         raise InputError(f"an amount is over {MAX_AMOUNT:,.0f}")
     if unknown:
         why = "; ".join(dict.fromkeys(result.gaps))
         notes.insert(0, f"No masses, because {why}. A nominal amount is assumed for {', '.join(sorted(unknown))}.")
-    notes += [*result.notes, *doubts(host)]
-    return Formula(text, amounts, unknown, result.water, tuple(dict.fromkeys(notes)), charges)
+    grouped = "" if dopants or result.notes else _with_groups(host, plain)
+    said = tuple(dict.fromkeys(notes + result.notes))
+    return Formula(text, amounts, unknown, result.water, said, dict(charges), grouped), host
+
+
+def _with_groups(host: str, typed: str) -> str:
+    """The host without its water, if it was typed as only elements, numbers and groups, and reads the same alone."""
+    dry = re.sub(r"·[\d./xn]*H2O$", "", host)
+    if "(" not in dry or not _GROUPED.fullmatch(dry):
+        return ""
+    if typed.replace("[", "(").replace("]", ")") == dry:  # K3[Fe(C2O4)3]
+        return typed
+    return dry if dry in typed.replace(" ", "") and _read_plain(dry) else ""  # β-Ca3(PO4)2, Co(NO3)2.6H2O
 
 
 def _host_and_dopants(
-    body: str, named: str, notes: list[str], charges: dict[str, int]
+    body: str, named: str, notes: list[str], charges: list[tuple[str, int]]
 ) -> tuple[str, list[tuple[str, bool]]]:
     """The punctuated host, and each punctuated dopant with whether it came with a percentage."""
     refuse_non_formula(body)
     body = re.sub(r":(?= ?[\d.]* ?H2O$)", "·", without_labels(body, notes))
-    # Other letters are variables only where they must be, or any word would be a formula.
-    implied = re.findall(r"(?:(?:^|[-+±·.]) ?[\d.]*|(?=n ?H2O))([a-df-z])(?![a-z])", body)
-    letters = "".join(("xyz", named, *implied))
     host, colon, rest = body.partition(":")
-    pieces = [(without_charges(host.strip(), charges, dopants=False), False)]
+    host = with_small_variables(host.strip(), notes)
+    refuse_strays(host)
+    # Other letters are variables only where they must be, or any word would be a formula.
+    implied = re.findall(r"(?:(?:^|[-+±·.]) ?[\d.]*|(?=n ?H2O))([a-df-z])(?![a-z])", host + colon + rest)
+    letters = "".join(("xyz", named, *implied))
+    pieces = [(without_charges(host, charges, dopants=False), False)]
     if colon:
         rest = re.sub(r"\([\d.]+(?: ?[/:] ?[\d.]+)+ ?(?:mol|at|wt)?\.? ?%\)$", "", rest)  # Yb/Er (18/2 mol%)
         rest = re.sub(r"(?<![\d.])0,(?=\d)", "0.", without_charges(rest.strip(), charges, dopants=True))
         for item in re.split(r"[,;:&]| and |/(?!\d+ ?$)(?<!\d/)|/(?= ?[A-Z])", rest):
+            refuse_lost_charge(item.strip())
             bare, percent = re.subn(r"\(?(?:[\d.]+|[xyz]) ?(?:(?:mol|at|wt|mass)e?\.? ?)?%\)?", "", item)
             pieces.append((bare, percent > 0))
     punctuated = []
@@ -161,39 +205,8 @@ def _host_and_dopants(
             raise InputError("a host or a dopant is missing beside the colon" if colon else "it names no element")
         compact = punctuate(round_brackets(piece.strip()), notes)
         refuse_non_formula(compact)
+        refuse_lost_sign(compact, host + rest)
         refuse_strangers(compact, letters)
         refuse_typos(compact)
         punctuated.append((compact, is_percent))
     return punctuated[0][0], punctuated[1:]
-
-
-def _with_free_variables(
-    evaluate: Callable[[dict[str, float]], "Evaluation"], free: frozenset[str], ranges: tuple[str, ...]
-) -> "Evaluation":
-    """Take each variable with no value as zero. What it alone brings in is then a trace of unknown amount."""
-    for trial in (0.0, 0.5, 2.0):  # zero leaves nothing of FexOy
-        start = dict.fromkeys(free, trial)
-        try:
-            result = evaluate(start)
-        except InputError:
-            if trial == 2:
-                evaluate(dict.fromkeys(free, 0.0))
-                raise
-            continue
-        if any(amount > NEGLIGIBLE for element, amount in result.amounts.items() if element != "O"):
-            break
-    absent = {element for element, amount in result.amounts.items() if amount <= NEGLIGIBLE}
-    for name in sorted(free):
-        # The others move too, so that the y of (Sr1-yCay)x counts and the x of Ax-y leaves nothing negative.
-        near = {other: trial + 1e-3 * 0.4**rank for rank, other in enumerate(sorted(free))}
-        before, after = evaluate(near).amounts, evaluate(near | {name: near[name] * 1.01}).amounts
-        moved = {element for element in after if abs(after[element] - before[element]) > 1e-13}
-        if not moved:
-            continue
-        if not (trial or moved & absent) and (moved == {"O"} or name == "d" or name > "z"):
-            result.notes.append(f"{name} is taken as 0, so the amount of {', '.join(sorted(moved))} is nominal.")
-            continue
-        result.unknown |= moved & absent or moved
-        bounded = any(name in clause for clause in ranges)
-        result.gaps.append(f"{name} has a range, not one value" if bounded else f"{name} has no value")
-    return result

@@ -77,6 +77,7 @@ class Evaluation:
     amounts: Amounts = field(default_factory=lambda: defaultdict(float))
     unknown: set[str] = field(default_factory=set)
     water: float | None = 0.0
+    dopants: list[Amounts] = field(default_factory=list)  # those whose amounts are given, which `amounts` includes
     gaps: list[str] = field(default_factory=list)  # why an amount is unknown
     notes: list[str] = field(default_factory=list)
 
@@ -110,8 +111,9 @@ class Evaluation:
             elif percent or amount >= 1:  # NaYF4:20Yb is a percentage too
                 self._add_unknown(self.amounts, term.amounts, _PERCENTAGE)
             else:
-                _add(self.amounts, term.amounts, 1 if term.share is None else term.share)
-                self.notes.append("A dopant's amount is added to the host as written; nothing is taken off for it.")
+                self.dopants.append(defaultdict(float))
+                for total in (self.amounts, self.dopants[-1]):
+                    _add(total, term.amounts, 1 if term.share is None else term.share)
 
     def _mixture(self, children: list[Any]) -> Amounts:
         terms = [self._term(node, join) for join, node in zip(["", *children[1::2]], children[::2], strict=True)]

@@ -20,17 +20,24 @@ _MEANINGFUL = (
     r"(?i)dop|substit|stabili|modif|activated|coat|(?<!an)hydr[ao]|deficien|(?<!ald)rich\b|poor|excess|with|plus"
     r"|lithiat|sodiat|reduced|\bwt\b"
 )
+_GRADE = r"USP|[BCEHJS]P|UHP|NF|FCC|ACS|[AGL]R|HPLC|[AC]\.[RP]|p\.a"
+# The words that may stand before a lone capital: red P is phosphorus, but Super P and Zeolite Y are names.
+_FORM_OF_ELEMENT = (
+    r"(?i)black|white|yellow|violet|amorphous|.*crystalline|elementa[lr]y?|metal(?:lic)?|.*pur(?:e|ity|ified)|.*sublimed"
+    r"|powder(?:ed)?|nano.*|.*graphit.*|glassy|solid|fullerene|boron|carbon|sul(?:f|ph)ur|phosphorus|iodine|potassium"
+    r"|vanadium|yttrium|tungsten|uranium|alpha|beta"
+)
 _STACKING = r"(?:O?P|O|T)'?\d'?"
 _PREFIX = (
     rf"(?:[α-ω]'*\d? ?-?|(?:{_STACKING}(?:[/+]{_STACKING})*|\d{{1,2}}[HRTCM][a-d]?'*|[HL][TP]|TT?|[RM]|[a-w]"
-    rf"|L1[02]|B20?|A15|C1[45]|D0\d\d?|[Ee]ta|{_WORD}) ?-|\w+[- ](?:type|phase)|{_WORD}(?= )|\(\d ?N\))"
+    rf"|L1[02]|B20?|A15|C1[45]|D0\d\d?|[Ee]ta|{_WORD}) ?-|\w+[- ](?:type|phase)|{_WORD}(?= )|[Rr]ed(?= P)|\(\d ?N\))"
     rf" ?(?=[A-Z(\[α-ω]|{_WORD}|\d\D)"
 )
 _REMARK = (
     r"s|l|g|aq|cr|am|[α-ω]'*|[ABMRT]\d?|[HL][TP]|\dN\d?\+?|\d+[HRTC]|[AG]R|ACS|[fb]cc|hcp|mp-\d+|(?:[A-Z][a-z]?-?)?\d{3,}"
     r"|[PFIRC](?:[-\d/]*[a-dmn]){2,}|[PFIRC]-?\d+/?[a-dmn]\d?|[PIR]-\d|[^()]*(?:[a-z]{4}|\d ?[nμ]m)[^()]*"
     r"|[^()]*\b9\d[\d.,+ ]*%[^()]*|9\d\.\d+|[AC]\.[RP]\.?|(?:in )?(?:mol|at)\.? ?%"
-    r"|[\d.]+ ?(?:°? ?C|K|h|GPa)"
+    rf"|[\d.]+ ?(?:°? ?C|K|h|GPa)|{_GRADE}"
 )
 _ABBREVIATION = re.compile(r"(?<=\S)( ?)[(\[]([A-Z][A-Z\d-]+)[)\]](?=$| ?[-+·/] ?[\w(\[])")
 _GROUP = r"O?OH|H?COOH?|OOCH|[IV]+|(?:[A-Z]\d?)*[OFH]\d"
@@ -57,6 +64,13 @@ def without_labels(text: str, notes: list[str]) -> str:
     while (label := re.match(_PREFIX, text) or _last_label(text)) and not re.search(_MEANINGFUL, label[0]):
         dropped.append(label[0].strip(" -,()[]"))
         text = text[: label.start()] + text[label.end() :]
+        named = (
+            label.start() == 0
+            and re.fullmatch(_WORD, dropped[-1])
+            and re.match(r"[A-Z]\d*(?:$| \(| [A-Z]?[a-z]+$)", text)
+        )
+        if named and not re.fullmatch(_FORM_OF_ELEMENT, dropped[-1]):
+            raise InputError(f"{label.string} is a trade name or a label, not a formula; write the elements alone")
     if dropped:
         notes.append(f"Taken as a label, not as part of the composition: {', '.join(dropped)}.")
     if share := re.fullmatch(r"[^:]+[ (]([\d.]+ ?(?:wt\.? ?)?%)\)?", text):
@@ -71,7 +85,7 @@ def without_labels(text: str, notes: list[str]) -> str:
     if lone := re.search(rf"(?<=[\w)]) ?\((?![IV]\))({ELEMENT})\)(?=[A-Z(]|$)", text):
         notes.append(f"({lone[1]}) is read as one atom, not as a label or a substitute for what precedes it.")
     left, colon, right = text.partition(":")
-    ions = rf"(?:(?:[\d.]+ ?(?:mol|at)?\.? ?% ?)?(?:{ELEMENT})(?:\d?\+|\^\{{\d?\+\}})?[ ,/]*)"
+    ions = rf"(?:(?:[\d.]+ ?(?:(?:mol|at)?\.? ?% ?)?)?(?:{ELEMENT})(?:\d?\+|\^\{{\d?\+\}})?[ ,/]*)"
     if colon and len(re.findall("[A-Z]", re.split("[,/]", right)[0])) > 1:
         parts = re.split("[,/]", left)
         if all(re.fullmatch(ions, part.strip()) for part in parts):
@@ -79,7 +93,7 @@ def without_labels(text: str, notes: list[str]) -> str:
     return text
 
 
-def without_charges(text: str, charges: dict[str, int], *, dopants: bool) -> str:
+def without_charges(text: str, charges: list[tuple[str, int]], *, dopants: bool) -> str:
     """Move charges and oxidation states from the text into `charges`. A host that is an ion is refused."""
     roman = "|".join(_ROMAN)
     text = re.sub(rf" ?\((?=[^)]*I[IV])(?:{roman})(?:[,/] ?(?:{roman}))+\)", "", text)  # Fe(II,III) has no one charge
@@ -99,7 +113,7 @@ def without_charges(text: str, charges: dict[str, int], *, dopants: bool) -> str
     marks = list(re.finditer(rf"(?:({ELEMENT})[\d. ]*)?\^\{{(?:(\d?) ?([+-])|({roman}))\}}", text))
     for mark in marks:
         if mark[1]:
-            charges[mark[1]] = _ROMAN[mark[4]] if mark[4] else int(mark[3] + (mark[2] or "1"))
+            charges.append((mark[1], _ROMAN[mark[4]] if mark[4] else int(mark[3] + (mark[2] or "1"))))
     alone = marks and len(re.findall("[A-Z]", re.sub(r"\^\{.*?\}", "", text))) == 1
     one_sign = len({mark[3] for mark in marks} - {None}) == 1
     if not dopants and (alone or (one_sign and marks[-1][3] and marks[-1].end() == len(text))):
@@ -120,6 +134,12 @@ def _last_label(text: str) -> re.Match[str] | None:
     if label := re.search(r"(?<=\d)(?: \(\d\d?\)| ?\[\d+(?:[-,] ?\d+)*\])$", text):  # a sample number or a citation
         return label
     if label := re.search(r"(?<=\S)[- ](?:N[PWSFRT]|QD|HEA)s?$", text):  # nanoparticles, wires, sheets
+        return label
+    if label := re.search(rf"(?<=\S)(?:,? |-)(?:{_GRADE})$", text):  # ZnO USP
+        return label
+    if label := re.search(r"(?<=\S) ?[-, @/] ?\d{3,4} ?(?:[°o]? ?C|K)(?:[-, /]+\d+ ?h)?$", text):  # BaTiO3-1200C
+        return label
+    if re.match(r"\S+[A-Z]\S* \S+$", text) and (label := re.search(r",? [2-6]N5?$", text)):  # ZnO 4N
         return label
     if label := re.search(r"(?<=O\d)(?: ?\([A-Z]'?\d\d?\)| [A-Z]\d\d)$", text):  # NaFeO2 (O3), TiO2 P25
         return label

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from precursa.chemistry.acronyms import ACRONYMS, expansion, is_acronym
 from precursa.chemistry.elements import INDEX, NON_METALS, SYMBOLS
+from precursa.chemistry.parser.suggestions import SlipError
 from precursa.errors import InputError
 
 ELEMENT = "|".join(sorted(SYMBOLS, key=len, reverse=True))
@@ -17,6 +18,7 @@ _NEVER_MEANT = {"He", "Ne", "Ar", "Kr", "Xe", "Tc", "Pm", "Po", "At", "Rn", "Fr"
 _SLIP = re.compile(
     r"(?:[SNBC]I|CU|[PSN]B|[SI]N|CS|SC(?!N)|HF(?=\d*O)|YB(?=2O)|CO(?=O\d|\d*\.\d|\d+(?:O|Fe))|(?<=[a-z])CO(?=2$))(?![a-w])"
 )
+_LAST_ZERO = re.compile(r"(?:(?<=[A-Za-z])|(?<=[a-z][1-9]))0(?=[1-9]$)")
 _BARE_SITE = re.compile(r"\(((?:[A-Z][a-w]|Dy|[KUVWY]){2,})\)")
 
 
@@ -25,6 +27,9 @@ def refuse_non_formula(text: str) -> None:
     if re.fullmatch(r"(?i)(?:mp|mvc|icsd|cod|oqmd|jvasp|cas|pdf)[- #:]+[\w-]+|\d+-\d\d-\d", text):
         raise InputError("it is a database identifier, not a formula")
     terms = re.findall(r"(?:^|[|@·])(?:[\d.xy]+|\([^A-Z]+\))?([A-Z][^|@·]*)", text)
+    if zirconia := re.fullmatch(r"(\d\d?)YSZ", text):  # the number is the mol% of yttria, not a multiplier
+        yttria = int(zirconia[1]) / 100
+        raise SlipError(f"{text} is an acronym, not a formula", text, f"(ZrO2){1 - yttria:g}(Y2O3){yttria:g}")
     for term in terms:
         is_short = len(terms) > 1 and re.fullmatch("[A-Z]{2}", term) and not re.fullmatch(_TWO_CAPITALS, term)
         if is_short or is_acronym(term):
@@ -36,23 +41,19 @@ def refuse_typos(text: str) -> None:
     if re.search(r"\d[.,]\d+[.,]\d", text):
         raise InputError("an amount has two decimal points")
     if lost := re.search(r"(?<=[A-Za-z)])(\d)(\d+)(H2O)$", text):
-        meant = _with(lost, r"\1·\2\3")
-        raise InputError(f"the dot before the water is missing; did you mean {meant}?")
+        raise _slip("the dot before the water is missing", lost, r"\1·\2\3")
     if lost := re.search(r"^(\d+([A-Z][a-z])CO3)(?=\2\(OH\))", text):
-        raise InputError(f"the dot after the carbonate is missing; did you mean {_with(lost, lost[1] + '·')}?")
-    zero = re.search(r"(?:(?<=[·|.\dxn]H2)|(?<=^H2))0$|(?<=[A-Za-z(])0(?=H(?![a-w]))", text)
-    if "O" not in text.replace("H2O", ""):
-        zero = zero or _zero_for_oxygen(text)
-    if zero:
-        meant = _with(zero, "O")
-        raise InputError(f"a zero stands where the letter O belongs; did you mean {meant}?")
-    if zero := re.search(r"(?<![\d.])0+(?=\d)", text):
-        meant = _with(zero, "0" if text[zero.end() :].startswith("0.") else "0.")
-        raise InputError(f"an amount has a leading zero, so a decimal point is missing; did you mean {meant}?")
+        raise _slip("the dot after the carbonate is missing", lost, r"\1·")
+    if zero := _zero_for_oxygen(text):
+        raise _slip("a zero stands where the letter O belongs", zero, "O")
+    if zero := re.search(r"(?<![\d.])0+(?=0\.|[1-9]\d*\.)", text):  # Fe00.1
+        raise _slip("an amount has a zero too many", zero, "")
+    if zero := re.search(r"(?<![\d.])0(?=\d)", text):  # Ca03, Eu005
+        raise _slip("an amount has a leading zero, so a decimal point is missing", zero, "0.")
     if label := re.search(r"(?<=\d)-[1-9][\d.]*$", text):
         raise InputError(f"it ends in {label[0]}, which is a sample number or a negative amount")
     if re.search(r"O\.\d", text):
-        raise InputError(f"the letter O stands where a zero belongs; did you mean {text.replace('O.', '0.')[:80]}?")
+        raise SlipError("the letter O stands where a zero belongs", text, re.sub(r"O(?=\.\d)", "0", text))
 
 
 def refuse_strangers(text: str, variables: str) -> None:
@@ -63,36 +64,45 @@ def refuse_strangers(text: str, variables: str) -> None:
     odd = re.search(r"[A-Za-z]+", re.sub(rf"(?:{ELEMENT})(?![a-z]{{2}})|[{variables}](?![a-z])|%[a-z]", "#", text))
     if not odd:
         return
+    acronyms = (name for name in (*ACRONYMS, text.upper()) if name.lower() == text.lower() and expansion(name))
+    if acronym := next(acronyms, None):  # ybco, nmc811
+        raise SlipError(f"{text} is an acronym or a label, not a formula", text, expansion(acronym))
     # In many fonts l and I look the same.
     meant = recased(text) or recased(text.replace("AI", "al").lower()) or recased(re.sub("(?<![ACT])l", "i", text))
     if re.fullmatch("[a-z]{3,}|[A-Z][a-z]{3,}", text) and not (meant and len(text) <= 5):
         raise InputError("it is a word, not a formula; write the elements and their amounts, as in BaTiO3")
     if not re.search("[A-Z]", text):
-        raise InputError(f"lower case is ambiguous (Co or CO); {_hint(meant, 'capitalise the elements')}")
+        raise SlipError("lower case is ambiguous (Co or CO)", text, meant, "capitalise the elements")
     if re.search(r"D(?![a-z])", text) and not meant:
         raise InputError("D is not an element here: deuterium is not told from hydrogen")
     if placeholder := re.search(_PLACEHOLDER, text):
         name = placeholder[0]
         meant = meant if len(name) == 1 else None
-        advice = _hint(meant, f"name the element, as in ({name}={'Cl' if name == 'X' else 'La'})")
-        raise InputError(f"{name} is a placeholder, not an element; {advice}")
+        advice = f"name the element, as in ({name}={'Cl' if name == 'X' else 'La'})"
+        raise SlipError(f"{name} is a placeholder, not an element", text, meant, advice)
     symbols = re.findall(r"[A-Z][a-z]*|[a-z]+", text)
     stranger = next((s for s in symbols if not re.fullmatch(rf"(?:{ELEMENT})?[{variables}]?", s)), odd[0])
-    raise InputError(f"{stranger[:30]} is not an element" + (f"; did you mean {meant}?" if meant else ""))
+    raise SlipError(f"{stranger[:30]} is not an element", text, meant)
 
 
-def doubts(text: str) -> tuple[str, ...]:
-    """Warnings where the text is a formula as it stands, but another is likely to be meant."""
-    found = []
-    if slip := _SLIP.search(text):
-        pair = slip[0]
-        meant = "Cl" if pair == "CI" else "CoO" if pair == "CO" and text[slip.end() :] == "2" else pair.title()
-        found.append(f"{pair} is read as the two elements {pair[0]} and {pair[1]}; did you mean {_with(slip, meant)}?")
-    for site in _BARE_SITE.findall(text):  # Sr2(FeMo)O6 has one atom of each, but Pb(ZrTi)O3 has one in all
+def likely_slip(text: str) -> SlipError | None:
+    """SIO2 is a formula as it stands, but SiO2 is likely to be meant."""
+    if not (slip := _SLIP.search(text)):
+        return None
+
+    def meant(pair: re.Match[str]) -> str:
+        return "Cl" if pair[0] == "CI" else "CoO" if pair[0] == "CO" and text[pair.end() :] == "2" else pair[0].title()
+
+    return SlipError(f"{slip[0]} is read as the two elements {' and '.join(slip[0])}", text, _SLIP.sub(meant, text))
+
+
+def shared_site(text: str) -> tuple[str, ...]:
+    """A warning, since Sr2(FeMo)O6 has one atom of each metal but Pb(ZrTi)O3 has one in all."""
+    for site in _BARE_SITE.findall(text):
         if NON_METALS.isdisjoint(metals := re.findall("[A-Z][a-z]?", site)):
             shared = "".join(f"{metal}1/{len(metals)}" for metal in metals)
-            return *found, f"({site}) is read as one atom of each; if they share one site equally, write ({shared})."
-    return tuple(found)
+            return (f"({site}) is read as one atom of each; if they share one site equally, write ({shared}).",)
+    return ()
 
 
 def recased(text: str) -> str | None:
@@ -107,8 +117,8 @@ def recased(text: str) -> str | None:
         if symbols is None:
             return None
         runs[index] = symbols + "O" * oxide
-    meant = "".join(runs).replace("|", "-")
-    return None if meant == text else meant[:80]
+    meant = "".join(runs)
+    return None if meant == text else meant
 
 
 @lru_cache(maxsize=256)
@@ -124,6 +134,16 @@ def _as_symbols(letters: str) -> str | None:
 
 def _zero_for_oxygen(text: str) -> re.Match[str] | None:
     """BaTi03, Zn0, Cu20, Fe203 and Li4Ti5012, but not the glass Ge85Te105."""
+    water_or_hydroxide = r"(?:(?<=[·|.\dxn]H2)|(?<=^H2))0$|(?<=[A-Za-z(])0(?=H(?![a-w]))"
+    if zero := re.search(rf"{water_or_hydroxide}|(?:(?<=\([A-Z])|(?<=\([A-Z][a-z]))0(?=[2-4]\))", text):  # (P04)
+        return zero
+    for term in re.finditer(r"[^|·@]+", text):  # each part of 0.7BiFe03-0.3BaTiO3 needs its own oxygen
+        if len(term[0]) < len(text) and "O" not in term[0] and (zero := _LAST_ZERO.search(text, *term.span())):
+            return zero
+    if "." not in text and (zero := re.search(r"(?<=[A-Za-z])0(?=[1-9]$)", text)):  # Bi2O2C03
+        return zero
+    if "O" in re.sub(r"H2O|OH(?![a-z])", "", text):
+        return None
     if re.fullmatch(r"(?:Li|Na|K|Rb|Cs|Cu|Ag|Tl)20|(?:[A-Z][a-z]?)+0", text):
         return re.search("0$", text)
     glass = re.search(r"(?<![\d.])[2-9]\d+(?:\.\d+)?[A-Z]", text)
@@ -131,16 +151,13 @@ def _zero_for_oxygen(text: str) -> re.Match[str] | None:
     return re.search(rf"(?:{before})0(?=[1-9]\d?(?:\.\d+)?(?:$|[-+)·|]))", text)
 
 
-def _acronym_error(term: str) -> InputError:
-    meant = expansion(term) or (recased(term.lower()) if 2 < len(term) <= 4 else None)
-    advice = _hint(meant, "write out the elements and their amounts")
-    return InputError(f"{term} is an acronym or a label, not a formula; {advice}")
+def _acronym_error(term: str) -> SlipError:
+    usual = expansion(term)
+    meant = usual or (recased(term.lower()) if 2 < len(term) <= 4 else None)
+    advice = "write out the elements and their amounts" + (f" ({term} is often {usual})" if usual else "")
+    return SlipError(f"{term} is an acronym or a label, not a formula", term, meant, advice)
 
 
-def _hint(meant: str | None, otherwise: str) -> str:
-    return f"did you mean {meant}?" if meant else otherwise
-
-
-def _with(match: re.Match[str], replacement: str) -> str:
+def _slip(cause: str, match: re.Match[str], replacement: str) -> SlipError:
     text = match.string
-    return (text[: match.start()] + match.expand(replacement) + text[match.end() :]).replace("|", "-")[:80]
+    return SlipError(cause, text, text[: match.start()] + match.expand(replacement) + text[match.end() :])

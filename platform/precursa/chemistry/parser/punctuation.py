@@ -16,13 +16,15 @@ _ANION = "O|F|Cl|Br|I|S|Se|Te|N|H"
 STOP_BETWEEN_COMPOUNDS = re.compile(
     r"(?<=[A-Za-z\d])(O|F|Cl)((?:[1-9]\d?)?)\.(?=[1-9]\d?[A-Z][a-z]?\d?\1\d?(?:$|[.·]))"
 )
+_SHARED_SITE = r"\([A-Z][a-z]?(?:[.,·;][A-Z][a-z]?)+\)"
 # Each is (a text that needs the rule, what to find, what to put there). They apply in order.
 _WAYS_TO_WRITE_WATER = (
     ("CuSO4·5 H 2 O", r"H ?2 ?O(?![a-z\d])", "H2O"),
     ("CuSO4·5(H2O)", r"([-+·.,x ][\d./]+|[·. ][xn]) ?(?:H2O|\(H2O\)$)", r"\1H2O"),
     ("CuSO4(H2O)5", r"(?<=[\w)]) ?[·.]? ?\(H2O\) ?([\d.]*|[xn])$", r"·\1H2O"),
-    ("CeCl3·6-7H2O", r"[·.] ?(?:aq|[XN] ?H2O|\d+ ?[-~] ?\d+ ?H2O)$", "·xH2O"),
+    ("CeCl3·6-7H2O", r"[·.] ?(?:aq|[NXYZ] ?H2O|\d+ ?[-~] ?\d+ ?H2O)$", "·xH2O"),
     ("CuSO4 x 5H2O", r"(?<=[\dA-Z)]) ?x ?(?=[\d.]+ ?H2O)", "·"),
+    ("RuCl3x(H2O)", r"(?<=\dx)\(H2O\)$", "H2O"),
     ("RuCl3.xH2O", r"(?<=[\dA-Z)]) ?\.? ?(?=[xn] ?H2O)|(?<=[a-z])(?: |\.)(?=[xn] ?H2O)", "·"),
     ("CuSO4, 5H2O", r"(?<=[\w)])(?: ?[.,] | \.|(?<!\d)[.,]| (?![.,]))(?=(?:\d[\d.,/]* ?)?H2O)", "·"),
 )
@@ -34,6 +36,7 @@ def punctuate(text: str, notes: list[str]) -> str:
     text = re.sub(r"([-+(] ?[\d.]+) ?· ?(?=[xyz])", r"\1", text)  # a product: 1-2*x
     text = _without_spaces(_dot_before_water(text, notes))
     text = re.sub(r"(?<=\d),(?=\d)", ".", text)  # a decimal comma: Li1,5
+    text = re.sub(_SHARED_SITE, lambda site: re.sub("[.·;]", ",", site[0]), text)  # (Ba.Sr)TiO3
     text = _full_stops_as_joins(_middle_dots_as_decimals(text), notes)
     if re.search(r"[,;&]|(?<![a-z])(?:and|or)(?![a-z])", _outside_brackets(text)):
         raise InputError("it lists several targets, not one; give them one at a time")
@@ -71,7 +74,7 @@ def _without_spaces(text: str) -> str:
         raise InputError(f"{short[1]} looks like an abbreviation before the formula; leave it out")
     if gap := re.search(r"[\d.]*\d +\d[\d.]*", text):
         raise InputError(f"only a space lies between the two numbers {gap[0]}")
-    text = re.sub(r"(O\d+) (?=[xyz][A-Z])", r"\1·", text)  # Al2O3 xSiO2
+    text = re.sub(r"(O(?!1 )\d+) (?=[xyz][A-Z])", r"\1·", text)  # Al2O3 xSiO2
     return re.sub(r" (?:and|or) ", ",", text).replace(" ", "")
 
 
@@ -91,7 +94,10 @@ def _full_stops_as_joins(text: str, notes: list[str]) -> str:
     """Oxide notation from a keyboard with no middle dot: 3Al2O3.2SiO2."""
     if re.search(r"(?:^[A-Z][a-z]?\d*|(?<!\d)0)\.[A-Z(]", text):  # Ba0.TiO3
         raise InputError("a decimal point has no digits after it")
+    if (cut := re.search(rf"({ELEMENT})\.({ELEMENT})", text)) and NON_METALS.isdisjoint(cut.groups()):  # PbZr.TiO3
+        raise InputError(f"the full stop in {cut[0]} may be a comma or a lost amount; give the amount of each")
     text = re.sub(r"\.(?=[A-Z(]|[xyzn][A-Z])", "·", text)  # CaO.SiO2
+    text = re.sub(rf"((?:{_ANION}|\))(?:[1-9]\d*)?)\.(?=0\.\d+[A-Z(])", r"\1·", text)  # 0.3Li2MnO3.0.7LiCoO2
     o_for_zero = re.search(r"O(\.\d+)[A-Z][a-z]?O(\.\d+)", text)  # BaO.6SrO.4TiO3
     if re.search(r"(?<!\d)0\.", text) or (o_for_zero and abs(float(o_for_zero[1]) + float(o_for_zero[2]) - 1) < 1e-9):
         return text  # whoever wrote one decimal this way wrote them all so

@@ -3,7 +3,9 @@
 import html
 import re
 import unicodedata
+from decimal import Decimal
 
+from precursa.chemistry.parser.suggestions import SlipError
 from precursa.errors import InputError
 
 MAX_DEPTH = 10
@@ -30,6 +32,8 @@ _COMMANDS = {
     **{"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "approx": "~", "sim": "~"},
 }
 _FONTS = r"\\(?:ce|ch|chem|ensuremath|math[a-z]{2}|text(?:[a-z]{2})?|mbox|rm|it|bf|left|right)(?![a-z])"
+# An underscore that starts no subscript: BaTiO3_2, ZnO_500C, ZnO_01, ZnO_S1, ZnO_old.
+_SAMPLE_NAME = r"(?:(?<=\d)_(?![{\\])|_(?=\d{3}|0\d|[A-Z](?<![XYZ])|[a-z]{2})|(?<=O)_(?=1$|\d\d[CHK]$)).*"
 _LATIN = str.maketrans("АВСЕНІКМОРЅТХУасеіорѕхуΑΒΕΗΙΚΜΝΟΡΤΥΧΖο", "ABCEHIKMOPSTXYaceiopsxyABEHIKMNOPTYXZo")
 
 
@@ -45,15 +49,21 @@ def plain_text(text: str) -> str:
     text = re.sub("[⁰¹²³⁴-⁹⁺⁻ᴵⱽ]+", r"^{\g<0>}", text)
     text = re.sub(r"(?<![\d.])([0-9]+)([¼-¾⅐-⅞])", lambda m: f"{int(m[1]) + unicodedata.numeric(m[2]):.12g}", text)
     text = unicodedata.normalize("NFKC", text).translate(str.maketrans(_SIGNS))
+    # The markup of a CIF: La~0.7~Sr~0.3~MnO~3-\d~:Eu^3+^
+    text = re.sub(r"~((?:[-+\d./xyzδ]|\\?d)+)~", lambda script: script[1].replace("\\d", "δ"), text)
+    text = re.sub(r"\^(\d?[+-])\^", r"^{\1}", text)
+    text = re.sub(r"(?<![\d.])\d+(?:\.\d+)?[eE]-(?:10|0?\d)(?![\d.])", lambda n: f"{Decimal(n[0]):f}", text)  # Ga5e-05
     if re.search(r"[\\$_]", text):
         text = _without_latex(text)
     text = re.sub(r"(?i)(?<=[-+±(,;])\s*delta(?![a-z])", "δ", text.replace("+/-", "±"))
-    text = " ".join(text.split()).strip("\"“”‘'` ").rstrip(".,; ")
+    return " ".join(text.split()).strip("\"“”‘'` ").rstrip(".,; ")
+
+
+def refuse_lookalikes(text: str) -> None:
     if (latin := text.translate(_LATIN)) != text:
         odd = next(sign for sign, twin in zip(text, latin, strict=True) if sign != twin)
         script = unicodedata.name(odd).split()[0].title()
-        raise InputError(f"{odd} is a {script} letter (U+{ord(odd):04X}), not a Latin one; did you mean {latin[:80]}?")
-    return text
+        raise SlipError(f"{odd} is a {script} letter (U+{ord(odd):04X}), not a Latin one", text, latin)
 
 
 def round_brackets(text: str) -> str:
@@ -77,8 +87,8 @@ def round_brackets(text: str) -> str:
 
 
 def _without_latex(text: str) -> str:
-    if sample := re.fullmatch(r"[^_]*\d(_\d+)", text):
-        raise InputError(f"it ends in {sample[1]}, which looks like a sample number; leave it out")
+    if sample := re.search(_SAMPLE_NAME, text):
+        raise InputError(f"{sample[0][:20]} looks like a sample number or name, not a subscript; leave it out")
     text = re.sub(r"\\textsuperscript", "^", text)
     text = re.sub(r"\\[td]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/\2", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda command: _COMMANDS.get(command[1], command[0]), text)

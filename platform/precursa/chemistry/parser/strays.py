@@ -1,0 +1,54 @@
+"""Text that would pass for atoms or amounts: a sample's name, a registry's formula, a sign that a PDF has lost."""
+
+import re
+
+from precursa.chemistry.elements import NON_METALS, SYMBOLS
+from precursa.chemistry.parser.mistakes import ELEMENT
+from precursa.chemistry.parser.suggestions import SlipError
+from precursa.errors import InputError
+
+_METAL = rf"(?:{'|'.join(symbol for symbol in SYMBOLS if symbol not in NON_METALS)})(?![a-w])"
+_ACID = r"(?:(?:Cl|Br|S[ie]|[BCFHINOPS])(?:[1-9]\d?)?+){2,}+"
+# CAS and PubChem list the parts of a salt between full stops, the anion often as its acid.
+REGISTRY_FORMULA = re.compile(
+    rf"\d?{_ACID}\.(?:[2-4x]|\d/[2-4])?{_METAL}(?:\..*)?"  # CH2O3.2Li
+    rf"|(?=.{{1,3}}\.)\d?{_METAL}\.[2-4]?{_ACID}(?:\..*)?"  # Ba.2NO3
+    r"|[^.]*+(?<=O\d)\.[2-4](?:Li|Na|K|Rb|Cs|Ag)"  # MoO4.2Na
+)
+# What can follow an oxide's oxygen: La2O2 S, BiO Cl, VO SO4, Ca5(PO4)3 OH.
+_ANION = r"(?:F|Cl|Br|I|S|Se|Te|As)(?!1$)\d*|[NH]|O?OH|S?CN|H?COOH?|[A-Z]+\d?[OFH]\d+"
+
+
+def refuse_strays(host: str) -> None:
+    if REGISTRY_FORMULA.fullmatch(host):
+        raise InputError("it lists the parts of a salt between full stops, as CAS does; write it whole, as in Li2CO3")
+    if firing := re.search(r"(?<=O)\d{3,}[CK]$", host):  # ZnO500C
+        raise InputError(f"{firing[0]} looks like a temperature, not an amount; leave it out")
+    if grade := re.fullmatch(rf"(?:{ELEMENT}) ([2-6]N5?)", host):  # Cu 4N
+        raise InputError(f"{grade[1]} may be a purity or nitrogen; put a purity in brackets, or close the space")
+    # One word after a finished compound: Si3N4 SPS, Y2O3 Eu, TiO2 H2, ZnO 325.
+    ending = re.fullmatch(r"(\S+(?:[OFISNC]|Cl|Br|Se|Te|O\d\))[\d.]*) ((?:[A-Z]+|[A-Z][a-z])\.? ?\d*|\d{3,})", host)
+    if not ending or not re.search(f"{_METAL}|Si|B", compound := ending[1]):
+        return
+    oxygen_is_next = re.fullmatch(r"O\d*", ending[2]) and "O" not in compound  # CaC O3
+    if not oxygen_is_next and not re.fullmatch(_ANION, ending[2]):
+        advice = "leave a label out, put a dopant after a colon, or close the space"
+        raise InputError(f"{ending[2]} after {compound} may be a label, a dopant or atoms; {advice}")
+
+
+def refuse_lost_sign(part: str, whole: str) -> None:
+    """La1xSrxMnO3 and La2xSrxCuO4. The 3x of Li3xLa2/3-xTiO3 is a product, since its x has a sign elsewhere."""
+    number_before = r"(?<=[A-Za-z)])([\d./]*\d)|(?:(?<=\()|^)(1|100)|(?<=[A-Za-z])(1)·"  # La2x, (1x), La1·x
+    for amount in re.finditer(rf"(?:{number_before})([xyzδd])(?![a-w])", part):
+        number, name = amount[1] or amount[2] or amount[3], amount[4]
+        if number in ("1", "100") or not re.search(rf"[-+±][\d./( ·]*{name}", whole):
+            choices = f"{number}-{name} or {number}+{name}" + f", or ({number}{name}) for a product" * (number != "1")
+            raise InputError(f"a sign seems to be lost in {amount[0]}; write {choices}")
+
+
+def refuse_lost_charge(dopant: str) -> None:
+    """0.02Dy3 is 0.02Dy3+ without its sign, not 0.06 Dy."""
+    lost = re.fullmatch(rf"(?:[\d.]+|[xyz]) ?{_METAL} ?([1-7])(\S*)", dopant)
+    if lost and NON_METALS.isdisjoint(re.findall(ELEMENT, lost[2])):  # 0.01Eu2O3 is a compound
+        meant = None if lost[2] else dopant + "+"
+        raise SlipError(f"the {lost[1]} in {dopant} looks like a charge that has lost its sign", dopant, meant)
