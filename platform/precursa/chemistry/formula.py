@@ -109,7 +109,7 @@ def _spell(amounts: Mapping[str, float], unknown: frozenset[str], hydrate: str =
     body = "".join(re.sub(r"(?<=[A-Za-z])1$", "", count) for count in counts)
     # Without their ones, Y1B1C1O1 would read as an acronym and Ca1.5H2O1 as a hydrate.
     if is_acronym(body) or re.search(r"\d(?:H2O|NH3)(?![\d.])|IV|.Ac", body):
-        body = "".join(counts)
+        body = "".join(counts) + ".0" * is_acronym("".join(counts))  # P25 is a titania
     return body + hydrate + (":" + ",".join(dopants) if dopants else "")
 
 

@@ -197,7 +197,7 @@ Fe(N03)3·9H20 => did you mean Fe(NO3)3·9H2O?
 La1-xSrxMn03 (x=0.3) => did you mean La1-xSrxMnO3 (x=0.3)?
 0.7BiFe03-0.3BaTiO3 | 0.7BFO-0.3BT => did you mean 0.7BiFeO3-0.3BaTiO3?
 3YSZ => did you mean (ZrO2)0.97(Y2O3)0.03?
-0.9KNN-0.1BZ => KNN is often K0.5Na0.5NbO3
+0.9BNT-0.1BZ => BNT is often Bi0.5Na0.5TiO3
 """
 
 

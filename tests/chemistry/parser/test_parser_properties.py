@@ -99,6 +99,7 @@ def test_any_text_is_read_or_refused_in_one_line():
             assert parse_target(outcome.reading).amounts.keys() == outcome.amounts.keys(), text
 
 
+@settings(max_examples=200)
 @given(
     st.sampled_from(["Y3Al5O12", "Ca10(PO4)6(OH)2", "La0.7Sr0.3MnO3", "Fe(NO3)3·9H2O", "0.7BiFeO3-0.3BaTiO3", "SiO2"]),
     st.sampled_from([("O", "0"), ("0.", "00."), ("0.", "O."), ("i", "I"), ("a", "а"), ("l", "I"), ("e", "E")]),

@@ -112,6 +112,8 @@ def recased(text: str) -> str | None:
         run = runs[index].lower()
         if re.fullmatch(r"(?:[A-Z][a-z]?)+", runs[index]) and set(re.findall("[A-Z][a-z]?", runs[index])) <= set(INDEX):
             continue
+        if re.match("[a-z]{4}", runs[index]) and not text.islower():  # cubic is a word, not CuBiC
+            return None
         oxide = index == len(runs) - 2 and run.endswith("o")  # caco3 is a carbonate
         symbols = _as_symbols(run[:-1] if oxide else run) if len(run) < 20 else None
         if symbols is None:
