@@ -14,11 +14,12 @@ from precursa.errors import InputError
 from precursa.structures import symmetry
 from precursa.structures.cif_atoms import read_atoms, with_hydrogen
 from precursa.structures.cif_blocks import Block, first
-from precursa.structures.sites import Array, Atom, Sites, fill_cell
+from precursa.structures.sites import MAX_SITES, Array, Atom, Sites, fill_cell
 from precursa.structures.symmetry import ADVICE, Setting
 
 # Of the sum of two covalent radii. The shortest real bonds, as in uranyl, are at 0.68.
 _LEAST_SPACING = 0.65
+_SITES_FOR_SYMMETRY = 400  # spglib takes half a minute over a supercell of 2,000
 
 
 class _Reading(NamedTuple):
@@ -115,6 +116,9 @@ def _by_name(
 
 
 def _space_group_number(sites: Sites) -> int:
+    if len(sites.contents) > _SITES_FOR_SYMMETRY:
+        return 0
+
     import spglib  # few files need it
 
     kinds = [sorted(site.items()) for site in sites.contents]
@@ -130,7 +134,7 @@ def _likeliest(
 ) -> _Reading:
     """A wrong origin or order of axes multiplies atoms wrongly, and nearly always pushes some into each other."""
     readings, errors = [], []
-    for setting in settings:
+    for setting in settings[: max(2, MAX_SITES // len(atoms))]:  # a number may stand for 18
         try:
             readings.append(_read(atoms, lattice, setting))
         except InputError as error:
