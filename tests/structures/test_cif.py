@@ -96,9 +96,12 @@ def test_a_whole_cell_beside_its_group_is_not_expanded_again():
     assert parse_cif(cif(PEROVSKITE[0], sites, named("Pm-3m"), "occupancy")).formula.text == "SrTiO2.7"
 
 
-def test_a_magnetic_cell_is_filled_by_its_operations_and_centrings():
-    operations = listed("x,y,z,+1", "y,x,z,-1", tag="_space_group_symop_magn_operation.xyz")
-    centrings = listed(*(f"x,y,z+{n}/5,+1" for n in range(5)), tag="_space_group_symop_magn_centering.xyz")
+@pytest.mark.parametrize(
+    "prefix", ["_space_group_symop_magn_", "_space_group_symop.magn_", "_magnetic_space_group_symop_"]
+)
+def test_a_magnetic_cell_is_filled_by_its_operations_and_centrings(prefix):
+    operations = listed("x,y,z,+1", "y,x,z,-1", tag=f"{prefix}operation.xyz")
+    centrings = listed(*(f"x,y,z+{n}/5,+1" for n in range(5)), tag=f"{prefix}centering_xyz")
     extras = '_space_group_magn.name_BNS "P_c m"\nloop_\n_parent_propagation_vector.kxkykz\n[0 0 1/5]\n'
     sites = "La 0 0 0; Mn .5 .5 .1; O1 .5 .5 0; O2 .5 0 .1"
     crystal = parse_cif(cif((3.9, 3.9, 19.5), sites, extras + operations + centrings))
@@ -130,6 +133,7 @@ def test_holmium_and_carbon_are_told_from_labels_like_theirs():
         (cif(*LAVES, named("Fd-3m")), r"Mg2Cu in 'F d -3 m:1'"),
         (cif(*FLUORITE, named("Xyz") + listed("x,y,z")), "symmetry 'Xyz' cannot be read"),
         (cif(*FLUORITE, "_space_group_magn.name_BNS 'Fm-3m'"), "cannot be read"),
+        (cif(*FLUORITE, "_parent_space_group.name_H-M_alt 'Fm-3m'"), "cannot be read"),
         (cif(*FLUORITE, named("Fm-3m") + "_space_group_IT_number 62"), "two space groups"),
         (cif(*FERRITE, named("Pm-3m")), "cell does not have the symmetry"),
         (cif(*FLUORITE, listed("x,y,z", "-y,x,z")), "incomplete"),

@@ -11,7 +11,7 @@ from precursa.errors import InputError
 Block = dict[str, list[str]]
 
 _WANTED = re.compile(
-    r"(?i)(?<!\S)(?:data_|_(?:cell[_.](?:length|angle)|atom_site[_.](?:fract|cartn)|symmetry|space_group"
+    r"(?i)(?<!\S)(?:data_|_(?:cell[_.](?:length|angle)|atom_site[_.]fract|symmetry|(?:magnetic_|parent_)?space_group"
     r"|chemical[_.](?:formula.sum|name)|pd_phase.name))"
 )
 _ITEM = re.compile(r"(?im)^(?:loop_(?:\s+_\S+)*|data_|save_|_)")
@@ -85,7 +85,7 @@ def _items(block: gemmi.cif.Block) -> Block:
         else:
             continue
         for tag, column in columns:
-            tag = tag.lower().replace(".", "_")
+            tag = tag.lower().replace(".", "_").replace("_magnetic_space_group_symop_", "_space_group_symop_magn_")
             texts = [text if (text := gemmi.cif.as_string(value).strip()) not in "?." else "" for value in column]
             if tag == "_atom_site_fract_x" and tag in items:
                 raise InputError("the CIF has two lists of atoms in one block; give each phase its own data_ line")

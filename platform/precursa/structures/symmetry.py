@@ -65,7 +65,8 @@ def holds(operations: Array, others: Array) -> bool:
 
 def claimed_group(block: Block) -> str:
     """How the block names a group other than P1, in whatever way, or ""."""
-    tags = (tag for tag in block if re.match("_(?:symmetry_)?(?:space_group|int_tab)", tag))
+    tags = [tag for tag in block if re.match("_(?:symmetry_|magnetic_)?(?:space_group|int_tab)", tag)]
+    tags = tags or [tag for tag in block if tag.startswith("_parent_space_group")]
     claims = [first(block, tag) for tag in tags if not re.search("symop(?!.*ssg)|system|transform|_id$", tag)]
     if first(block, _LISTED[2]):  # magnetic operations stand alone: any other group named is the parent's
         return ""
