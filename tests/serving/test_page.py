@@ -127,6 +127,17 @@ def test_a_series_fits_a_phone(visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 340
 
 
+def test_a_phase_is_asked_for_when_a_cif_has_several(visit, cif):
+    page = visit()
+    expect(page.get_by_label("Phase")).to_be_hidden()
+    both = (cif + cif.replace("Sr", "Ba")).encode()
+    page.locator("#cif-file").set_input_files({"name": "a.cif", "mimeType": "text/plain", "buffer": both})
+    for phase, formula in [("2", "BaTiO3"), ("1", "SrTiO3")]:
+        page.get_by_label("Phase").fill(phase)
+        page.keyboard.press("Enter")
+        expect(page.locator(".result h2")).to_have_text(formula)
+
+
 def test_a_dropped_cif_and_an_uploaded_list(visit, cif):
     page = visit()
     carry = "text => { const data = new DataTransfer(); data.items.add(new File([text], 'a.cif')); return data; }"

@@ -7,6 +7,7 @@ const $ = (id) => document.getElementById(id);
 const fields = $("ask").elements;
 const DEFAULTS = { target: "", grams: "5", top: "5", excess: "", ratio: "", stock: "", exclude: "", require: "", failed: "" };
 const SET_OPTIONS = { excess: "excess", ratio: "ratio", stock: "shelf", exclude: "left out", require: "must use", failed: "ruled out" };
+const STRUCTURE_FILE = /\.(m?cif|vasp|poscar)$|^(poscar|contcar)/i;
 
 let cif = null;
 let latest = 0;
@@ -20,6 +21,7 @@ const chip = (content, label, onclick) =>
   el("span.chip", {}, el("span", {}, content), el("button", { type: "button", ariaLabel: label, onclick }, "×"));
 
 function showState() {
+  $("phase-row").hidden = !cif?.hasPhases;
   $("cif").replaceChildren(...(cif ? [chip(cif.name, "Remove the CIF", () => change(() => (cif = null)))] : []));
   const sets = failedSets(fields.failed.value);
   const allow = (set) => change(() => (fields.failed.value = sets.filter((other) => other !== set).join("\n")));
@@ -60,13 +62,16 @@ async function ask({ fromAddress = false } = {}) {
   let problem = "";
   try {
     if (target || cif) {
-      const question = { targets: target ? [target] : [], cif: cif?.text, series: true, details: true };
+      const phase = (cif && fields.phase.value.trim()) || undefined;
+      const question = { targets: target ? [target] : [], cif: cif?.text, phase, series: true, details: true };
       ({ results } = await post("v1/predict", { ...(await searchOptions(fields, reportShelf)), ...question }));
     }
   } catch (error) {
     problem = error.message;
   }
   if (turn !== latest) return;
+  if (cif && problem.includes("choose a phase")) cif.hasPhases = true;
+  showState();
   if (!target && results[0]?.reading) fields.target.value = results[0].reading; // a link cannot hold the CIF
   if (!fromAddress) writeAddress();
   document.title = [fields.target.value.trim(), "precursa"].filter(Boolean).join(" · ");
@@ -99,7 +104,7 @@ const actions = {
 
 async function openCif(file) {
   cif = { name: file.name, text: await file.text() };
-  fields.target.value = "";
+  fields.target.value = fields.phase.value = "";
   await ask();
 }
 
@@ -144,7 +149,7 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
     const file = type === "drop" && event.dataTransfer.files[0];
-    if (file) reporting((/\.cif$/i.test(file.name) ? openCif : event.target === fields.stock ? openStock : openList)(file));
+    if (file) reporting((STRUCTURE_FILE.test(file.name) ? openCif : event.target === fields.stock ? openStock : openList)(file));
   });
 }
 
@@ -152,6 +157,7 @@ $("ask").onsubmit = (event) => {
   event.preventDefault();
   ask();
 };
+fields.phase.oninput = () => (fields.target.value = ""); // it was the formula of the last phase
 fields.target.oninput = () => {
   cif = null; // a new formula is a new question
   showState();
