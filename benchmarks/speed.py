@@ -1,147 +1,117 @@
-"""Time every interface, on small and large inputs, beside its baseline in the same run.
+"""Time every interface. Those of one core are timed in turn with an earlier commit, by CPU time.
 
     python benchmarks/speed.py                          # every section
-    python benchmarks/speed.py predict_many screen --model DIR --screen-rows 100000
+    python benchmarks/speed.py predict_many shelf --against HEAD~1 --targets 5000
+    python benchmarks/speed.py screen --model DIR --screen-rows 100000
 
-Each timing uses targets that no earlier one in the run has seen. Run it on an idle machine.
+No process is given a target twice. The real ones are those of the ceder benchmark. Run it on an idle machine.
 """
 
 import argparse
-import os
+import math
+import random
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
-os.environ["OMP_NUM_THREADS"] = "1"  # read when numpy, torch and FAISS are imported
-
+import beside
 import psutil
-from workload import matminer_rate, stream_targets
-
-from precursa import InputError, Predictor
-from precursa.chemistry.parser import parse_target
-from precursa.features.magpie import fractions, magpie
+from workload import SHELF, stream_targets
 
 PRECURSA = str(Path(sys.executable).with_name("precursa"))
+_WARM_UP = 50
+_TURNS = 4
+_MOST_TARGETS = 20_000  # there are not many more real ones
 
 
 class Run:
-    """The model, the targets and the baselines that the sections share."""
+    """The two versions and the targets that the sections share."""
 
-    def __init__(self, arguments: argparse.Namespace) -> None:
-        self.arguments = arguments
+    def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
+        self.arguments, self.folder = arguments, folder
         self.model_flag = ["--model", arguments.model] if arguments.model else []
-        self.stream = stream_targets(arguments.seed)
+        self.streams = {"generated": stream_targets(arguments.seed), "real": real_targets(arguments.seed)}
 
-    def targets(self, count: int) -> list[str]:
-        return list(islice(self.stream, count))
-
-    @cached_property
-    def predictor(self) -> Predictor:
-        predictor = Predictor.load(self.arguments.model)
-        predictor.predict_many(self.targets(10), details=True)
-        return predictor
+    def targets(self, kind: str, count: int) -> list[str]:
+        return list(islice(self.streams[kind], count))
 
     @cached_property
-    def yardstick(self) -> float:
-        rate = statistics.median(matminer_rate(self.targets(1000)) for _ in range(3))
-        report("matminer's Magpie loop, the yardstick", f"{rate:,.0f}/s")
-        return rate
+    def roots(self) -> list[Path]:
+        print(f"{'One core':<46}{'This checkout':>14}{self.arguments.against:>14}{'As fast':>10}")
+        return [beside.CHECKOUT, beside.unpack(self.arguments.against, self.folder)]
 
-    @cached_property
-    def one_core_rate(self) -> float:
-        return rate(self.predictor.predict_many, self.targets(self.arguments.targets))
+    def compare_rates(self, what: str, count: int, **options: object) -> None:
+        size = count // _TURNS
+        for kind in self.streams:
+            batches = [self.targets(kind, each) for each in (_WARM_UP, *[size] * _TURNS)]
+            seconds = beside.in_turn(self.roots, beside.predict_many, batches, model=self.arguments.model, **options)
+            now, then = (size * _TURNS / sum(each) for each in seconds)
+            report(f"{what}, {size * _TURNS:,} {kind}", f"{now:,.0f}/s", f"{then:,.0f}/s", now / then)
+
+    def compare_medians(self, what: str, job: Callable[..., float], count: int) -> None:
+        for kind in self.streams:
+            seconds = beside.in_turn(self.roots, job, self.targets(kind, count + 1), model=self.arguments.model)
+            answered = [pair for pair in zip(*seconds, strict=True) if not math.isnan(sum(pair))]
+            now, then = (1000 * statistics.median(each) for each in zip(*answered, strict=True))
+            report(f"{what}, median of {len(answered)} {kind}", f"{now:,.1f} ms", f"{then:,.1f} ms", then / now)
 
 
-def report(what: str, measured: str, comparison: str = "") -> None:
-    print(f"{what:<58}{measured:>14}   {comparison}", flush=True)
+def real_targets(seed: int) -> Iterator[str]:
+    from precursa.corpus.sources.benchmarks import load_benchmark  # a worker must not import this checkout's package
+
+    split = load_benchmark("ceder")
+    texts = sorted({recipe.target.text for recipe in (*split.train, *split.validation, *split.test)})
+    random.Random(seed).shuffle(texts)
+    yield from cycle(texts)
 
 
-def seconds(function: Callable[..., object], *arguments: object, **keywords: object) -> float:
-    start = time.perf_counter()
-    function(*arguments, **keywords)
-    return time.perf_counter() - start
-
-
-def rate(function: Callable[[list[str]], object], targets: list[str]) -> float:
-    return len(targets) / seconds(function, targets)
+def report(what: str, now: str, then: str, ratio: float) -> None:
+    print(f"{what:<46}{now:>14}{then:>14}{ratio:>9.2f}x", flush=True)
 
 
 def time_predict_many(run: Run) -> None:
-    yardstick, predictor, large = run.yardstick, run.predictor, run.arguments.targets
-    predictors = {"without retrieval": predictor}
-    if predictor.bundle.library:
-        predictors = {
-            "with retrieval": predictor,
-            "without retrieval": Predictor(replace(predictor.bundle, library=None)),
-        }
-    for name, each in predictors.items():
-        for count in (100, large):
-            shared = each is predictor and count == large
-            speed = run.one_core_rate if shared else rate(each.predict_many, run.targets(count))
-            report(f"predict_many, {count:,} targets, {name}", f"{speed:,.0f}/s", f"{speed / yardstick:.2f}x (goal 2x)")
-    if not predictor.bundle.library:
-        print("This model has no recipes to retrieve from: pass --model with a trained bundle to time retrieval.")
+    run.compare_rates("predict_many", run.arguments.targets)
 
 
-def time_magpie(run: Run) -> None:
-    def from_strings(targets: list[str]) -> object:
-        return magpie(fractions([parse_target(target) for target in targets]))
+def time_details(run: Run) -> None:
+    run.compare_rates("With all details", run.arguments.targets // 5, details=True, grams=5)
 
-    yardstick = run.yardstick
-    from_strings(run.targets(10))
-    for count in (100, run.arguments.targets):
-        speed = rate(from_strings, run.targets(count))
-        report(f"Magpie from strings, {count:,} targets", f"{speed:,.0f}/s", f"{speed / yardstick:.1f}x (goal 50x)")
+
+def time_shelf(run: Run) -> None:
+    run.compare_rates(f"With a shelf of {len(SHELF)}", run.arguments.targets // 2, stock=SHELF)
 
 
 def time_predict(run: Run) -> None:
-    predictor, times_ms = run.predictor, []
-    for target in run.targets(300):
-        with suppress(InputError):  # a few targets have no feasible route
-            times_ms.append(1000 * seconds(predictor.predict, target, grams=5))
-    what = "masses and precedents" if predictor.precedents else "masses; NO precedents to look up"
-    tail = f"p99 {statistics.quantiles(times_ms, n=100)[-1]:.1f} ms"
-    report(f"one warm predict, with {what}", f"{statistics.median(times_ms):.1f} ms", f"{tail} (goal 15 ms median)")
+    run.compare_medians("One warm predict", beside.predict, 300)
 
 
 def time_cold(run: Run) -> None:
-    def command(*words: str) -> float:
-        return seconds(subprocess.run, words, check=True, capture_output=True)
-
-    rounds = [
-        (
-            command(sys.executable, "-c", "import torch"),
-            command(PRECURSA, "predict", target, *run.model_flag),
-            command(PRECURSA, "--help"),
-        )
-        for target in [result.target for result in run.predictor.predict_many(run.targets(7)) if result.routes]
-    ]
-    torch_s, predict_s, help_s = map(statistics.median, zip(*rounds, strict=True))
-    report("python -c 'import torch'", f"{torch_s:.2f} s")
-    report("precursa predict, cold", f"{predict_s:.2f} s", f"{predict_s / torch_s:.2f}x (goal 1.5x)")
-    report("precursa --help", f"{help_s:.2f} s", "(goal 0.3 s)")
+    run.compare_medians("A cold command", beside.cold_command, 5)
 
 
 def time_screen(run: Run) -> None:
-    ideal = run.one_core_rate * len(psutil.Process().cpu_affinity())
+    batches = [run.targets("generated", count) for count in (_WARM_UP, run.arguments.targets)]
+    [[one_core_s]] = beside.in_turn([beside.CHECKOUT], beside.predict_many, batches, model=run.arguments.model)
+    ideal = run.arguments.targets / one_core_s * len(psutil.Process().cpu_affinity())
     for rows in run.arguments.screen_rows:
         with tempfile.TemporaryDirectory() as folder:
             source, out = Path(folder, "targets.csv"), Path(folder, "routes.csv")
             with source.open("w") as file:
                 file.write("id,formula\n")
-                file.writelines(f"{number},{target}\n" for number, target in enumerate(islice(run.stream, rows)))
+                file.writelines(
+                    f"{number},{target}\n" for number, target in enumerate(islice(run.streams["generated"], rows))
+                )
             elapsed_s, peak_bytes = watch([PRECURSA, "screen", str(source), str(out), *run.model_flag])
         speed = rows / elapsed_s
-        comparison = f"{speed / ideal:.0%} of cores x predict_many (goal 80%), peak {peak_bytes / 1e9:.2f} GB (goal 4)"
-        report(f"precursa screen, {rows:,} rows in {elapsed_s:.0f} s", f"{speed:,.0f}/s", comparison)
+        comparison = f"{speed / ideal:.0%} of cores x predict_many, peak {peak_bytes / 1e9:.2f} GB"
+        print(f"precursa screen, {rows:,} rows in {elapsed_s:.0f} s: {speed:,.0f}/s, {comparison}", flush=True)
 
 
 def watch(command: list[str]) -> tuple[float, int]:
@@ -171,7 +141,8 @@ def time_scale(run: Run) -> None:
 
 SECTIONS = {
     "predict_many": time_predict_many,
-    "magpie": time_magpie,
+    "details": time_details,
+    "shelf": time_shelf,
     "predict": time_predict,
     "cold": time_cold,
     "screen": time_screen,
@@ -183,16 +154,20 @@ SECTIONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; default: all")
-    parser.add_argument("--model", help="a bundle's folder or a models:/ URI; default: the bundled model")
-    parser.add_argument("--targets", type=int, default=20_000, help="the size of a large input in memory")
+    parser.add_argument("--against", default="96658f5", metavar="COMMIT", help="default: release 0.1.0")
+    parser.add_argument("--model", help="a bundle that both versions open; default: each one's bundled model")
+    parser.add_argument("--targets", type=int, default=_MOST_TARGETS, help="the size of a large input in memory")
     parser.add_argument("--screen-rows", type=int, nargs="+", default=[1_000, 100_000, 1_000_000], metavar="N")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - SECTIONS.keys():
         parser.error(f"no section named {', '.join(unknown)}")
-    run = Run(arguments)
-    for name in arguments.sections or SECTIONS:
-        SECTIONS[name](run)
+    if not 5 * _TURNS <= arguments.targets <= _MOST_TARGETS:
+        parser.error(f"--targets must be from {5 * _TURNS} to {_MOST_TARGETS:,}")
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run(arguments, Path(folder))
+        for name in arguments.sections or SECTIONS:
+            SECTIONS[name](run)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
-"""The targets that every benchmark times, and the yardstick that it times them against."""
+"""The targets that every benchmark times, and a shelf."""
 
 import random
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 ALKALI = "Li Na K"
@@ -12,6 +11,12 @@ DIVALENT = "Mg Mn Fe Co Ni Cu Zn"
 TRIVALENT = "Al Ga In Sc Cr Mn Fe Co"
 TETRAVALENT = "Ti Zr Hf Sn Ge Mn Ru"
 PENTAVALENT = "V Nb Ta Sb"
+
+_SHELF = """
+Li2CO3 Na2CO3 K2CO3 CaCO3 SrCO3 BaCO3 MgO Al2O3 SiO2 TiO2 V2O5 Cr2O3 MnO2 Fe2O3 Co3O4 NiO CuO ZnO ZrO2 Nb2O5 MoO3
+WO3 Ta2O5 Y2O3 La2O3 CeO2 Nd2O3 Eu2O3 Bi2O3 NH4H2PO4
+"""
+SHELF = _SHELF.split()
 
 # Share of the targets, then each site as (elements, what may substitute there, atoms), then the rest of the formula.
 FAMILIES = (
@@ -55,20 +60,6 @@ def stream_targets(seed: int = 0) -> Iterator[str]:
 
 def make_targets(count: int, seed: int = 0) -> list[str]:
     return list(islice(stream_targets(seed), count))
-
-
-def matminer_rate(formulas: Sequence[str]) -> float:
-    """Formulas a second through matminer's Magpie preset, one at a time from strings, on one core."""
-    from matminer.featurizers.composition import ElementProperty
-    from pymatgen.core import Composition
-
-    featurizer = ElementProperty.from_preset("magpie")
-    featurizer.set_n_jobs(1)
-    featurizer.featurize(Composition("BaTiO3"))
-    start = time.perf_counter()
-    for formula in formulas:
-        featurizer.featurize(Composition(formula))
-    return len(formulas) / (time.perf_counter() - start)
 
 
 def _site(generator: random.Random, hosts: str, dopants: str, atoms: int, *, doped: bool) -> str:
