@@ -15,9 +15,10 @@ from precursa.planning.sheets import SheetWithCautions
 
 if TYPE_CHECKING:
     from precursa.planning.precedents import Precedent
-    from precursa.planning.results import Result, Route
+    from precursa.planning.results import Result, Route, TwoStep
 
 _UNFAMILIAR = "This target is far from all the training recipes. The ranking is less often right for such targets."
+_OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution")
 _RANGES = "Temperatures and times are medians, with the range that holds 80% of published values."
 
 
@@ -30,7 +31,11 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
     for result in results:
         shared = [text for text in result.routes[0].cautions if all(text in one.cautions for one in result.routes)]
         console.print(Text.assemble((result.target, "bold"), f", read as {result.reading}"))
-        about = [("Note", note) for note in result.notes] + [("Unfamiliar", _UNFAMILIAR)] * result.unfamiliar
+        # What every route has in common is said once.
+        impurities = {route.energetics.impurities for route in result.routes if route.energetics}
+        about = [("Stability", result.stability.reason)] if result.stability else []
+        about += [("Look for", ", ".join(each)) for each in impurities if each and len(impurities) == 1]
+        about += [("Note", note) for note in result.notes] + [("Unfamiliar", _UNFAMILIAR)] * result.unfamiliar
         if about := about + [("Caution", text) for text in shared]:
             console.print(_labelled(about))
         table = Table(box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
@@ -38,7 +43,10 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
             odds = f"   probability {_percent(route.probability)}"
             odds += f", {_percent(route.share)} among the allowed sets" * (route.share != route.probability)
             heading = Text.assemble((f"{rank}. {' + '.join(route.precursors)}", "bold"), odds)
-            table.add_row(Group(heading, _labelled(_details(route, shared))))
+            table.add_row(Group(heading, _labelled(_details(route, shared, len(impurities) > 1))))
+        for step in result.two_step:
+            heading = Text(f"In two steps, through {' and '.join(step.made_from)}", "bold")
+            table.add_row(Group(heading, _labelled(_two_steps(step, shared))))
         console.print(table)
     console.print(PROBABILITY_MEANING, _RANGES, sep="\n", style="dim")
     if not has_precedents:
@@ -82,7 +90,16 @@ def _labelled(lines: Iterable[tuple[str, str]]) -> RenderableType:
     return grid
 
 
-def _details(route: "Route", shared_cautions: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _two_steps(last: "TwoStep", shared_cautions: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Only what is needed to carry each step out."""
+    said = list(shared_cautions)
+    for label, step in [*(("First", route) for route in last.made_from.values()), ("Then", last)]:
+        yield label, str(step.sheet.reaction if step.sheet else step.reaction or " + ".join(step.precursors))
+        yield from (line for line in _details(step, said, False) if line[0] in _OF_EACH_STEP)
+        said += step.cautions
+
+
+def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bool) -> Iterator[tuple[str, str]]:
     sheet = route.sheet
     reaction = sheet.reaction if sheet else route.reaction  # a sheet's has the hydrates that are weighed
     if reaction:
@@ -103,6 +120,8 @@ def _details(route: "Route", shared_cautions: Sequence[str]) -> Iterator[tuple[s
         yield "Atmosphere", f"{firing.atmosphere}: {firing.atmosphere_reason}"
         if firing.note:
             yield "Note", firing.note
+    if route.energetics and route.energetics.impurities and with_impurities:
+        yield "Look for", ", ".join(route.energetics.impurities)
     for note in (*route.notes, *(reaction.notes if reaction else ()), *(sheet.notes if sheet else ())):
         yield "Note", note
     if route.unseen:

@@ -1,5 +1,7 @@
 """The phases that are likeliest to turn up beside a target."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from precursa.chemistry.formula import Formula
@@ -16,6 +18,7 @@ _EVAPORATING_EV = 0.05  # times its share of the elements that are lost on firin
 _UNREPORTED_EV = 0.06
 
 
+@lru_cache(maxsize=1024)
 def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
     """Up to five, likeliest first: those that cost least energy to form instead, and can take up most of the batch.
 

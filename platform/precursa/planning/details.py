@@ -1,4 +1,4 @@
-"""What turns a ranked set into something to act on: reaction, masses, firing, precedents and cautions."""
+"""What turns a ranked set into something to act on: reaction, masses, firing, energetics, precedents, cautions."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,23 +8,25 @@ from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reactions.weighing import weigh
 from precursa.chemistry.reagents.bottles import Stock
 from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.energetics.impurities import likely_impurities
 from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
 from precursa.planning.firing import plan_firing
 from precursa.planning.options import WeighOptions
 from precursa.planning.precedents import Precedents
-from precursa.planning.results import Route
+from precursa.planning.results import Energetics, Route
 from precursa.procedure.hazards import cautions
 
 
 def fill_details(
     routes: Sequence[tuple[Formula, Route]],
-    options: WeighOptions,
+    batches: Sequence[WeighOptions],
     conditions: ConditionsModel | None,
     precedents: Precedents | None,
 ) -> None:
-    stock = options.bottles()
-    for target, route in routes:
+    """`batches` has the options of each route, which all have the same stock."""
+    stock = batches[0].bottles() if batches else None
+    for (target, route), options in zip(routes, batches, strict=True):
         route.reagents = tuple(sorted(route.reagents, key=str))
         try:
             _fill_amounts(target, route, options, stock)
@@ -33,9 +35,14 @@ def fill_details(
     firings = plan_firing(conditions, [(target, route.reagents, route.reaction) for target, route in routes])
     for (target, route), firing in zip(routes, firings, strict=True):
         route.temperature = firing
+        route.energetics = Energetics(likely_impurities(target, in_air=is_open_to_air(route)))
         route.cautions = cautions(target, route.reagents, route.reaction)
         if precedents is not None:
             route.precedents = precedents.nearest(target, route.reagents)
+
+
+def is_open_to_air(route: Route) -> bool:
+    return route.temperature is not None and route.temperature.atmosphere in ("air", "oxygen")
 
 
 def _fill_amounts(target: Formula, route: Route, options: WeighOptions, stock: Stock | None) -> None:

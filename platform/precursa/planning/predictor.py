@@ -9,7 +9,10 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
+from precursa.chemistry.formula import Formula
 from precursa.corpus.store import citations_path
+from precursa.energetics.plausibility import why_implausible
+from precursa.energetics.stability import stability
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.model.bundle import BUNDLED, Bundle
@@ -20,9 +23,10 @@ from precursa.planning.no_route import why_no_route
 from precursa.planning.options import Keywords, Options, WeighKeywords, WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Ranker
-from precursa.planning.results import Result
+from precursa.planning.results import Result, Route
 from precursa.planning.sheets import SheetWithCautions, weighing_sheet
 from precursa.planning.targets import Target, read_target, typed_text, with_phase
+from precursa.planning.two_step import TwoStepPlanner
 
 _CHUNK = 4096  # targets read and ranked at a time, which bounds the memory that a long list needs
 STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
@@ -35,6 +39,7 @@ class Predictor:
         self.bundle = bundle
         self.name = name
         self.ranker = Ranker(bundle, device=device)
+        self._two_steps = TwoStepPlanner(self.ranker, self._fill_details)
         self._seen = {reagent.name for reagent, papers in bundle.vocabulary.items() if papers}
 
     @classmethod
@@ -77,7 +82,7 @@ class Predictor:
     ) -> list[Result]:
         """One result for each formula, in order; a bad one has `.error` and no routes. A bad option raises.
 
-        Reactions, temperatures, precedents and cautions are filled with `details`, or when `grams` asks for masses.
+        All but the ranking is filled only with `details`, or when `grams` asks for masses.
         `structures` has an entry or None for each formula. The other arguments are those of `predict`.
 
         >>> [len(result.routes) for result in Predictor.load().predict_many(["BaTiO3", "Ba(TiO3"], top=2)]
@@ -139,6 +144,9 @@ class Predictor:
         for result, (_, structure) in zip(results, chunk, strict=True):
             try:
                 target = read_target(result.target, structure)
+                if slip := why_implausible(target.formula):
+                    result.reading, result.stability = target.reading, stability(target.formula)
+                    raise InputError(slip)
                 readable.append((result, target, self._embed(target)))
             except InputError as error:
                 result.error = str(error)
@@ -154,6 +162,7 @@ class Predictor:
             if target.crystal:
                 result.target = result.target.strip() or target.reading
                 result.notes += (STRUCTURE_UNUSED,) if self.bundle.config.structure_encoder is None else ()
+            result.stability = stability(target.formula) if details else None
             if not sets:
                 result.error = why_no_route(target.formula, self.ranker.usable(target.formula, limits), limits)
                 continue
@@ -162,8 +171,13 @@ class Predictor:
             result.routes = tuple(sets)
         if details:
             routes = [(formula, route) for formula, sets in zip(formulas, ranked, strict=True) for route in sets]
-            fill_details(routes, options, self.bundle.conditions, self.precedents)
+            self._fill_details(routes, [options] * len(routes))
+            answered = [(target.formula, result) for result, target, _ in readable if result.routes]
+            self._two_steps.plan(answered, options, limits)
         return results
+
+    def _fill_details(self, routes: Sequence[tuple[Formula, Route]], batches: Sequence[WeighOptions]) -> None:
+        fill_details(routes, batches, self.bundle.conditions, self.precedents)
 
     def _embed(self, target: Target) -> np.ndarray | None:
         encoder = self.bundle.config.structure_encoder

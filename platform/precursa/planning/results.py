@@ -1,6 +1,6 @@
 """The answer for one target, and its JSON form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated
 
@@ -9,10 +9,18 @@ from pydantic import Field, TypeAdapter, computed_field
 from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.energetics.stability import Stability
 from precursa.planning.firing import Firing
 from precursa.planning.precedents import Precedent
 
 PROBABILITY_MEANING = "A probability says how likely the literature is to use a set, not whether the synthesis works."
+
+
+@dataclass(frozen=True, slots=True)
+class Energetics:
+    """What computed energies say about a route. None of it is a chance that the synthesis works."""
+
+    impurities: tuple[str, ...]  # phases to look for, likeliest first
 
 
 @dataclass(slots=True)
@@ -26,6 +34,7 @@ class Route:
     reaction: Reaction | None = None  # None while an amount in the target, or a ratio of reagents, is unknown
     sheet: WeighingSheet | None = None
     temperature: Firing | None = None  # with atmosphere and time
+    energetics: Energetics | None = None
     precedents: tuple[Precedent, ...] = ()
     cautions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # why there is no reaction, or no masses
@@ -44,6 +53,15 @@ class Route:
 
 
 @dataclass(slots=True)
+class TwoStep(Route):
+    """The last step of a route through one or two intermediates. Energies chose it, so it has no probability."""
+
+    probability: None = None  # type: ignore[assignment]
+    share: None = None  # type: ignore[assignment]
+    made_from: dict[str, Route] = field(default_factory=dict)  # by intermediate, each for the mass that this step takes
+
+
+@dataclass(slots=True)
 class Result:
     """Routes, best first, or else an error."""
 
@@ -53,6 +71,8 @@ class Result:
     reading: str | None = None  # the plain formula that `target` was read as
     unfamiliar: bool = False  # far from all training data, where the ranking is less often right
     notes: tuple[str, ...] = ()  # assumptions made about the target
+    stability: Stability | None = None  # with details, and always for an implausible formula
+    two_step: tuple[TwoStep, ...] = ()  # with details
 
     def to_json(self) -> str:
         return _adapter().dump_json(self).decode()

@@ -10,6 +10,8 @@ from precursa.chemistry.reactions.balancing import balance_moles, forms_by_reage
 from precursa.chemistry.reactions.feasibility import kept_elements
 from precursa.chemistry.reactions.weighing import WeighingSheet, weigh
 from precursa.chemistry.reagents.identity import reagent
+from precursa.energetics.plausibility import why_implausible
+from precursa.energetics.stability import beyond_a_furnace
 from precursa.errors import InputError
 from precursa.planning.options import WeighOptions
 from precursa.procedure.hazards import cautions
@@ -37,6 +39,8 @@ def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions
     )
     values = {field.name: getattr(sheet, field.name) for field in fields(sheet) if field.name != "notes"}
     hazards = cautions(formula, list(forms), sheet.reaction)
+    if doubt := why_implausible(formula.anhydrous()) or beyond_a_furnace(formula.anhydrous()):
+        hazards = (doubt, *hazards)
     return SheetWithCautions(**values, notes=formula.notes + sheet.notes, cautions=hazards)
 
 
