@@ -166,6 +166,11 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
         ("substrate,formula_sc\nMgO,MgB2\n", ["MgB2"]),
         ("target,flux\nYBCO,KCl\nZnO,KCl\n", ["YBCO", "ZnO"]),
         ("formula,flux\nYBCO,KCl\n", ["YBCO"]),
+        ("formula,material\nSi,SiO2\n", ["Si"]),
+        ("name,Tc\nNb,9.2\nPb,7.2\nMgB2,39\n", ["Nb", "Pb", "MgB2"]),
+        ("Sample ID,Stoff\nBC12,BaTiO3\n", ["BaTiO3"]),
+        ("Sample\nMgB2\n", ["MgB2"]),
+        ("ZnO\nother materials\nMgO\n", ["ZnO", "other materials", "MgO"]),
         ("target,compound\nY,ZnO\nN,MgO\n", ["ZnO", "MgO"]),
         (workbook(one=[["id", "what"], [1, "ZnO"]]), ["ZnO"]),
         (parquet(target=[0.5], what=["ZnO"]), ["ZnO"]),
@@ -181,6 +186,8 @@ def test_a_column_can_be_named_and_must_be_if_two_would_do():
     content = "film,substrate\nBaTiO3,MgO\n"
     with pytest.raises(InputError, match="formulas in the columns 'film', 'substrate'"):
         targets(content)
+    with pytest.raises(InputError, match="formulas in the columns"):
+        targets("name,crucible material\nBaTiO3,Al2O3\n")
     assert targets(content, column="Film") == ["BaTiO3"]
     assert targets("formula,made\nZnO,MgO\n", column="made") == ["MgO"]
     for table in (content, "film\nZnO\n"):

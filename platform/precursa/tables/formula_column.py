@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from precursa.chemistry.parser import expand_series, parse_target
 from precursa.errors import InputError
-from precursa.tables.headers import quoted
+from precursa.tables.headers import SEARCHED_COLUMNS, quoted
 from precursa.tables.table import Table, plain
 
 TARGET_HEADINGS = (
@@ -13,7 +13,9 @@ TARGET_HEADINGS = (
     *("pretty formula", "composition", "compositions", "compound", "compounds", "material", "materials", "product"),
 )
 _HINT = re.compile("formul|compos|compound|target")
+_NO_TARGET = re.compile("precursor|reagent|reactant|starting|substrate|flux|crucible|impurit|dopant")
 _ACRONYM = re.compile(r"[A-Z]{3,}\d*")
+_SYMBOL = re.compile(r"[A-DF-Z]|E[a-z]")  # which a number such as 1E-4 lacks
 _ENOUGH_ROWS = 20
 
 
@@ -24,8 +26,8 @@ def is_compound(cell: str) -> bool:
 
 def formula_column(table: Table, *, others: Collection[int] = (), by_heading_only: bool = False) -> int | None:
     """The best-named column that holds formulas, or else the one column that does. None of `others` is chosen."""
-    named = [at for at in table.columns_like(*TARGET_HEADINGS) if at not in others]
-    for test in (is_compound, _is_attempt):
+    named = [at for at in table.columns_like(*TARGET_HEADINGS) if at not in others and _names_targets(table.header[at])]
+    for test in (_is_formula, _is_attempt):
         shares = {}
         for at in named:
             shares[at] = _share(table, at, test)
@@ -36,8 +38,11 @@ def formula_column(table: Table, *, others: Collection[int] = (), by_heading_onl
             table.column(table.header[best])  # refuses a heading that stands twice
             return best
     rest = [] if by_heading_only else [at for at in range(len(table.header)) if at not in (*named, *others)]
-    found = [at for at in rest if _share(table, at, is_compound) >= 0.5]
-    found = [at for at in found if _HINT.search(plain(table.header[at]))][:1] or found
+    worded = [at for at in rest if _share(table, at, _SYMBOL.search) >= 0.5][:SEARCHED_COLUMNS]
+    found = [at for at in worded if _share(table, at, _is_formula) >= 0.5 and _share(table, at, is_compound)]
+    ids = table.columns_like("id", "no", "code", "label", "lot", "batch")  # `BC12` reads as a carbide
+    found = [at for at in found if at not in ids] or found
+    found = [at for at in found if _names_targets(table.header[at])][:1] or found
     if len(found) > 1:
         raise InputError(
             f"{table.name} has formulas in the columns {quoted(table.header[at] for at in found)}: "
@@ -50,9 +55,19 @@ def holds_formulas(table: Table, column: int) -> bool:
     return any(_is_attempt(row.cells[column].strip()) for row in table.sample)
 
 
+def _names_targets(heading: str) -> bool:
+    """A qualified heading may well be `Crucible material` or `Precursor formula`."""
+    text = plain(re.sub(r"[(\[].*", "", heading[:100]))
+    return text in map(plain, TARGET_HEADINGS) or bool(_HINT.search(text) and not _NO_TARGET.search(text))
+
+
+def _is_formula(cell: str) -> bool:
+    return not re.fullmatch(r"[YN]|[A-Z]\d+", cell) and _elements(cell) > 0  # those are answers and ids
+
+
 def _is_attempt(cell: str) -> bool:
-    """An element or an acronym will do under a fitting heading, rather than the formulas of some other column."""
-    return cell not in ("Y", "N", "TRUE", "FALSE") and bool(_ACRONYM.fullmatch(cell) or _elements(cell))
+    """An acronym will do under a fitting heading, rather than the formulas of some other column."""
+    return _is_formula(cell) or (cell not in ("TRUE", "FALSE") and bool(_ACRONYM.fullmatch(cell)))
 
 
 def _share(table: Table, column: int, test: Callable[[str], object]) -> float:
@@ -62,7 +77,7 @@ def _share(table: Table, column: int, test: Callable[[str], object]) -> float:
 
 
 def _elements(cell: str) -> int:
-    if len(cell) > 500 or not re.search(r"(?<!\d)[A-Z]|\d[A-DF-Z]|E[ru]", cell):  # most cells, numbers among them
+    if len(cell) > 500 or not _SYMBOL.search(cell):
         return 0
     try:
         return len(parse_target(expand_series(cell.strip())[0]).amounts)

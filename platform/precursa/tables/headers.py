@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 
 from precursa.errors import InputError
 from precursa.tables.table import Row, plain, readings
@@ -10,6 +11,8 @@ from precursa.tables.table import Row, plain, readings
 Column = Sequence[str]  # the headings that a column may have, best first
 
 HEADER_SEARCH_ROWS = 50
+SEARCHED_COLUMNS = 30  # of those with text, when entries are sought by content
+_LIST_HEADINGS = ("name", "names", "sample", "samples", "phase", "phases")
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]+(?:[eE][-+]?\d+)?\s*")
 
 
@@ -37,15 +40,19 @@ class Wanted:
 
     def header_above_entries(self, head: Sequence[Row]) -> Row | None:
         """The widest row of words above the first entry."""
-        if self.holds is None or self.is_list(head):
+        if self.holds is None:
             return None
+        if self.is_list(head):
+            top = next(row for row in head if row.filled)
+            return top if plain("".join(top.cells)) in _LIST_HEADINGS and self.has_entry(head) else None
         first = next((at for at, row in enumerate(head) if row.filled > 1 and self.has_entry([row])), 0)
         words = [row for row in head[:first] if row.filled and not any(map(_NUMBER.fullmatch, row.cells))]
         header = max(words, key=lambda row: row.filled, default=None)
         return header if header and len(header.cells) > 1 and 2 * header.filled >= head[first].filled else None
 
     def has_entry(self, rows: Iterable[Row]) -> bool:
-        return self.holds is not None and any(self.holds(cell) for row in rows for cell in row.cells)
+        texts = (filterfalse(_NUMBER.fullmatch, filter(None, row.cells)) for row in rows)
+        return self.holds is not None and any(any(map(self.holds, islice(each, SEARCHED_COLUMNS))) for each in texts)
 
     def is_list(self, head: Sequence[Row]) -> bool:
         widths = [row.filled for row in head if row.filled]
@@ -66,8 +73,11 @@ class Wanted:
             header = self.header_above_entries(head)
             if header and header.number > row.number:
                 return True
-        if is_exact and not any(above.filled >= row.filled for above in head if above.number < row.number):
+        above = [each for each in head if each.number < row.number and each.filled >= row.filled]
+        if is_exact and not above:
             return False
+        if (row.filled == 1 or not is_exact) and self.has_entry(above):
+            return True
         return self.has_entry([row]) or (not is_exact and any(map(_NUMBER.fullmatch, row.cells)))
 
 

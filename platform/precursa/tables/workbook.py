@@ -15,6 +15,7 @@ from precursa.tables.headers import HEADER_SEARCH_ROWS, Wanted
 from precursa.tables.table import MAX_COLUMNS, Allowance, Row
 
 MAX_WORKBOOK_BYTES = 500_000_000  # unpacked
+MAX_SHEETS = 250
 _MEMORY_BYTES = 200_000_000
 _MEMORY_PER_CHARACTER = 10  # of the allowance, up to a plain file's: room for a stray cell in the last row
 _MEMORY_PER_BYTE = 60  # of the file
@@ -28,6 +29,8 @@ def workbook_sheets(
     sheets = _unpack(file, folder, allowance)
     skipped = [f"{name}: sheet {title!r} was not read, as it is hidden" for title, hidden, _ in sheets if hidden]
     stored = {title: (folder / str(at), columns) for at, (title, _, columns) in enumerate(sheets) if columns}
+    if len(stored) > MAX_SHEETS:
+        raise InputError(f"{name} has more than {MAX_SHEETS} sheets")
     if any(len(columns) > MAX_COLUMNS for _, columns in stored.values()):
         raise InputError(f"{name} has more than {MAX_COLUMNS:,} columns")
     heads = {title: list(islice(_rows(*where), HEADER_SEARCH_ROWS)) for title, where in stored.items()}
