@@ -1,7 +1,5 @@
 """The `precursa` command."""
 
-import atexit
-import gc
 import sys
 
 import typer
@@ -21,9 +19,6 @@ for module in (predict, stock, screen, serve, corpus, train, tune, evaluate):
 
 
 def main() -> None:
-    # Searching PyTorch's objects for garbage, as they are imported and again at exit, is a third of a short command.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     try:
         sys.exit(app(standalone_mode=False))
     except typer.Abort:
