@@ -116,6 +116,14 @@ def test_an_uploaded_list_comes_back_with_routes_and_no_live_cell(client):
     assert bad["error"]
 
 
+def test_an_upload_names_its_formula_column(client):
+    files = {"file": ("list.csv", "film,substrate\nLa2NiO4+δ,MgO\n")}
+    assert "'film', 'substrate'" in client.post("/v1/screen", files=files).json()["error"]
+    content = client.post("/v1/screen", files=files, data={"column": "film"}).content
+    assert content.startswith(b"\xef\xbb\xbffilm,")
+    assert b"La2O3" in content
+
+
 def test_an_uploaded_shelf_reports_the_rows_it_skips(client):
     shelf = client.post("/v1/stock", files={"file": ("shelf.csv", "reagent,purity\nBaCO3,99%\nacetone,\n")}).json()
     assert shelf["stock"] == [{"form": "BaCO3", "purity": 0.99}]

@@ -21,7 +21,7 @@ def _text(value: object) -> str:
     return value.value if isinstance(value, CellError) else str(value)
 
 
-def _unpack(folder: Path, characters: int) -> object:
+def _unpack(folder: Path, characters: int) -> str | list[tuple[str, bool, list[int]]]:
     """Each sheet's title, whether it is hidden, and its columns in use; or else why not. Rows go to a file each."""
     workbook = CalamineWorkbook.from_path(folder / "workbook")
     sheets: list[tuple[str, bool, list[int]]] = []
@@ -32,7 +32,7 @@ def _unpack(folder: Path, characters: int) -> object:
             sheets.append((about.name, True, []))
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-        rows = enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else (), start=1)
+        rows = enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else iter(()), start=1)
         unused = set(range(sheet.width))
         with (folder / str(len(sheets))).open("wb") as file:
             while batch := list(islice(rows, 1 + _BATCH_CELLS // (1 + sheet.width))):

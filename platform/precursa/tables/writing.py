@@ -51,9 +51,10 @@ def _inert(row: Iterable[object]) -> list[object]:
 def _write_delimited(path: Path, schema: pa.Schema, parts: Parts, *, delimiter: str) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         # Excel takes a file that begins with `ID` for its own SYLK format.
-        quoting = csv.QUOTE_ALL if schema.names[0].startswith("ID") else csv.QUOTE_MINIMAL
-        csv.writer(file, delimiter=delimiter, quoting=quoting).writerow(_inert(schema.names))
-        csv.writer(file, delimiter=delimiter).writerows(map(_inert, _rows(parts)))
+        quoting = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL)
+        writer = csv.writer(file, delimiter=delimiter)
+        (quoting if schema.names[0].startswith("ID") else writer).writerow(_inert(schema.names))
+        writer.writerows(map(_inert, _rows(parts)))
     _mark_unless_ascii(path)
 
 
