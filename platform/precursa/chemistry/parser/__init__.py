@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from precursa.chemistry.elements import INDEX
 from precursa.chemistry.formula import Formula, with_nominal
-from precursa.chemistry.parser.dopants import on_their_sites
+from precursa.chemistry.parser.dopants import on_their_sites, with_halide_for_traces
 from precursa.chemistry.parser.labels import without_charges, without_labels
 from precursa.chemistry.parser.mistakes import (
     ELEMENT,
@@ -159,6 +159,7 @@ def _interpret(text: str, strict: bool) -> tuple[Formula, str]:
     unknown = frozenset(result.unknown)
     placed = on_their_sites(result.amounts, result.dopants, charges, notes) if result.dopants else result.amounts
     amounts = with_nominal({element: round(amount, 12) for element, amount in placed.items()}, unknown)
+    amounts = with_halide_for_traces(amounts, unknown, charges)
     if max(amounts.values()) > MAX_AMOUNT:
         raise InputError(f"an amount is over {MAX_AMOUNT:,.0f}")
     if unknown:

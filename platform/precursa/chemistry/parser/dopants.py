@@ -72,6 +72,17 @@ def on_their_sites(total: Amounts, dopants: list[Amounts], stated: list[tuple[st
     return {element: result[element] for element in order}
 
 
+def with_halide_for_traces(nominal: Amounts, unknown: frozenset[str], stated: list[tuple[str, int]]) -> Amounts:
+    """CaF2:Eu3+ gives no amount, but unless its nominal Eu brings a third F, the route will be from EuF2."""
+    traces = [{each: nominal[each]} for each in dict(stated) if each in unknown and nominal[each] < 0.5]
+    if not traces or "O" in nominal or HALOGENS.isdisjoint(nominal):
+        return nominal
+    placed = on_their_sites(nominal, traces, stated, [])
+    if all(placed[each] == nominal[each] for each in HALOGENS.intersection(nominal)):
+        return nominal
+    return {element: round(amount, 12) for element, amount in placed.items() if amount > _DUST}
+
+
 def _ions(
     dopants: list[Amounts], stated: list[tuple[str, int]], host: Mapping[str, float], anion: str
 ) -> list[tuple[str, float, float]]:

@@ -69,7 +69,9 @@ def refuse_strangers(text: str, variables: str) -> None:
         raise SlipError(f"{text} is an acronym or a label, not a formula", text, expansion(acronym))
     # In many fonts l and I look the same.
     meant = recased(text) or recased(text.replace("AI", "al").lower()) or recased(re.sub("(?<![ACT])l", "i", text))
-    if re.fullmatch("[a-z]{3,}|[A-Z][a-z]{3,}", text) and not (meant and len(text) <= 5):
+    if re.search("(?<![A-Za-z])[a-z]{4}", text) and not text.islower():  # cubic is a word, not CuBiC
+        meant = None
+    if re.fullmatch("[a-z]{3,}|[A-Z][a-z]{3,}", text) and not (meant and sum(map(str.isupper, meant)) <= 3):  # biocl
         raise InputError("it is a word, not a formula; write the elements and their amounts, as in BaTiO3")
     if not re.search("[A-Z]", text):
         raise SlipError("lower case is ambiguous (Co or CO)", text, meant, "capitalise the elements")
@@ -112,8 +114,6 @@ def recased(text: str) -> str | None:
         run = runs[index].lower()
         if re.fullmatch(r"(?:[A-Z][a-z]?)+", runs[index]) and set(re.findall("[A-Z][a-z]?", runs[index])) <= set(INDEX):
             continue
-        if re.match("[a-z]{4}", runs[index]) and not text.islower():  # cubic is a word, not CuBiC
-            return None
         oxide = index == len(runs) - 2 and run.endswith("o")  # caco3 is a carbonate
         symbols = _as_symbols(run[:-1] if oxide else run) if len(run) < 20 else None
         if symbols is None:

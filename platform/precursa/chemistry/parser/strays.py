@@ -15,8 +15,9 @@ REGISTRY_FORMULA = re.compile(
     rf"|(?=.{{1,3}}\.)\d?{_METAL}\.[2-4]?{_ACID}(?:\..*)?"  # Ba.2NO3
     r"|[^.]*+(?<=O\d)\.[2-4](?:Li|Na|K|Rb|Cs|Ag)"  # MoO4.2Na
 )
+_FINISHED = r"(?:[OFISNC]|Cl|Br|Se|Te|O\d\))[\d.]*"
 # What can follow an oxide's oxygen: La2O2 S, BiO Cl, VO SO4, Ca5(PO4)3 OH.
-_ANION = r"(?:F|Cl|Br|I|S|Se|Te|As)(?!1$)\d*|[NH]|O?OH|S?CN|H?COOH?|[A-Z]+\d?[OFH]\d+"
+_ANION = r"(?:F|Cl|Br|I|S|Se|Te|As)(?!1$)\d*|[NH]|O?OH|OF|S?CN|H?COOH?|[A-Z]+\d?[OFH]\d+"
 
 
 def refuse_strays(host: str) -> None:
@@ -26,8 +27,11 @@ def refuse_strays(host: str) -> None:
         raise InputError(f"{firing[0]} looks like a temperature, not an amount; leave it out")
     if grade := re.fullmatch(rf"(?:{ELEMENT}) ([2-6]N5?)", host):  # Cu 4N
         raise InputError(f"{grade[1]} may be a purity or nitrogen; put a purity in brackets, or close the space")
+    if first := re.fullmatch(rf"([BCFNOPS]\d\d?) {_METAL}\S*O[\d.]*|(CP|U?HP) {_METAL}", host):  # O3 NaFeO2, CP Ti
+        raise InputError(f"{first[1] or first[2]} may be a label or atoms; leave it out, or close the space")
     # One word after a finished compound: Si3N4 SPS, Y2O3 Eu, TiO2 H2, ZnO 325.
-    ending = re.fullmatch(r"(\S+(?:[OFISNC]|Cl|Br|Se|Te|O\d\))[\d.]*) ((?:[A-Z]+|[A-Z][a-z])\.? ?\d*|\d{3,})", host)
+    ending = re.fullmatch(rf"(\S+{_FINISHED}) ((?:[A-Z]+|[A-Z][a-z])\.? ?\d*|\d{{3,}}|9\d(?:\.\d+)?)", host)
+    ending = ending or re.fullmatch(rf"(.+{_FINISHED}) ([A-Z]{{2,}})", host)  # Ba0.6 Sr0.4 TiO3 SPS
     if not ending or not re.search(f"{_METAL}|Si|B", compound := ending[1]):
         return
     oxygen_is_next = re.fullmatch(r"O\d*", ending[2]) and "O" not in compound  # CaC O3
@@ -38,6 +42,10 @@ def refuse_strays(host: str) -> None:
 
 def refuse_lost_sign(part: str, whole: str) -> None:
     """La1xSrxMnO3 and La2xSrxCuO4. The 3x of Li3xLa2/3-xTiO3 is a product, since its x has a sign elsewhere."""
+    if re.fullmatch(r"(?:0\.\d+|\(1-[xyz]\))[A-Z(][^|·@]*", part):  # 0.94NaNbO30.06BaTiO3, (1-x)BaTiO3xBiFeO3
+        meant = re.sub(r"([OF])(?:[1-9]\d?)?(?=(?:0\.\d+|[xyz])[A-Z(].*\1)", r"\g<0>-", part)
+        if meant != part:
+            raise SlipError("a dash seems to be lost between the parts of a mixture", part, meant)
     number_before = r"(?<=[A-Za-z)])([\d./]*\d)|(?:(?<=\()|^)(1|100)|(?<=[A-Za-z])(1)·"  # La2x, (1x), La1·x
     for amount in re.finditer(rf"(?:{number_before})([xyzδd])(?![a-w])", part):
         number, name = amount[1] or amount[2] or amount[3], amount[4]

@@ -63,7 +63,9 @@ def refuse_lookalikes(text: str) -> None:
     if (latin := text.translate(_LATIN)) != text:
         odd = next(sign for sign, twin in zip(text, latin, strict=True) if sign != twin)
         script = unicodedata.name(odd).split()[0].title()
-        raise SlipError(f"{odd} is a {script} letter (U+{ord(odd):04X}), not a Latin one", text, latin)
+        word = next(word for word in re.split("[ :]", text) if odd in word)
+        cause = f"{odd} is a {script} letter (U+{ord(odd):04X}), not a Latin one"
+        raise SlipError(cause, word, word.translate(_LATIN))
 
 
 def round_brackets(text: str) -> str:

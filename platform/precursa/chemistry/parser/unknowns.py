@@ -29,7 +29,7 @@ def with_small_variables(text: str, notes: list[str]) -> str:
     if count:
         read = re.sub(r"(?<=[A-Za-w)])Y(?![a-z\d.])", "y", read)
     read = re.sub(rf"([\dxz] ?[-+±] ?)Y{_ENDS}", r"\1y", read)  # O4-Y
-    if oxygen := re.search(rf"(?<=O)[XYZ](?:{_ENDS}|(?=(?:F|Cl|Br|I|N)[\d.xyz]*$))", read):
+    if oxygen := re.search(rf"(?<=O)[XYZ](?:{_ENDS}|(?=(?:F|Cl|Br|I|N)[\d.xyz]*$|[A-Z][a-z]?0\.\d+$))", read):
         others = set(re.findall(ELEMENT, read[: oxygen.start() - 1])) - HALOGENS - {"H"}  # ClOY is YOCl
         if len(others) > (oxygen[0] == "X"):  # BiOX is an oxyhalide
             read = read[: oxygen.start()] + oxygen[0].lower() + read[oxygen.end() :]
