@@ -7,6 +7,7 @@ Nothing of precursa is imported, so that it starts at once.
 
 import marshal
 import sys
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -32,7 +33,9 @@ def _unpack(folder: Path, characters: int) -> str | list[tuple[str, bool, list[i
             sheets.append((about.name, True, []))
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-        rows = enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else iter(()), start=1)
+        if sheet.start is None:  # it is empty
+            continue
+        rows: Iterator[tuple[int, Sequence[object]]] = enumerate(sheet.iter_rows(preserve_errors=True), start=1)
         unused = set(range(sheet.width))
         with (folder / str(len(sheets))).open("wb") as file:
             while batch := list(islice(rows, 1 + _BATCH_CELLS // (1 + sheet.width))):
