@@ -5,6 +5,7 @@ import pytest
 
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import reagent
+from precursa.corpus.curation import merge
 from precursa.corpus.load import load_corpus
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.splits import split_corpus
@@ -62,13 +63,8 @@ def test_bad_rows_are_counted_and_reported_by_number_while_the_others_go_on(load
         "Ba2Ti2O6,TiO2;BaCO3,\n"
     )
     (tally,) = corpus.report.tallies
-    assert [each.target.text for each in corpus.recipes] == ["BaTiO3", "SrTiO3"]
-    assert (tally.records, tally.entries, tally.kept, tally.dropped["repeated within a paper or file"]) == (
-        11,
-        11,
-        2,
-        1,
-    )
+    assert [each.target.text for each in corpus.recipes] == ["BaTiO3", "SrTiO3", "Ba2Ti2O6"]
+    assert (tally.records, tally.entries, tally.kept) == (11, 11, 3)
     reasons = [
         "target cannot",
         "precursor cannot",
@@ -90,13 +86,13 @@ def test_a_series_is_one_recipe_for_each_value(load):
     assert [each.target.amounts["Sr"] for each in corpus.recipes] == [0.1, 0.2]
 
 
-def test_a_repeated_recipe_belongs_to_its_earliest_paper_and_keeps_every_doi(load):
+def test_a_repeated_mined_recipe_belongs_to_its_earliest_paper_and_keeps_every_doi(load):
     corpus = load(
         "target,precursors,doi,year,temperature_c\nLiNiO2,LiOH·H2O;NiO,10.5555/late,2015,750\n"
         "LiNiO2,LiOH;NiO,10.5555/undated,,800\nNiLiO2,NiO;LiOH,10.5555/early,2001,700\nLiCoO2,LiOH;CoO,10.5555/late,2016,\n"
     )
-    first, second = corpus.recipes
-    assert (first.year, first.temperature_c, corpus.report.merged) == (2001, 700, 2)
+    first, second = merge([replace(each, source="lee") for each in corpus.recipes], {})
+    assert (first.year, first.temperature_c) == (2001, 700)
     assert first.dois == ("10.5555/early", "10.5555/late", "10.5555/undated")
     assert second.year == 2015  # a paper has one year
 
@@ -127,8 +123,8 @@ def test_a_prepared_corpus_reads_back_and_is_a_source(starter, tmp_path):
 
 def test_a_damaged_or_newer_prepared_corpus_is_refused(starter, tmp_path):
     write_recipes(starter, path := tmp_path / "prepared.parquet")
-    pq.write_table(pq.read_table(path).replace_schema_metadata({"precursa.recipes": "2"}), tmp_path / "newer.parquet")
-    with pytest.raises(InputError, match="format version 2"):
+    pq.write_table(pq.read_table(path).replace_schema_metadata({"precursa.recipes": "3"}), tmp_path / "newer.parquet")
+    with pytest.raises(InputError, match="format version 3"):
         read_recipes(tmp_path / "newer.parquet")
     path.write_bytes(path.read_bytes()[:-50])
     with pytest.raises(InputError, match=r"prepared\.parquet"):

@@ -39,8 +39,8 @@ def test_a_truncated_or_missing_file_is_refused_by_name(copy, name):
 
 
 def test_a_later_format_is_refused(copy):
-    (copy / "manifest.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(InputError, match="format 2"):
+    (copy / "manifest.json").write_text(json.dumps({"format_version": 3}))
+    with pytest.raises(InputError, match="format 3"):
         Bundle.load(copy)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reagents.identity import reagent
-from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
+from precursa.corpus.recipe import Recipe, is_own
 
 MAX_PRECURSORS = 10
 # Lone O, N and H are how the text miners spell the gases; they share their keys with O2, N2 and H2.
@@ -51,22 +51,22 @@ class Tally:
 @dataclass(frozen=True, slots=True)
 class Report:
     tallies: list[Tally] = field(default_factory=list)
-    merged: int = 0  # kept entries that repeat the recipe of another paper or source
+    merged: int = 0  # mined entries that repeat the recipe of another paper or source
     year_origins: dict[str, int] = field(default_factory=dict)  # recipes, by where their year came from
     unsure_dois: frozenset[str] = frozenset()  # papers whose year is missing, or guessed from the DOI
 
 
 @dataclass(frozen=True, slots=True)
 class Corpus:
-    recipes: list[Recipe]
+    recipes: list[Recipe]  # with the runs that did not work
     checksums: dict[str, str] = field(default_factory=dict)
     report: Report = field(default_factory=Report)
 
 
 def curate(records: Iterable[Record], source: str) -> tuple[list[Recipe], Tally]:
-    """The usable recipes of one source, once for each paper that reports them."""
+    """The usable recipes of one source: a mined one once for each paper that reports it, and every run of a group."""
     tally = Tally(source)
-    kept: dict[tuple[object, ...], Recipe] = {}
+    kept: dict[object, Recipe] = {}
     dropped: Counter[str] = Counter()
     for record in records:
         tally.records += 1
@@ -76,9 +76,9 @@ def curate(records: Iterable[Record], source: str) -> tuple[list[Recipe], Tally]
             if isinstance(outcome, Dropped):
                 dropped[outcome.reason] += 1
                 problems.append(f"skipped, {outcome.reason}" + (f": {outcome.detail}" if outcome.detail else ""))
-            elif kept.setdefault((outcome.key, outcome.doi), outcome) is not outcome:
-                dropped["repeated within a paper or file"] += 1
-        if source not in PUBLIC_SOURCES:
+            elif kept.setdefault(len(kept) if outcome.own else (outcome.key, outcome.doi), outcome) is not outcome:
+                dropped["repeated within a paper"] += 1
+        if is_own(source):
             sheet = f"sheet {record.sheet!r} " if record.sheet else ""
             tally.problems += [f"{sheet}row {record.number}: {problem}" for problem in problems]
     tally.kept, tally.dropped = len(kept), dict(dropped.most_common())
@@ -104,14 +104,17 @@ def vet(recipe: Recipe) -> Recipe | Dropped:
 
 
 def merge(recipes: Iterable[Recipe], years: Mapping[str, int]) -> list[Recipe]:
-    """One row for each (target, set): that of its earliest paper, with the DOIs of them all."""
+    """One mined row for each (target, set): that of its earliest paper, with the DOIs of them all.
+
+    A group's runs are never merged: each has conditions and an outcome of its own.
+    """
 
     def year(recipe: Recipe) -> int | None:
         return years.get(recipe.doi or "", recipe.year)
 
-    reports: defaultdict[tuple[str, str], list[Recipe]] = defaultdict(list)
-    for recipe in recipes:
-        reports[recipe.key].append(recipe)
+    reports: defaultdict[object, list[Recipe]] = defaultdict(list)
+    for row, recipe in enumerate(recipes):
+        reports[row if recipe.own else recipe.key].append(recipe)
     merged = []
     for same in reports.values():
         # Of two sources for one paper, the one that has its conditions.
@@ -124,8 +127,6 @@ def merge(recipes: Iterable[Recipe], years: Mapping[str, int]) -> list[Recipe]:
                 dois=tuple(dict.fromkeys(doi for each in same for doi in (each.doi, *each.dois) if doi)),
                 mp_id=next((each.mp_id for each in same if each.mp_id), None),
                 impurities=next((each.impurities for each in same if each.impurities and each.doi == first.doi), ()),
-                # A recipe that the group also lists stays theirs, and so is trained on.
-                source=next((each.source for each in same if each.source not in PUBLIC_SOURCES), first.source),
             )
         )
     return merged

@@ -6,7 +6,7 @@ import logging
 import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
 from precursa.corpus.recipe_files import STARTER, recipe_records
 from precursa.corpus.sources.benchmarks import BENCHMARKS, benchmark_records
 from precursa.corpus.sources.mined import KONONOVA, LEE, kononova_records, lee_records
-from precursa.corpus.splits import Split, split_corpus
+from precursa.corpus.splits import Split, split_corpus, unsplit
 from precursa.corpus.store import is_prepared, read_recipes, write_recipes
 from precursa.corpus.years import PATTERN, STATED, Dated, known_years
 from precursa.downloads import checksum
@@ -67,23 +67,26 @@ def load_corpus(sources: Sequence[str] = ()) -> Corpus:
 
 
 def load_split(sources: Sequence[str], validation: Path | None = None) -> Split:
-    """Curate and split the sources. With a validation file, they are all for training and there is no test part."""
-    corpus = _load_and_warn(sources)
+    return split_with(load_and_warn(sources), validation)
+
+
+def split_with(corpus: Corpus, validation: Path | None) -> Split:
+    """With a validation file, the corpus is all for training and there is no test part."""
     if validation is None:
         return split_corpus(corpus)
-    given = _load_and_warn([str(validation)])
-    keys, papers = {recipe.key for recipe in corpus.recipes}, {recipe.doi for recipe in corpus.recipes} - {None}
-    unseen = [recipe for recipe in given.recipes if recipe.key not in keys and recipe.doi not in papers]
+    whole, given = unsplit(corpus), unsplit(load_and_warn([str(validation)]))
+    keys, papers = {recipe.key for recipe in whole.train}, {recipe.doi for recipe in whole.train} - {None}
+    unseen = [recipe for recipe in given.train if recipe.key not in keys and recipe.doi not in papers]
     if not unseen:
         raise InputError(f"every recipe in {validation}, or its paper, is also in the training recipes")
     rule = f"validation from {validation.name}"
-    if seen := len(given.recipes) - len(unseen):
+    if seen := len(given.train) - len(unseen):
         rule += f", less {seen} rows whose recipe or paper is in training"
     checksums = corpus.checksums | {f"validation {name}": digest for name, digest in given.checksums.items()}
-    return Split(corpus.recipes, unseen, [], checksums=checksums, rule=rule)
+    return replace(whole, validation=unseen, checksums=checksums, rule=rule)
 
 
-def _load_and_warn(sources: Sequence[str]) -> Corpus:
+def load_and_warn(sources: Sequence[str]) -> Corpus:
     corpus = load_corpus(sources)
     for tally in corpus.report.tallies:
         for problem in tally.problems[:_PROBLEMS_LOGGED]:

@@ -1,13 +1,22 @@
-"""One way that a target has been made."""
+"""One way that a target has been made, or was tried."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 
 ATMOSPHERES = ("air", "oxygen", "inert", "reducing", "sealed")
 PUBLIC_SOURCES = ("kononova", "lee", "ceder", "retro")
+BENCHMARK = " benchmark"  # ends the source of a benchmark's rows, which stay as they were published
+OUTCOMES = PURE, IMPURE, FAILED, UNCLEAR = ("pure", "impure", "failed", "unclear")
+WORKED = (PURE, None)  # a recipe with no outcome is on record because it worked
+
+
+class Phase(NamedTuple):
+    name: str  # as the user wrote it: a formula, or a word such as "pyrochlore"
+    fraction: float | None = None  # of the product, from 0 to 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +34,21 @@ class Recipe:
     atmosphere: str | None = None  # one of ATMOSPHERES; None when the paper names none
     impurities: tuple[str, ...] = ()  # second phases that the paper reports
     source: str = ""  # one of PUBLIC_SOURCES, a benchmark, "starter" or the name of a file
+    # The rest is known only of a group's own runs.
+    row: int | None = None  # in its file
+    outcome: str | None = None  # one of OUTCOMES; None when nothing says
+    found: tuple[Phase, ...] = ()  # the phases of the product, which may or may not list the target
+    excess: tuple[tuple[str, float], ...] = ()  # ("Li", 0.1) is a tenth more lithium than the formula needs
+
+    @property
+    def worked(self) -> bool:
+        """Only these are learnt, scored and cited."""
+        return self.outcome in WORKED
+
+    @property
+    def own(self) -> bool:
+        """Whether a user wrote it down, rather than a text miner."""
+        return is_own(self.source)
 
     @property
     def route(self) -> str:
@@ -39,6 +63,10 @@ class Recipe:
     def system(self) -> str:
         """The chemical system, such as `Ba-O-Ti`."""
         return "-".join(sorted(self.target.amounts))
+
+
+def is_own(source: str) -> bool:
+    return source not in PUBLIC_SOURCES and not source.endswith(BENCHMARK)
 
 
 def ordered(reagents: Iterable[Reagent]) -> tuple[Reagent, ...]:

@@ -32,6 +32,8 @@ def _totals(corpus: Corpus) -> Iterator[str]:
     yield "Corpus"
     yield _count(corpus.report.merged, "merged into the same recipe from another paper or source")
     yield _count(len(recipes), "recipes")
+    setbacks = Counter(recipe.outcome for recipe in recipes if not recipe.worked)
+    yield from (_count(number, f"of them {outcome}: kept, but not learnt") for outcome, number in setbacks.items())
     yield _count(len({recipe.target.key for recipe in recipes}), "targets")
     yield _count(len({doi for recipe in recipes for doi in recipe.dois}), "papers")
     yield _count(sum(bool(recipe.target.unknown) for recipe in recipes), "recipes whose target has an unknown amount")
@@ -57,7 +59,7 @@ def _parts(corpus: Corpus) -> Iterator[str]:
     yield f"Split {split.rule}"
     yield from (_count(len(part), name) for name, part in parts.items())
     if split.undated:
-        yield _count(len(split.undated), "undated, for a final fit only")
+        yield _count(len(split.undated), "undated, which `train` adds to the training part")
     yield ""
     yield "Vocabulary coverage, by token / by whole recipe (vocabulary from the training part)"
     yield f"{'reagents':>9}" + "".join(f"{name:>18}" for name in parts)

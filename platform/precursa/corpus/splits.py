@@ -3,11 +3,11 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from precursa.corpus.curation import Corpus
-from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
+from precursa.corpus.recipe import Recipe
 from precursa.errors import InputError
 
 _HELD_OUT_SHARE = 0.1  # of a group's own rows, for validation and again for test
@@ -16,23 +16,48 @@ _MIN_PAPERS = 10
 _SEED = 0
 
 
+class TooFewRecipes(InputError):
+    """Nothing can be held out."""
+
+
 @dataclass(frozen=True, slots=True)
 class Split:
     train: list[Recipe]
     validation: list[Recipe]
     test: list[Recipe]
-    undated: list[Recipe] = field(default_factory=list)  # public rows with no year, for a final fit only
+    undated: list[Recipe] = field(default_factory=list)  # public rows with no year; no evaluation trains on them
     checksums: dict[str, str] = field(default_factory=dict)  # by source
     rule: str = ""  # how the parts were chosen, in words
     unreadable: int = 0  # test rows of a benchmark that could not be read; they score as misses
     any_set: bool = False  # test recipes with the same `target.text` are one row, and any of their sets is a hit
+    setbacks: list[Recipe] = field(default_factory=list)  # a group's runs that did not work: kept, but never learnt
 
 
 def split_corpus(corpus: Corpus) -> Split:
-    """By year where the years allow it, else by paper, else by chemical system."""
-    split = _public_by_year(corpus) or _own_by_year(corpus) or _by_paper(corpus) or _by_system(corpus)
+    """By year where the years allow it, else by paper, else by chemical system.
+
+    All runs of one recipe go where the earliest does, and a mined report of it goes with them.
+    """
+    whole = unsplit(corpus)
+    runs: defaultdict[tuple[str, str], list[Recipe]] = defaultdict(list)
+    for recipe in whole.train:
+        runs[recipe.key].append(recipe)
+    distinct = replace(corpus, recipes=[_leader(same) for same in runs.values()])
+    split = _public_by_year(distinct) or _own_by_year(distinct) or _by_paper(distinct) or _by_system(distinct)
     assert_no_leakage(split)
-    return split
+    train, validation, test = (
+        [run for recipe in part for run in runs[recipe.key]] for part in (split.train, split.validation, split.test)
+    )
+    return replace(split, train=train, validation=validation, test=test, setbacks=whole.setbacks)
+
+
+def unsplit(corpus: Corpus) -> Split:
+    """Every recipe that worked, for training."""
+    worked = [recipe for recipe in corpus.recipes if recipe.worked]
+    if not worked:
+        raise InputError(f"none of the {len(corpus.recipes)} runs in {', '.join(corpus.checksums)} gave a pure product")
+    setbacks = [recipe for recipe in corpus.recipes if not recipe.worked]
+    return Split(worked, [], [], checksums=corpus.checksums, rule="with nothing held out", setbacks=setbacks)
 
 
 def assert_no_leakage(split: Split) -> None:
@@ -46,16 +71,22 @@ def assert_no_leakage(split: Split) -> None:
             raise AssertionError(f"{first} and {second} share {len(shared)} papers or recipes, such as {shared.pop()}")
 
 
+def _leader(runs: Sequence[Recipe]) -> Recipe:
+    """The one row that stands for the runs of a recipe while the parts are chosen."""
+    first, *others = sorted(runs, key=lambda run: (not run.own, run.year or 9999, run.doi or ""))
+    return first if first.doi or not others else replace(first, doi=next((run.doi for run in others if run.doi), None))
+
+
 def _public_by_year(corpus: Corpus) -> Split | None:
     """A group adds its recipes to the public ones to have them learnt, so they train whatever their year."""
-    own = [recipe for recipe in corpus.recipes if recipe.source not in PUBLIC_SOURCES]
+    own = [recipe for recipe in corpus.recipes if recipe.own]
     if len(own) == len(corpus.recipes):
         return None
     own_papers = {recipe.doi for recipe in own if recipe.doi}
     last_training, last_validation = (2019, 2020) if any(r.source == "lee" for r in corpus.recipes) else (2014, 2016)
 
     def year(recipe: Recipe) -> int | None:
-        return 0 if recipe.source not in PUBLIC_SOURCES or recipe.doi in own_papers else recipe.year
+        return 0 if recipe.own or recipe.doi in own_papers else recipe.year
 
     note = f"; all {len(own)} of your own recipes train" if own else ""
     split = _by_year(corpus, year, last_training, last_validation, note)
@@ -123,7 +154,7 @@ def _by_group(corpus: Corpus, group: Callable[[Recipe], str], rule: str) -> Spli
     rest, test = _hold_out(corpus.recipes, group, rows)
     train, validation = _hold_out(rest, group, rows)
     if not validation:
-        raise InputError(
+        raise TooFewRecipes(
             f"{len(corpus.recipes)} recipes are too few, or too alike, to hold some out {rule}: "
             "add `--recipes kononova` or `--recipes starter`, or give a --validation file"
         )

@@ -9,11 +9,11 @@ import pyarrow.parquet as pq
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import reagent
-from precursa.corpus.recipe import Recipe, ordered
+from precursa.corpus.recipe import Phase, Recipe, ordered
 from precursa.errors import InputError, failing_as
 from precursa.home import home, staged
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _VERSION_KEY = b"precursa.recipes"
 _TEXTS = pa.list_(pa.string())
 _PLAIN_COLUMNS = {
@@ -28,6 +28,10 @@ _PLAIN_COLUMNS = {
     "atmosphere": pa.string(),
     "impurities": _TEXTS,
     "source": pa.string(),
+    "row": pa.int32(),
+    "outcome": pa.string(),
+    "found": pa.list_(pa.struct({"name": pa.string(), "fraction": pa.float64()})),
+    "excess": pa.list_(pa.struct({"element": pa.string(), "share": pa.float64()})),
 }
 _SCHEMA = pa.schema(
     {
@@ -77,16 +81,20 @@ def read_recipes(path: Path) -> list[Recipe]:
 
 
 def read_table(path: Path) -> pa.Table:
-    """The file as columns, for a caller that wants only some of its rows."""
+    """The file as columns, for a caller that wants only some of its rows. Those that its version lacks are null."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             version = (file.schema_arrow.metadata or {}).get(_VERSION_KEY, b"").decode()
-            if version != str(FORMAT_VERSION):
+            if version not in map(str, range(1, FORMAT_VERSION + 1)):
                 found = f"has format version {version}" if version else "is not a prepared corpus"
-                raise InputError(f"{path} {found}; this release reads version {FORMAT_VERSION}: run `precursa prepare`")
-            return file.read()
+                raise InputError(f"{path} {found}; this release reads up to {FORMAT_VERSION}: run `precursa prepare`")
+            table = file.read()
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"cannot read the recipes in {path}: {str(error).splitlines()[0]}") from error
+    for column in _SCHEMA:
+        if column.name not in table.column_names:
+            table = table.append_column(column, pa.nulls(len(table), column.type))
+    return table
 
 
 def _recipe(row: dict[str, Any]) -> Recipe:
@@ -94,4 +102,6 @@ def _recipe(row: dict[str, Any]) -> Recipe:
     target = Formula(row["target"], amounts, frozenset(row["unknown"]), row["water"])
     plain = {name: row[name] for name in _PLAIN_COLUMNS}
     plain |= {"dois": tuple(row["dois"]), "impurities": tuple(row["impurities"])}
+    plain["found"] = tuple([Phase(**each) for each in row["found"] or ()])
+    plain["excess"] = tuple([(each["element"], each["share"]) for each in row["excess"] or ()])
     return Recipe(target, ordered(map(reagent, row["precursors"])), **plain)

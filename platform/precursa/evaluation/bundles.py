@@ -42,7 +42,7 @@ def run_bundle(
 def training_recipes(bundle: Bundle) -> list[Recipe]:
     """A bundle's own table; for one without, its public sources if they are all on this machine; else nothing."""
     if bundle.recipes_path is not None:
-        return read_recipes(bundle.recipes_path)
+        return [recipe for recipe in read_recipes(bundle.recipes_path) if recipe.worked]
     sources = [name for name in bundle.checksums if name != bundle.config.structure_encoder]
     if sources and all(source in _PUBLIC_FILES and _PUBLIC_FILES[source].find() for source in sources):
         return load_corpus(sources).recipes

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from precursa.corpus.load import load_corpus, load_split
 from precursa.corpus.sources.benchmarks import BENCHMARKS, load_benchmark
-from precursa.corpus.splits import Split
+from precursa.corpus.splits import Split, unsplit
 from precursa.errors import InputError
 
 FOLDED = "synthgpt"
@@ -40,4 +40,8 @@ def all_rows(recipes: Sequence[str]) -> dict[str, Split]:
     rule = "every distinct recipe is scored"
     if dropped := sum(tally.entries - tally.kept for tally in corpus.report.tallies):
         rule += f"; {dropped:,} unusable or repeated entries are not (`precursa prepare` lists them)"
-    return {" + ".join(corpus.checksums): Split([], [], corpus.recipes, checksums=corpus.checksums, rule=rule)}
+    whole = unsplit(corpus)
+    if whole.setbacks:
+        rule += f"; {len(whole.setbacks):,} runs that gave no pure product are not"
+    distinct = list({recipe.key: recipe for recipe in whole.train}.values())
+    return {" + ".join(corpus.checksums): Split([], [], distinct, checksums=corpus.checksums, rule=rule)}

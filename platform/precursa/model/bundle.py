@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from safetensors.numpy import load_file
@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from precursa.chemistry.reagents.identity import Reagent, stored_reagent
 from precursa.corpus.recipe import Recipe
 from precursa.downloads import checksum
-from precursa.errors import InputError
+from precursa.errors import InputError, failing_as
 from precursa.features.familiarity import Familiarity
 from precursa.features.retrieval import RecipeLibrary
 from precursa.home import staged
@@ -28,10 +28,13 @@ from precursa.model.paper import PaperInputs, PaperNetwork
 INPUTS: dict[str, type[Inputs]] = {"elements": Inputs, "paper": PaperInputs}
 NETWORKS: dict[str, type[Network]] = {"elements": ElementNetwork, "paper": PaperNetwork}
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_READABLE = (1, 2)
 BUNDLED = Path(__file__).parent / "bundled"
 MANIFEST = "manifest.json"
 _WEIGHTS, _LIBRARY, _RECIPES = "weights.safetensors", "library.safetensors", "recipes.parquet"
+_BASE = "base"
+_BASE_MANIFEST = f"{_BASE}/{MANIFEST}"
 
 
 @dataclass
@@ -48,6 +51,18 @@ class Bundle:
     recipes_path: Path | None = None
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of each source
     metrics: dict[str, float] = field(default_factory=dict)
+    base: "Bundle | None" = None  # of a fine-tuned model: the one it began as, unchanged, whose routes follow its own
+
+    def without_recipes(self) -> "Bundle":
+        """The library goes too: it holds each recipe's reagents, and features from which its target can be told."""
+        base = self.base and self.base.without_recipes()
+        return replace(self, library=None, recipes=(), recipes_path=None, base=base)
+
+    def all_recipes(self) -> list[Recipe]:
+        """Those that it holds, with the runs that did not work and without its base's."""
+        from precursa.corpus.store import read_recipes
+
+        return list(self.recipes or (read_recipes(self.recipes_path) if self.recipes_path else ()))
 
     def save(self, folder: Path) -> None:
         """Write the folder whole or not at all. It replaces a bundle that is there, but nothing else."""
@@ -58,7 +73,7 @@ class Bundle:
         parts = {"network": self.weights, "scales": vars(self.scales), "familiarity": vars(self.familiarity)}
         if self.conditions:
             parts["conditions"] = vars(self.conditions)
-        with staged(folder) as draft:
+        with failing_as(f"cannot write {folder}"), staged(folder) as draft:
             draft.mkdir()
             save_arrays(
                 {f"{part}.{name}": v for part, arrays in parts.items() for name, v in arrays.items()}, draft / _WEIGHTS
@@ -71,13 +86,17 @@ class Bundle:
                 write_recipes(self.recipes, draft / _RECIPES)
             elif self.recipes_path:
                 shutil.copyfile(self.recipes_path, draft / _RECIPES)
+            files = {path.name: _digest(path) for path in sorted(draft.iterdir())}
+            if self.base:
+                replace(self.base).save(draft / _BASE)
+                files[_BASE_MANIFEST] = _digest(draft / _BASE_MANIFEST)
             manifest = {
                 "format_version": FORMAT_VERSION,
                 "config": asdict(self.config),
                 "calibration": asdict(self.calibration),
                 "checksums": self.checksums,
                 "metrics": self.metrics,
-                "files": {path.name: _digest(path) for path in sorted(draft.iterdir())},
+                "files": files,
                 "vocabulary": [[each.name, each.amounts, papers] for each, papers in self.vocabulary.items()],
             }
             (draft / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8")
@@ -85,6 +104,8 @@ class Bundle:
                 folder.rename(draft.with_name(f"{draft.name}.replaced"))
         if self.recipes or self.recipes_path:
             self.recipes_path = folder / _RECIPES
+        if self.base and (self.base.recipes or self.base.recipes_path):
+            self.base = replace(self.base, recipes_path=folder / _BASE / _RECIPES)
 
     @classmethod
     def load(cls, folder: Path) -> "Bundle":
@@ -95,15 +116,15 @@ class Bundle:
         try:
             manifest = json.loads(path.read_bytes())
             version = manifest["format_version"]
-            if version == FORMAT_VERSION:
-                digests = {name: manifest["files"].get(name) for name in (_WEIGHTS, _LIBRARY, _RECIPES)}
+            if version in _READABLE:
+                digests = {name: manifest["files"].get(name) for name in (_WEIGHTS, _LIBRARY, _RECIPES, _BASE_MANIFEST)}
                 config, calibration = Config(**manifest["config"]), Calibration(**manifest["calibration"])
                 vocabulary = {stored_reagent(name, amounts): papers for name, amounts, papers in manifest["vocabulary"]}
                 checksums, metrics = manifest["checksums"], manifest["metrics"]
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path} is damaged: {type(error).__name__}: {error}") from None
-        if version != FORMAT_VERSION:
-            raise InputError(f"{folder} has bundle format {version} and this release reads {FORMAT_VERSION}: upgrade")
+        if version not in _READABLE:
+            raise InputError(f"{folder} has bundle format {version} and this release reads 1 and 2: upgrade")
         for name, digest in digests.items():
             if (digest or name == _WEIGHTS) and not ((folder / name).is_file() and _digest(folder / name) == digest):
                 raise InputError(f"{folder / name} is missing, truncated or changed: its checksum does not match")
@@ -124,6 +145,7 @@ class Bundle:
             recipes_path=folder / _RECIPES if digests[_RECIPES] else None,
             checksums=checksums,
             metrics=metrics,
+            base=cls.load(folder / _BASE) if digests[_BASE_MANIFEST] else None,
         )
 
 
@@ -132,8 +154,10 @@ def check_replaceable(folder: Path) -> None:
     if not folder.exists():
         return
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-    if names and not {MANIFEST, _WEIGHTS} <= names <= {MANIFEST, _WEIGHTS, _LIBRARY, _RECIPES}:
+    if names and not {MANIFEST, _WEIGHTS} <= names <= {MANIFEST, _WEIGHTS, _LIBRARY, _RECIPES, _BASE}:
         raise InputError(f"{folder} already holds something other than a bundle; choose a new or empty folder")
+    if _BASE in names:
+        check_replaceable(folder / _BASE)
 
 
 def _digest(path: Path) -> str:

@@ -24,7 +24,8 @@ class PaperInputs(Inputs):
 
     def tables(self) -> Arrays:
         if not (library := self.library):
-            return super().tables()
+            none = (np.zeros((1, scale.shape[1]), np.float32) for scale in vars(self.scales).values())
+            return super().tables() | {"library_context": self.context(next(none), next(none), np.zeros(1, bool))}
         structure = np.zeros((len(library.composition), library.structure.shape[1]), np.float32)
         structure[library.structure_rows] = library.structure
         has_structure = np.isin(np.arange(len(structure)), library.structure_rows)

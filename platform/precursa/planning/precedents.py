@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.corpus.recipe import route_key
+from precursa.corpus.recipe import WORKED, route_key
 from precursa.corpus.store import read_table
 
 
@@ -38,11 +38,13 @@ class _Uses:
 
 
 class Precedents:
-    def __init__(self, path: Path) -> None:
-        self._table = read_table(path)
+    def __init__(self, *paths: Path) -> None:
+        self._table = pa.concat_tables(map(read_table, paths))
         self._rows: dict[str, list[int]] = {}
-        for row, route in enumerate(self._table["route"].to_pylist()):
-            self._rows.setdefault(route, []).append(row)
+        routes, outcomes = (self._table[name].to_pylist() for name in ("route", "outcome"))
+        for row, (route, outcome) in enumerate(zip(routes, outcomes, strict=True)):
+            if outcome in WORKED:
+                self._rows.setdefault(route, []).append(row)
         self._uses = lru_cache(maxsize=2048)(self._read_uses)
 
     def nearest(self, target: Formula, reagents: Sequence[Reagent], limit: int = 3) -> tuple[Precedent, ...]:

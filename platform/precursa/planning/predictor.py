@@ -122,7 +122,7 @@ class Predictor:
         return {
             "name": self.name,
             "reagents": len(self.bundle.vocabulary),
-            "retrieval": self.bundle.library is not None,
+            "retrieval": (self.bundle.base or self.bundle).library is not None,
             "precedents": self.precedents is not None,
             "config": asdict(self.bundle.config),
             "checksums": self.bundle.checksums,
@@ -131,9 +131,11 @@ class Predictor:
 
     @cached_property
     def precedents(self) -> Precedents | None:
-        """From the bundle's own recipes, else from the public ones that `precursa fetch` saved."""
-        path = self.bundle.recipes_path or citations_path()
-        return Precedents(path) if path.exists() else None
+        """From the bundle's own recipes, else from the public ones that `precursa fetch` saved; and from a group's."""
+        base = self.bundle.base or self.bundle
+        paths = [path for path in (self.bundle.recipes_path, base.recipes_path or citations_path()) if path]
+        paths = [path for path in dict.fromkeys(paths) if path.exists()]
+        return Precedents(*paths) if paths else None
 
     @collector_paused()
     def _answer_chunk(

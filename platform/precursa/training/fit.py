@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from precursa.chemistry.reagents.catalogue import is_real, ordinary_reagents
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.cases import cases_of, families
-from precursa.corpus.recipe import Recipe
+from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
 from precursa.corpus.vocabulary import build_vocabulary
 from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
@@ -71,8 +71,9 @@ def prepare(
     `structures` has the vector of each Materials Project id. Those of `validation` and `held_out_ids` stay out of the
     structure index.
     """
+    train, validation = ([recipe for recipe in part if recipe.worked] for part in (train, validation))
     structures = structures if structures and config.structure_encoder else {}
-    vocabulary = _vocabulary(train, config)
+    vocabulary = vocabulary_of(train, config)
     design = INPUTS[config.design]
     rows, held = ([each for each in part if design.can_learn(each, vocabulary)] for part in (train, validation))
     if not rows:
@@ -85,7 +86,7 @@ def prepare(
     targets = [recipe.target.anhydrous() for recipe in rows]
     features = featurize(fractions(targets))
     scales = Scales(scale_of(features), scale_of(structure[has_structure] if structures else structure))
-    labels, weight, library = _labels(rows, vocabulary), _weights(rows, config), None
+    labels, weight, library = labels_of(rows, vocabulary), weights_of(rows, config), None
     if config.neighbours:
         hidden = {*held_out_ids, *(recipe.mp_id for recipe in validation)}
         indexed = np.flatnonzero(has_structure & [recipe.mp_id not in hidden for recipe in rows])
@@ -99,10 +100,10 @@ def prepare(
     if config.reduced_oxides and (examples := list(reduced_oxide_examples(rows, vocabulary))):
         origins, added = zip(*examples, strict=True)
         own = {name: values[[*range(len(rows)), *origins]] for name, values in own.items()}
-        own["labels"] = _labels([*rows, *added], vocabulary)
+        own["labels"] = labels_of([*rows, *added], vocabulary)
         own["weight"][len(rows) :] *= config.reduced_oxides
     others = inputs.rows([r.target.anhydrous() for r in held], [structures.get(r.mp_id or "") for r in held])
-    arrays = TrainingArrays(inputs.tables(), own, others | {"labels": _labels(held, vocabulary)})
+    arrays = TrainingArrays(inputs.tables(), own, others | {"labels": labels_of(held, vocabulary)})
     return Prepared(arrays, inputs, train, validation, structures)
 
 
@@ -138,25 +139,28 @@ def finish(
     right = [
         case.rank_in(each.reagents for each in sets) == 1 for case, sets in zip(cases_of(rows), ranked, strict=True)
     ]
-    return replace(bundle, calibration=Calibration.fit(top, np.array(right), _weights(rows, inputs.config)))
+    return replace(bundle, calibration=Calibration.fit(top, np.array(right), weights_of(rows, inputs.config)))
 
 
-def _vocabulary(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:
-    vocabulary = build_vocabulary(recipes, config.vocabulary_size)
+def vocabulary_of(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:
+    """A user's reagents are always kept. So are a benchmark's, unless `screen_vocabulary` says otherwise."""
+    own = {reagent for recipe in recipes if recipe.own for reagent in recipe.precursors}
+    screened = config.screen_vocabulary or any(recipe.source in PUBLIC_SOURCES for recipe in recipes)
+    counted = [each for each in build_vocabulary(recipes).items() if each[0] in own or not screened or is_real(*each)]
+    vocabulary = dict(counted[: config.vocabulary_size]) | {each: papers for each, papers in counted if each in own}
     if config.screen_vocabulary:
-        vocabulary = {reagent: papers for reagent, papers in vocabulary.items() if is_real(reagent, papers)}
         vocabulary |= {reagent: 0 for reagent in ordinary_reagents() if reagent not in vocabulary}
     return vocabulary
 
 
-def _labels(recipes: Sequence[Recipe], vocabulary: Mapping[Reagent, int]) -> NDArray[np.int16]:
+def labels_of(recipes: Sequence[Recipe], vocabulary: Mapping[Reagent, int]) -> NDArray[np.int16]:
     tokens = {reagent: token for token, reagent in enumerate(vocabulary, start=1)}
     sets = [[tokens[reagent] for reagent in recipe.precursors if reagent in tokens] for recipe in recipes]
     width = max(map(len, sets), default=0)
     return np.array([each + [0] * (width - len(each)) for each in sets], np.int16).reshape(len(sets), width)
 
 
-def _weights(recipes: Sequence[Recipe], config: Config) -> Vectors:
+def weights_of(recipes: Sequence[Recipe], config: Config) -> Vectors:
     """A long series from one paper is one choice of precursors, and a recipe that many papers report is many.
 
     Rows that name no paper are grouped by target instead.

@@ -10,7 +10,7 @@ from typing import Any
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.curation import UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
-from precursa.corpus.recipe import Recipe, ordered
+from precursa.corpus.recipe import BENCHMARK, Recipe, ordered
 from precursa.corpus.splits import Split
 from precursa.downloads import DataFile, on_github
 from precursa.errors import InputError
@@ -50,7 +50,7 @@ def load_benchmark(name: str) -> Split:
     if name not in BENCHMARKS:
         raise InputError(f"there is no benchmark {name!r}; choose from {', '.join(BENCHMARKS)}")
     any_set = name.startswith("synthgpt")
-    parts = _synthgpt(name) if any_set else _syntmte() if name == "syntmte" else _elemwise(name)
+    parts = _synthgpt(name) if any_set else _syntmte() if name == "syntmte" else _elemwise(name, name + BENCHMARK)
     train, validation, test = ([row for row in parts[part] if isinstance(row, Recipe)] for part in _PARTS)
     return Split(
         train,
@@ -65,7 +65,7 @@ def load_benchmark(name: str) -> Split:
 
 def benchmark_records(name: str) -> Iterator[Record]:
     """Every row of "retro" or "ceder", to be curated as a source."""
-    rows = (row for part in _elemwise(name).values() for row in part)
+    rows = (row for part in _elemwise(name, name).values() for row in part)
     return (Record(number, [row]) for number, row in enumerate(rows, start=1))
 
 
@@ -89,13 +89,13 @@ def _csv_rows(file: DataFile) -> Iterator[dict[str, str]]:
         yield from csv.DictReader(lines)
 
 
-def _elemwise(name: str) -> _Parts:
+def _elemwise(name: str, source: str) -> _Parts:
     table, names_file = BENCHMARKS[name]
     names = json.loads(names_file.fetch().read_bytes())
     parts: _Parts = {part: [] for part in _PARTS}
     for row in _csv_rows(table):
         precursors = [names[number][0] for number in row["precursor_ids"].split(",")]
-        parts[row["type"]].append(_recipe(row["target"], precursors, name, **_paper(row["doi"], row["year"])))
+        parts[row["type"]].append(_recipe(row["target"], precursors, source, **_paper(row["doi"], row["year"])))
     return parts
 
 
@@ -105,7 +105,7 @@ def _synthgpt(name: str) -> _Parts:
     parts: _Parts = {part: [] for part in _PARTS}
     for part in ("train", "test"):
         for target, sets in fold[part].items():
-            rows = [_recipe(target, precursors, name) for precursors in sets]
+            rows = [_recipe(target, precursors, name + BENCHMARK) for precursors in sets]
             # A target is one row of the benchmark, unreadable only if none of its sets can be read.
             readable: list[Recipe | Dropped] = [row for row in rows if isinstance(row, Recipe)]
             parts["val" if part == "train" and target in held else part] += readable or rows[:1]
@@ -125,7 +125,7 @@ def _syntmte_row(row: dict[str, str]) -> Recipe | Dropped:
     return _recipe(
         row["target_formula"],
         re.findall(r"'([^']+)'", row["precursor_formulas"]),
-        "syntmte",
+        "syntmte" + BENCHMARK,
         temperature_c=max(filter(None, (calcination_c, sintering_c)), default=None),
         calcination_c=calcination_c,
         sintering_c=sintering_c,

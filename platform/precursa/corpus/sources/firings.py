@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 # Below is drying; above is a misreading, such as 1200130014001500 for a list of four.
 _FIRING_RANGE_C = (300.0, 2000.0)
 _DWELL_RANGE_H = (0.01, 1000.0)
-_HOURS_IN = {"h": 1.0, "m": 1 / 60, "s": 1 / 3600, "d": 24.0, "w": 168.0}  # by the unit's first letter
+HOURS_IN = {"h": 1.0, "m": 1 / 60, "s": 1 / 3600, "d": 24.0, "w": 168.0}  # by the unit's first letter
 _SINTERING = re.compile(r"(?!pre).*sinter")
 _CALCINATION = re.compile(r"pre(?!ss)|(?!post).*(?:calcin|heat|fir|react|anneal|decompos|decarbonat)")
 # In this order, since nitrogen with hydrogen reduces and nitrogen with oxygen does not protect.
@@ -58,7 +58,7 @@ def _temperature_c(step: Step) -> float | None:
 
 
 def _time_h(step: Step) -> float | None:
-    values = [value * _HOURS_IN.get(unit[:1].lower(), 0) for unit, value in _values(step.times)]
+    values = [value * HOURS_IN.get(unit[:1].lower(), 0) for unit, value in _values(step.times)]
     return _largest(values, *_DWELL_RANGE_H)
 
 
@@ -78,5 +78,8 @@ def _largest(values: list[float], low: float, high: float) -> float | None:
 
 def _atmosphere(steps: Sequence[Step]) -> str | None:
     """That of the first step that names one."""
-    named = (name for step in steps if step.gases for name, words in _ATMOSPHERES.items() if words.search(step.gases))
-    return next(named, None)
+    return next(filter(None, (atmosphere_named(step.gases) for step in steps if step.gases)), None)
+
+
+def atmosphere_named(text: str) -> str | None:
+    return next((name for name, words in _ATMOSPHERES.items() if words.search(text)), None)
