@@ -43,6 +43,11 @@ class Familiarity:
         return int(min(self.papers.item(family, INDEX[element]) for element in target.amounts))
 
 
+def anion_groups(family: int) -> list[list[str]]:
+    """The groups of which a target of this family holds an element each."""
+    return [group.split() for bit, group in enumerate(_ANION_GROUPS) if family >> bit & 1]
+
+
 def _family(target: Formula) -> int:
     """One bit for each group of anion-forming elements that the target holds."""
     return sum({_GROUP_BIT.get(element, 0) for element in target.amounts})

@@ -13,7 +13,7 @@ class Config:
     # "paper": one target token, neighbours as tokens, shuffled order, a free search.
     design: Literal["elements", "paper"] = "elements"
     vocabulary_size: int | None = None  # K, the commonest reagents kept; None keeps all
-    screen_vocabulary: bool = False  # drop text-mining errors, and add the ordinary reagents that the recipes lack
+    screen_vocabulary: bool = False  # add the ordinary reagents that the recipes lack, and screen even a benchmark's
     neighbours: int = 32  # L, the training recipes retrieved for a target; 0 turns retrieval off
     composition: bool = True  # False hides the Magpie features, for the paper's structure-only model
     structure_encoder: str | None = None  # None ignores crystal structures
@@ -72,6 +72,12 @@ _SHARES = {"dropout", "identity_dropout", "neighbour_dropout"}
 _MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "reduced_oxides", "focal_gamma", "seed", *_SHARES}
 
 DECODING_FIELDS = frozenset({"beam_width", "length_penalty"})
+# What fine-tuning may change. The rest is fixed by the base's weights.
+TUNING_FIELDS = (
+    DECODING_FIELDS
+    | _SHARES
+    | {"epochs", "batch_size", "learning_rate", "weight_decay", "paper_weighting", "focal_gamma", "seed"}
+)
 
 _PAPER = Config(
     design="paper",
@@ -101,6 +107,21 @@ PRESETS = {
     ),
     "tiny": Config(width=32, heads=2, feedforward=64, encoder_layers=1, epochs=8, learning_rate=6e-3, neighbours=8),
 }
+
+
+def tuning_config(base: Config) -> Config:
+    """The settings for fine-tuning a model that was trained with `base`."""
+    return replace(
+        base,
+        neighbours=0,
+        epochs=8,
+        batch_size=64,
+        learning_rate=base.learning_rate / 2,
+        weight_decay=0.0,
+        dropout=0.0,
+        identity_dropout=0.0,
+        focal_gamma=0.0,
+    )
 
 
 def preset_named(name: str) -> Config:

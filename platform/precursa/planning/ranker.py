@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby, islice
 
 import torch
@@ -14,6 +14,7 @@ from precursa.model.arrays import Tensors
 from precursa.model.bundle import Bundle
 from precursa.model.calibration import Calibration
 from precursa.model.inputs import Structures
+from precursa.planning.house import House
 from precursa.planning.limits import NO_LIMITS, Limits, Sets
 from precursa.planning.results import Route
 from precursa.planning.search import SetSearch
@@ -43,6 +44,7 @@ class Ranker:
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
         self.bundle = bundle
         self._search_within = lru_cache(maxsize=16)(SetSearch.of(bundle, torch.device(device)).within)
+        self._base = Ranker(bundle.base, device) if bundle.base else None
 
     def rank(
         self,
@@ -61,7 +63,8 @@ class Ranker:
         for start in range(0, len(targets), _CHUNK_ROWS):
             chunk = slice(start, start + _CHUNK_ROWS)
             dry = [target.anhydrous() for target in targets[chunk]]
-            ranked += self._rank_chunk(dry, structures[chunk] if structures else None, top, limits, feasible_only)
+            rank_chunk = self._rank_with_base if self._base else self._rank_chunk
+            ranked += rank_chunk(dry, structures[chunk] if structures else None, top, limits, feasible_only)
         return ranked
 
     def usable(self, target: Formula, limits: Limits = NO_LIMITS) -> list[Reagent]:
@@ -69,6 +72,24 @@ class Ranker:
         inputs = self._search_within(limits.on_reagents).inputs
         reagents = list(inputs.vocabulary)
         return [reagents[column] for column in inputs.allowed([target])[0].nonzero()[0].tolist()]
+
+    def _rank_with_base(
+        self, targets: list[Formula], structures: Structures | None, top: int, limits: Limits, feasible_only: bool
+    ) -> list[list[Route]]:
+        assert self._base
+        rank_base = partial(self._base.rank, targets, structures=structures, feasible_only=feasible_only)
+        known, end = self._base.bundle.vocabulary, _page_ends(top)[-1]
+        shelf = frozenset(one for one, papers in self.bundle.vocabulary.items() if papers > known.get(one, 0))
+        ranked = rank_base(top=end, limits=limits)
+        usual = ranked if limits == NO_LIMITS else rank_base(top=1)
+        own = self._rank_chunk(targets, None, _PAGE_ENDS[0], NO_LIMITS, feasible_only)
+        for row, target in enumerate(targets):
+            permitted = allowed(iter(own[row]), limits.failed_for(target), limits.require)
+            within = [one for one in permitted if all(map(limits.permits, one.reagents))]
+            ranked[row] = House.of(own[row], usual[row], shelf).before(ranked[row], within)[:end]
+            if limits.on_reagents != NO_LIMITS or limits.failed_for(target):
+                share_out(ranked[row])
+        return [routes[:top] for routes in ranked]
 
     def _rank_chunk(
         self, targets: list[Formula], structures: Structures | None, top: int, limits: Limits, feasible_only: bool

@@ -5,6 +5,7 @@ width of the ranges, so every recipe serves both to train and to calibrate.
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -28,16 +29,17 @@ _STEP_LIMITS = (100, 3000)
 _LEARNING_RATE = 4e-3
 _WEIGHT_DECAY = 0.5
 _DROPOUT = 0.1  # of the inputs and of the first hidden layer
+_SINTERING, _HOTTEST = QUANTITIES.index("sintering_c"), QUANTITIES.index("temperature_c")
+_TUNING_STEPS = 300
+_TUNING_BATCH = 32
+_TUNING_RATE = 1e-3
+_TUNING_DROPOUT = 0.15  # of the inputs, or a few hundred rows are learnt by heart and their ranges close
+_HOLD = 1.0  # how firmly fine-tuning keeps the base's outputs
 
 
 def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel | None:
     """None if too few recipes state any condition."""
-    labels = np.array([[getattr(one, name) for name in QUANTITIES] for one in recipes], float)
-    labels = labels.reshape(-1, len(QUANTITIES))
-    labels[(labels < _PLAUSIBLE[0]) | (labels > _PLAUSIBLE[1])] = np.nan
-    labels[:, TIME] = np.log(labels[:, TIME])
-    gases = np.array([ATMOSPHERES.index(one.atmosphere) if one.atmosphere else -1 for one in recipes], np.int64)
-    stated = np.column_stack([~np.isnan(labels), gases >= 0])
+    labels, gases, stated = _labels(recipes, any(one.sintering_c for one in recipes))
     counts = stated.sum(0)
     stated &= counts >= FEWEST_LABELS
     rows = np.flatnonzero(stated.any(1))
@@ -67,6 +69,85 @@ def fit_conditions(recipes: Sequence[Recipe], seed: int = 0) -> ConditionsModel 
     stretch = [_stretch(held_out[:, at], labels[:, at], weights[:, at]) for at in range(len(QUANTITIES))]
     layers[0] = layers[0][:, 1:]  # a prediction is for an age of zero
     return ConditionsModel(feature_scale, label_scale, label_limits, counts, np.array(stretch), *layers)
+
+
+def tune_conditions(
+    base: ConditionsModel | None,
+    recipes: Sequence[Recipe],
+    near: Sequence[Recipe],
+    rehearsed: Sequence[Recipe],
+    seed: int = 0,
+) -> ConditionsModel | None:
+    """`base`, taught the conditions of `recipes`, and held to its own outputs for `rehearsed` and where none is stated.
+
+    `near` are variations on `recipes`. They count for a quantity if the group's usual value of it is a better guess
+    than the base's, which shows that the group fires much the same way whatever it makes.
+    """
+    labels, gases, stated = _labels([*recipes, *near], bool(base and base.label_counts[_SINTERING]))
+    counts = stated[: len(recipes)].sum(0)
+    if base is None or not stated.any():
+        return base or fit_conditions(recipes, seed)
+    label_scale, limits = base.label_scale.copy(), base.label_limits.copy()
+    for at in np.flatnonzero(counts[:-1]).tolist():
+        values = labels[stated[:, at], at]
+        if base.label_counts[at] < FEWEST_LABELS:  # the base has no scale for it
+            label_scale[:, at], limits[:, at] = (np.median(values), max(values.std(), 1e-3)), values[0]
+        limits[:, at] = min(limits[0, at], values.min()), max(limits[1, at], values.max())
+    labels = np.nan_to_num((labels - label_scale[0]) / label_scale[1]).astype(np.float32)
+
+    routes = [*recipes, *near, *rehearsed]
+    features = route_features([one.target for one in routes], [one.precursors for one in routes])
+    inputs = torch.from_numpy(conditions.standard(features, base.feature_scale).astype(np.float32))
+    layers = [torch.tensor(layer, dtype=torch.float32) for layer in (base.first, base.second, base.last)]
+    before = conditions.forward(inputs, layers)
+    guessed = conditions.quantiles_of(before.mean(0).numpy())[..., 1]
+    stated[len(recipes) :, -1] = False
+    for at in np.flatnonzero(counts[:-1]).tolist():
+        rows = np.flatnonzero(stated[: len(recipes), at])
+        errors = (np.abs(labels[rows, at] - guess).mean() for guess in (np.median(labels[rows, at]), guessed[rows, at]))
+        stated[len(recipes) :, at] &= len(rows) >= FEWEST_LABELS and next(errors) < next(errors)
+    wanted, classes = torch.from_numpy(labels), torch.from_numpy(gases.clip(0))
+    counted = torch.from_numpy(np.pad(stated, ((0, len(rehearsed)), (0, 0))))
+    held = ~counted.repeat_interleave(torch.tensor([len(QUANTILES)] * len(QUANTITIES) + [len(ATMOSPHERES)]), dim=1)
+    generator = torch.Generator().manual_seed(seed)
+    draw = partial(torch.randint, size=(_TUNING_BATCH,), generator=generator)
+    optimizer = torch.optim.Adam([layer.requires_grad_() for layer in layers], fused=True)
+    for step in range(_TUNING_STEPS):
+        optimizer.param_groups[0]["lr"] = _TUNING_RATE * min(1 - step / _TUNING_STEPS, 10 * (step + 1) / _TUNING_STEPS)
+        own = torch.cat([draw(0, len(recipes)), draw(0, len(labels))])
+        batch = torch.cat([own, draw(0, len(routes)), draw(len(routes) - max(1, len(rehearsed)), len(routes))])
+        keep = (torch.rand(len(batch), inputs.shape[1], generator=generator) > _TUNING_DROPOUT) / (1 - _TUNING_DROPOUT)
+        keep[len(own) :] = 1
+        outputs = conditions.forward(inputs[batch] * keep, layers)
+        learnt = (_losses(outputs[:, : len(own)], wanted[own], classes[own]) * counted[own]).sum(-1).mean()
+        drift = ((outputs - before[:, batch]) ** 2 * held[batch]).sum(-1).mean()
+        optimizer.zero_grad()
+        torch.autograd.backward(learnt + _HOLD * drift)
+        optimizer.step()
+    tuned = (layer.detach().numpy() for layer in layers)
+    return ConditionsModel(base.feature_scale, label_scale, limits, base.label_counts + counts, base.stretch, *tuned)
+
+
+def _labels(recipes: Sequence[Recipe], has_steps: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """[rows, quantities] with time as its logarithm, each row's atmosphere, and which of all these are stated."""
+    labels = np.array([[getattr(one, name) for name in QUANTITIES] for one in recipes], float)
+    labels = labels.reshape(-1, len(QUANTITIES))
+    # A recipe file names only the hottest firing, and a model that has steps shows its sintering in place of that.
+    unnamed = np.isnan(labels[:, _SINTERING]) & np.array([has_steps and one.own for one in recipes], bool)
+    labels[unnamed, _SINTERING] = labels[unnamed, _HOTTEST]
+    labels[(labels < _PLAUSIBLE[0]) | (labels > _PLAUSIBLE[1])] = np.nan
+    labels[:, TIME] = np.log(labels[:, TIME])
+    gases = np.array([ATMOSPHERES.index(one.atmosphere) if one.atmosphere else -1 for one in recipes], np.int64)
+    return labels, gases, np.column_stack([~np.isnan(labels), gases >= 0])
+
+
+def _losses(outputs: torch.Tensor, labels: torch.Tensor, gases: torch.Tensor) -> torch.Tensor:
+    """[members, rows, quantities + 1]: the pinball loss of each quantity, then the surprise at the atmosphere."""
+    levels = torch.tensor(QUANTILES)
+    errors = labels[:, :, None] - outputs[..., :SPANS].unflatten(-1, (len(QUANTITIES), -1))
+    pinball = torch.maximum(levels * errors, (levels - 1) * errors).sum(-1)
+    surprise = -outputs[..., SPANS:].log_softmax(-1)[:, torch.arange(len(gases)), gases, None]
+    return torch.cat([pinball, 0.3 * surprise], -1)
 
 
 def _ages(recipes: Sequence[Recipe]) -> np.ndarray:
@@ -99,17 +180,13 @@ def _train(
     counted = torch.from_numpy((weights > 0) & (folds != np.arange(_MEMBERS)[:, None])[..., None])
     batch = min(_BATCH, len(features))
     steps = int(np.clip(_EPOCHS * len(features) / batch, *_STEP_LIMITS))
-    levels = torch.tensor(QUANTILES)
     optimizer = torch.optim.AdamW(layers, _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
     draws = torch.multinomial(chances, steps * batch, replacement=True, generator=generator).view(steps, batch)
     for step, rows in enumerate(draws):
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min(1 - step / steps, 10 * (step + 1) / steps)
         keep = (torch.rand(batch, _WIDTH + inputs.shape[1], generator=generator) > _DROPOUT) / (1 - _DROPOUT)
         outputs = conditions.forward(inputs[rows] * keep[:, _WIDTH:], layers, keep[:, :_WIDTH])
-        errors = wanted[rows, :, None] - outputs[..., :SPANS].unflatten(-1, (len(QUANTITIES), -1))
-        pinball = torch.maximum(levels * errors, (levels - 1) * errors).sum(-1)
-        surprise = -outputs[..., SPANS:].log_softmax(-1)[:, torch.arange(batch), classes[rows], None]
-        loss = (torch.cat([pinball, 0.3 * surprise], -1) * counted[:, rows]).mean()
+        loss = (_losses(outputs, wanted[rows], classes[rows]) * counted[:, rows]).mean()
         optimizer.zero_grad()
         torch.autograd.backward(loss)
         optimizer.step()

@@ -26,6 +26,7 @@ class TrainingArrays:
     tables: Arrays
     train: Arrays
     validation: Arrays
+    start: Arrays | None = None  # the weights to fine-tune; None starts from random ones
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ class Trainer:
         self.validation = tensors(arrays.validation, device)
         torch.manual_seed(config.seed)
         self.network = NETWORKS[config.design](config, sizes_of(self.rows, self.tables)).to(device)
+        if arrays.start:
+            self.network.load_state_dict(tensors(arrays.start, device))
         self.wrapped = wrap(self.network) if wrap else self.network
         self.parameters = list(self.network.parameters())
         self.rate = torch.zeros((), device=device)
