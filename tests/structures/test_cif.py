@@ -82,6 +82,14 @@ def test_a_monoclinic_cell_choice_keeps_its_phosphate(symbol):
     assert crystal.sites.checked_spacing() > 0.85
 
 
+def test_the_group_of_the_parent_does_not_fill_a_vacancy():
+    nickel = "Ni 0 0 0; Ni .5 .5 0; Ni .5 0 .5; Ni 0 .5 .5"
+    text = cif((4.18,) * 3, f"{nickel}; O .5 0 0; O 0 .5 0; O 0 0 .5", named("Fm-3m") + listed("x,y,z"))
+    with pytest.raises(InputError, match="name its group as P 1"):
+        parse_cif(text)
+    assert parse_cif(text + "_chemical_formula_sum 'Ni4 O3'").formula.text == "Ni4O3"
+
+
 def test_a_chosen_origin_is_reported():
     assert "F d -3 m:2" in parse_cif(cif(*SPINEL, named("Fd-3m"))).notes[0]
     assert parse_cif(cif(*SPINEL, named("Fd-3m:2"))).notes == ()
@@ -136,6 +144,7 @@ def test_holmium_and_carbon_are_told_from_labels_like_theirs():
         (cif(*FLUORITE, "_parent_space_group.name_H-M_alt 'Fm-3m'"), "cannot be read"),
         (cif(*FLUORITE, named("Fm-3m") + "_space_group_IT_number 62"), "two space groups"),
         (cif(*FERRITE, named("Pm-3m")), "cell does not have the symmetry"),
+        (cif(PEROVSKITE[0], "Sr 0 0 0 .333; Fe .5 .5 .5 .333; O .5 .5 0 .85", named("Pm-3m"), "occupancy"), "scaled"),
         (cif(*FLUORITE, listed("x,y,z", "-y,x,z")), "incomplete"),
         (cif(*FLUORITE, listed("x,y,z", "x,y")), "operation 'x,y' cannot be read"),
         (cif(SPINEL[0], "Mg .125 .125 .125 .25; Al .5 .5 .5 .5; O .2624 .2624 .2624 1", named("Fd-3m:2"), "occupancy"),

@@ -104,6 +104,13 @@ def _by_name(
     try:
         settings = symmetry.named_settings(block, lattice)
         reading = _likeliest(atoms, lattice, settings, fits_header)
+        # Mostly images of each other, the atoms are a whole cell, whose vacancies the group would fill.
+        if (
+            whole
+            and 2 * reading.multiplicities.count(None) > len(atoms)
+            and _shares(whole.sites) != _shares(reading.sites)
+        ):
+            raise InputError(f"the CIF lists a whole cell that is not {reading.setting.name}; name its group as P 1")
     except InputError:
         if vouched_for is None:
             raise
@@ -192,8 +199,12 @@ def _check_unscaled(atoms: Sequence[Atom], reading: _Reading) -> None:
     scales = [share / multiplicity for (_, multiplicity), share in filled.items()]
     # Scaled, the full sites of every multiplicity come to one value; a site with vacancies lies below it.
     full = {multiplicity for (_, multiplicity), scale in zip(filled, scales, strict=True) if scale > 0.9 * max(scales)}
-    if len(full) > 1 and len({multiplicity for _, multiplicity in filled} - full) <= (len(full) > 2):
+    multiplicities = {multiplicity for _, multiplicity in filled}
+    is_proportional = len(full) > 1 and len(multiplicities - full) <= (len(full) > 2)
+    # With vacancies on the commonest site no proportion is left, but then no site is full and the rarest are sparse.
+    rarest = max(share for (_, multiplicity), share in filled.items() if multiplicity == min(multiplicities))
+    if is_proportional or (rarest <= 0.5 < max(filled.values()) < 0.98 and len(multiplicities) > 1):
         raise InputError(
-            "the CIF's occupancies are in proportion to the multiplicity of each site: if they are scaled, as in "
+            "the CIF's occupancies rise with the multiplicity of each site: if they are scaled by it, as in "
             "FullProf, write them from 0 to 1; if not, state the formula under _chemical_formula_sum"
         )

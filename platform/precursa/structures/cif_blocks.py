@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import cast
 
 import gemmi
 
@@ -78,7 +79,8 @@ def _items(block: gemmi.cif.Block) -> Block:
     items = {"data_": [block.name.strip()]}
     for item in block:
         if item.pair:
-            columns = [(item.pair[0], [item.pair[1]])]
+            tag, value = cast(tuple[str, str], item.pair)
+            columns = [(tag, [value])]
         elif item.loop:
             values, width = item.loop.values, item.loop.width()
             columns = [(tag, values[at::width]) for at, tag in enumerate(item.loop.tags)]
