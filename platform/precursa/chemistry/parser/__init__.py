@@ -41,7 +41,7 @@ _PLAIN = re.compile(rf"(?:{_ATOM}|\((?:{_ATOM}){{2,}}\)(?!$){_COUNT}?+)++")
 # Plain to the eye, but perhaps a hydrate, a ligand, an oxidation state, an acronym or a slip.
 _DECEPTIVE = re.compile(r"H2[O0]|NH3|Ac|OPr|OY|I[IV]|VI|\([A-Z]{3,}\)|ON$|BCO|BSC|KNN")
 _SHORT = re.compile(r"(?:[A-Z]+|..)\d*")
-_GROUPED = re.compile(rf"(?:{ELEMENT}|[\d./)]|\((?!(?:{ELEMENT})\)))+")
+_GROUPED = rf"(?:{ELEMENT}|[\d./)]|\((?!(?:{ELEMENT})\)))+"
 _TOKEN = re.compile(r"([A-Z][a-z]?|[()])([0-9.]*)")
 
 
@@ -79,7 +79,9 @@ def _read_plain(text: str) -> Formula | None:
         return None
     if _DECEPTIVE.search(text) or _SHORT.fullmatch(text):
         return None
-    if "." in text and (STOP_BETWEEN_COMPOUNDS.search(text) or REGISTRY_FORMULA.fullmatch(text)):
+    if "." in text and STOP_BETWEEN_COMPOUNDS.search(text):
+        return None
+    if "." in text[-4:-2] and text[-1].isalpha() and re.fullmatch(REGISTRY_FORMULA, text):  # CO3.2Li
         return None
     amounts: dict[str, float] = {}
     into = amounts
@@ -116,8 +118,8 @@ def _read(text: str, *, strict: bool) -> Formula:
 
 def _doubts(host: str, text: str) -> tuple[str, ...]:
     """Warnings where the text is a formula as it stands, but another is likely to be meant."""
-    slip = likely_slip(host)
-    return (_with_suggestion(slip, text), *shared_site(host)) if slip else shared_site(host)
+    shared = shared_site(host) if "(" in host else ()
+    return (_with_suggestion(slip, text), *shared) if (slip := likely_slip(host)) else shared
 
 
 def _with_suggestion(slip: SlipError, text: str) -> str:
@@ -173,7 +175,7 @@ def _interpret(text: str, strict: bool) -> tuple[Formula, str]:
 def _with_groups(host: str, typed: str) -> str:
     """The host without its water, if it was typed as only elements, numbers and groups, and reads the same alone."""
     dry = re.sub(r"·[\d./xn]*H2O$", "", host)
-    if "(" not in dry or not _GROUPED.fullmatch(dry):
+    if "(" not in dry or not re.fullmatch(_GROUPED, dry):
         return ""
     if typed.replace("[", "(").replace("]", ")") == dry:  # K3[Fe(C2O4)3]
         return typed

@@ -68,7 +68,8 @@ def on_their_sites(total: Amounts, dopants: list[Amounts], stated: list[tuple[st
         notes.append(f"The amount of {anion} is set to {result[anion]:g}, which keeps the compound neutral.")
     if short := [element for element in result if result[element] < -_DUST]:
         raise InputError(f"the dopants would replace more {short[0]} than the host has; write the formula out")
-    order = sorted(result, key=lambda element: list(result).index(beside.get(element, element)))
+    rank = {element: index for index, element in enumerate(result)}
+    order = sorted(result, key=(rank | {element: rank[site] for element, site in beside.items()}).__getitem__)
     return {element: result[element] for element in order}
 
 

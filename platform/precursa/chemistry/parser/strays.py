@@ -10,7 +10,7 @@ from precursa.errors import InputError
 _METAL = rf"(?:{'|'.join(symbol for symbol in SYMBOLS if symbol not in NON_METALS)})(?![a-w])"
 _ACID = r"(?:(?:Cl|Br|S[ie]|[BCFHINOPS])(?:[1-9]\d?)?+){2,}+"
 # CAS and PubChem list the parts of a salt between full stops, the anion often as its acid.
-REGISTRY_FORMULA = re.compile(
+REGISTRY_FORMULA = (
     rf"\d?{_ACID}\.(?:[2-4x]|\d/[2-4])?{_METAL}(?:\..*)?"  # CH2O3.2Li
     rf"|(?=.{{1,3}}\.)\d?{_METAL}\.[2-4]?{_ACID}(?:\..*)?"  # Ba.2NO3
     r"|[^.]*+(?<=O\d)\.[2-4](?:Li|Na|K|Rb|Cs|Ag)"  # MoO4.2Na
@@ -21,7 +21,7 @@ _ANION = r"(?:F|Cl|Br|I|S|Se|Te|As)(?!1$)\d*|[NH]|O?OH|OF|S?CN|H?COOH?|[A-Z]+\d?
 
 
 def refuse_strays(host: str) -> None:
-    if REGISTRY_FORMULA.fullmatch(host):
+    if re.fullmatch(REGISTRY_FORMULA, host):
         raise InputError("it lists the parts of a salt between full stops, as CAS does; write it whole, as in Li2CO3")
     if firing := re.search(r"(?<=O)\d{3,}[CK]$", host):  # ZnO500C
         raise InputError(f"{firing[0]} looks like a temperature, not an amount; leave it out")
