@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from precursa.model.arrays import Tensors
 from precursa.model.frontier import Frontier
+from precursa.model.kernels import Linear
 from precursa.model.layers import two_layers
 from precursa.model.network import Encoded, Network
 
@@ -20,9 +21,9 @@ class ElementNetwork(Network):
     def add_input_layers(self, width: int) -> None:
         self.element = nn.Embedding(self.sizes["elements"], width)
         self.properties = nn.Linear(self.sizes["element_features"], width)
-        self.amounts = nn.Linear(self.sizes["amounts"] * (1 + 2 * _OCTAVES), width)
+        self.amounts = Linear(self.sizes["amounts"] * (1 + 2 * _OCTAVES), width)
         self.reagent = two_layers(self.sizes["reagent_features"], 2 * width, width)
-        self.guide = nn.Linear(width, 2 * width)
+        self.guide = Linear(width, 2 * width)
         self.trust = nn.Linear(width, _HINTS)
 
     def embed_reagents(self, tables: Tensors) -> Tensor:

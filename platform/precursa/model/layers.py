@@ -5,33 +5,27 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from precursa.model.config import Config
-
-NEVER = -1e9  # the logit of what cannot be chosen
-
-
-def ruled_out(logits: Tensor, allowed: Tensor) -> Tensor:
-    """Lowers `logits` in place to about `NEVER` where not `allowed`. On a CPU, `masked_fill_` is far slower."""
-    return logits.add_((~allowed).view(torch.uint8), alpha=NEVER)
+from precursa.model.kernels import Gelu, Linear, ruled_out
 
 
 class Attention(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.heads = config.heads
-        self.query = nn.Linear(config.width, config.width)
-        self.key_value = nn.Linear(config.width, 2 * config.width, bias=False)
-        self.out = nn.Linear(config.width, config.width)
+        self.query = Linear(config.width, config.width)
+        self.key_value = Linear(config.width, 2 * config.width, bias=False)
+        self.out = Linear(config.width, config.width)
 
     def keys(self, tokens: Tensor) -> Tensor:
-        """[rows, tokens, width] to the keys and values [rows, tokens, 2 * heads, width / heads]."""
+        """[rows, tokens, width] to each key beside its value, [rows, heads, tokens, 2 * width / heads]."""
         projected: Tensor = self.key_value(tokens)
-        return projected.view(*tokens.shape[:2], 2 * self.heads, -1)
+        return projected.view(*tokens.shape[:2], 2, self.heads, -1).permute(0, 3, 1, 2, 4).contiguous().flatten(3)
 
     def forward(self, tokens: Tensor, keys: Tensor, visible: Tensor) -> Tensor:
         query = self.query(tokens).view(*tokens.shape[:2], self.heads, -1).transpose(1, 2)
-        key, value = keys.transpose(1, 2).chunk(2, dim=1)
+        key, value = keys.chunk(2, dim=3)
         # With a handful of keys, a softmax along the first axis is twice as fast as PyTorch's fused attention.
-        scores = (query @ key.contiguous().mT).permute(3, 0, 1, 2).contiguous() * query.shape[3] ** -0.5
+        scores = (query @ key.mT).permute(3, 0, 1, 2).contiguous() * query.shape[3] ** -0.5
         weights = ruled_out(scores, visible.permute(2, 0, 1)[:, :, None]).softmax(0).permute(1, 2, 3, 0)
         result: Tensor = self.out((weights @ value).transpose(1, 2).flatten(2))
         return result
@@ -42,7 +36,7 @@ class Mean(nn.Module):
 
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.out = nn.Linear(config.width, config.width)
+        self.out = Linear(config.width, config.width)
 
     def keys(self, tokens: Tensor) -> Tensor:
         return tokens
@@ -82,7 +76,7 @@ class Layer(nn.Module):
         normed = self.own_norm(tokens)
         keys = self.own.keys(normed)
         if past is not None:
-            keys = torch.cat([past, keys], dim=1)
+            keys = torch.cat([past, keys], dim=-2)
         tokens = self._add(tokens, self.own(normed, keys, visible))
         if memory is not None and hasattr(self, "cross"):
             tokens = self._add(tokens, self.cross(self.cross_norm(tokens), *memory))
@@ -92,12 +86,5 @@ class Layer(nn.Module):
         return tokens + (functional.dropout(change, self.dropout) if self.training else change)
 
 
-class Gelu(nn.Module):
-    """PyTorch compiles a kernel for each new shape of a contiguous input, which takes longer than the work itself."""
-
-    def forward(self, values: Tensor) -> Tensor:
-        return functional.gelu(values.flatten(0, -2).T).T.reshape_as(values)
-
-
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), Gelu(), nn.Linear(hidden, outputs))
+    return nn.Sequential(Linear(inputs, hidden), Gelu(), Linear(hidden, outputs))

@@ -10,7 +10,8 @@ from torch.nn import functional
 from precursa.model.arrays import Tensors
 from precursa.model.config import Config
 from precursa.model.frontier import Frontier, pick
-from precursa.model.layers import Layer, ruled_out, two_layers
+from precursa.model.kernels import ruled_out
+from precursa.model.layers import Layer, two_layers
 
 MAX_POSITION = 10
 Sets = list[tuple[Sequence[int], float]]  # tokens, and their probability
@@ -24,7 +25,7 @@ class Encoded:
     embeddings: Tensor  # [rows, columns, width]
     hints: Tensor  # [rows, hints, columns]: votes and redox, which each step weighs as it sees fit
     guides: Tensor  # [rows, 2 * slots, width]: each slot as the one in focus, then as one still lacking
-    memory: Tensor  # [rows, decoder layers, tokens, 2 * heads, width / heads]
+    memory: Tensor  # [rows, decoder layers, heads, tokens, 2 * width / heads]
     visible: Tensor  # [rows, 1, tokens]
 
     def keep(self, rows: Tensor) -> "Encoded":

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from precursa.model.arrays import Tensors
 from precursa.model.frontier import Frontier, pick
-from precursa.model.layers import NEVER, ruled_out
+from precursa.model.kernels import NEVER, largest, ruled_out
 from precursa.model.network import Network
 
 MAX_REAGENTS = 10  # or one for each element, for a target that has more
@@ -111,19 +110,11 @@ def _log_shares(logits: Tensor, candidates: Tensor, first_added: int | None) -> 
 def _next_beams(totals: Tensor, beams: int, required: list[Tensor], frontier: Frontier) -> tuple[Tensor, Tensor]:
     """The scores, best first, and the flat places of the most promising of `totals` [rows, beams, columns]."""
     if not required:
-        return _largest(totals.flatten(1), beams)
+        return largest(totals.flatten(1), beams)
     promise = totals - _STRANDED_COST * sum(_strands(column, frontier) for column in required)
-    _, choice = _largest(promise.flatten(1), beams)
+    _, choice = largest(promise.flatten(1), beams)
     scores, order = totals.flatten(1).gather(1, choice).sort(descending=True)
     return scores, choice.gather(1, order)
-
-
-def _largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """`topk`, which on a CPU is three times as fast when it is asked for no more than one value in 64."""
-    count, size = min(count, values.shape[1]), values.shape[1]
-    if 8 * count < size < 64 * count:
-        values = functional.pad(values, (0, 64 * count - size), value=-math.inf)
-    return values.topk(count)
 
 
 def _keeps_open(required: Tensor, frontier: Frontier) -> Tensor:

@@ -20,7 +20,7 @@ from precursa.model.search import search
 from precursa.planning.limits import NO_LIMITS, Limits
 from precursa.planning.results import Route
 
-_BATCH_BEAMS = {"cpu": 1024, "gpu": 16384}  # on a CPU, as many as stay in cache
+_BATCH_BEAMS = {"cpu": 1536, "gpu": 16384}  # on a CPU, as many as stay in cache
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class SetSearch:
         most = max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
         if not pending:
             return
-        for index in torch.tensor(pending, device=self.device).tensor_split(math.ceil(len(pending) / most)):
+        for index in torch.tensor(pending, device=self.device).split(most):
             scores, paths, may_be_more = search(
                 *(self.network, batch_of(rows, index), self.tables, self._embeddings),
                 beams=beams,

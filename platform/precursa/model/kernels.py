@@ -1,0 +1,46 @@
+"""PyTorch's operations, with the same results, by the paths that are fast on a CPU for tensors as small as ours."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+NEVER = -1e9  # the logit of what cannot be chosen
+_HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+_BLOCK_ROWS = 256
+
+
+def ruled_out(logits: Tensor, allowed: Tensor) -> Tensor:
+    """Lowers `logits` in place to about `NEVER` where not `allowed`. On a CPU, `masked_fill_` is far slower."""
+    return logits.add_((~allowed).view(torch.uint8), alpha=NEVER)
+
+
+def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`topk`, which on a CPU is three times as fast when it is asked for no more than one value in 64."""
+    count, size = min(count, values.shape[1]), values.shape[1]
+    if 8 * count < size < 64 * count:
+        values = functional.pad(values, (0, 64 * count - size), value=-math.inf)
+    return values.topk(count)
+
+
+class Gelu(nn.Module):
+    """PyTorch compiles a kernel for each new shape of a contiguous input, which takes longer than the work itself."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        return functional.gelu(values.flatten(0, -2).T).T.reshape_as(values)
+
+
+class Linear(nn.Linear):
+    """The default library leaves AVX-512 unused on AMD processors, and oneDNN is then twice as fast."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        rows = values.numel() // self.in_features
+        if not (rows >= 2 * _BLOCK_ROWS and _HAS_AVX512 and values.is_cpu and torch.is_inference_mode_enabled()):
+            return functional.linear(values, self.weight, self.bias)
+        # oneDNN compiles and keeps a kernel for each shape, so there must be few shapes.
+        padded = values.reshape(rows, -1)
+        if rows % _BLOCK_ROWS:
+            padded = torch.cat([padded, padded[: -rows % _BLOCK_ROWS]])
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, "none", [], "")
+        return result[:rows].view(*values.shape[:-1], -1)
