@@ -17,18 +17,26 @@ _SITE = {each: (each in _LARGE, each not in _LARGE | _ANIONS, each in _ANIONS) f
 # As shares of the atoms: the most that may be replaced, and the most that may be vacant or extra. A formula in whole
 # numbers is more likely a compound of its own: Ba3Ti2O7 is not a faulty BaTiO3.
 _FRACTIONAL, _WHOLE = (0.42, 0.12), (0.13, 0.02)
-_SIMPLE_ATOMS, _INTRICATE_DEFECTS = 12, 0.04  # a longer formula is near many others by chance, so it must fit better
+_SIMPLE_ATOMS, _INTRICATE_DEFECTS = 15, 0.04  # a longer formula is near many others by chance, so it must fit better
 _DEFECT_COST = 3  # a vacancy or an extra atom makes a host less likely than a substitution does
 _LEAST_KEPT = 0.15  # of each of the host's sites; a high-entropy solid keeps a fifth
 _DOPANT = 0.05  # up to this share of the atoms may sit on a site of another kind, as Y does in ZrO2
+_NEAR_HULL_EV = 0.05
 _COST_PER_EV = 0.3  # of two hosts that fit, the more stable is named
 
 
-def hosts(amounts: Mapping[str, float], near: System) -> list[Phase]:
-    """The closest known phase whose sites these atoms can fill, with few vacancies, then its fellow end members."""
+def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False) -> list[Phase]:
+    """The closest known phase whose sites these atoms can fill, with few vacancies, then its fellow end members.
+
+    With `computed`, a simple phase near the hull counts as known: ICSD lists a disordered one under another formula.
+    """
     wanted = near.vector(amounts)[:, None] / sum(amounts.values())
-    columns = np.flatnonzero(table().known[near.rows])
-    fractions, anchor = near.fractions[:, columns], int(wanted.argmax())
+    rows = table().rows_within(near.elements) if computed else near.rows
+    sizes = table().counts[rows].sum(1)
+    real = table().known[rows] | (computed & (sizes <= _SIMPLE_ATOMS) & (table().above_hull_ev[rows] < _NEAR_HULL_EV))
+    rows, sizes = rows[real], np.tile(sizes[real], 2)
+    fractions = table().fractions(rows, near.elements) if computed else near.fractions[:, real]
+    anchor = int(wanted.argmax())
     # Each host is laid over the target in two ways: atom for atom, and by its sites for the most abundant element.
     scales = wanted[anchor] / np.maximum(fractions[anchor], 1e-3)
     sites = np.concatenate([fractions, fractions * scales], 1)
@@ -40,12 +48,11 @@ def hosts(amounts: Mapping[str, float], near: System) -> list[Phase]:
     defects = np.maximum(extra + abs(vacant - foreign), misplaced * (foreign > _DOPANT))
     replaced = np.minimum(foreign, vacant)
     most_replaced, most_defects = _WHOLE if is_whole(amounts) else _FRACTIONAL
-    sizes = np.tile(table().counts[near.rows[columns]].sum(1), 2)
     defects_allowed = np.where(sizes > _SIMPLE_ATOMS, min(most_defects, _INTRICATE_DEFECTS), most_defects)
     fits = np.flatnonzero(
         (replaced < most_replaced) & (defects < defects_allowed) & (wanted >= _LEAST_KEPT * sites).all(0)
     )
-    rows = near.rows[columns[fits % len(columns)]]
+    rows = rows[fits % len(rows)]
     costs = (replaced + _DEFECT_COST * defects)[fits] * (2 + np.log(sizes[fits]))  # simple ones first
     costs += _COST_PER_EV * table().above_hull_ev[rows]
     rows = rows[costs.argsort(kind="stable")]

@@ -9,33 +9,50 @@ from typing import NamedTuple
 
 import numpy as np
 
-from precursa.chemistry.elements import ALKALI, STATES
+from precursa.chemistry.elements import ALKALI, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
+from precursa.energetics.hosts import hosts
+from precursa.energetics.hull import energy_ev, hull, oxygen_ev
 from precursa.energetics.stability import placed
-from precursa.energetics.surroundings import Surroundings, surroundings
+from precursa.energetics.surroundings import FIRING_K, Surroundings, surroundings
 from precursa.energetics.table import Phase, table
 
 _MOST_ABOVE_HULL_EV = 0.06  # of an intermediate, which has to be made by firing
+_MOST_ABOVE_HULL_IN_AIR_EV = 0.075  # with the noise of the Gibbs energies
+_AIR_BAR = 0.21
 _UNREPORTED_EV = 0.05
 _CHARGE_SLACK = 0.02  # per atom
 # Their oxides are weighed as carbonates or ammonium salts, which have spent the energy that the oxides hold.
 WEIGHED_AS_SALTS = ALKALI | {"Ca", "Sr", "Ba", "P"}
 _MOST_PAIRS = 8
+_MOST_SIMPLE_CATIONS = 6.5
 
 
 class Pair(NamedTuple):
     phases: tuple[Phase, Phase]
-    intermediates: tuple[Phase, ...]  # those of the two that are more than an element or its oxide
+    intermediates: tuple[Phase, ...]  # those of the two that are not bought, as an element or its oxide, halide or sulfide is
 
 
 def reacting_pairs(formula: Formula, *, in_air: bool) -> tuple[Pair, ...]:
     """Pairs with an intermediate, by fewest firings and then most energy left. A doped target has its host's."""
     if len(formula.amounts.keys() - {"O"}) < 3 or table().lacks(formula.amounts):
         return ()  # an intermediate would hold all the elements, and only use up the driving force
-    hosts = placed(formula).hosts
-    if hosts and len(hosts[0].amounts.keys() - {"O"}) < 3:
-        return ()
-    return _pairs(Formula(hosts[0].formula, hosts[0].amounts) if hosts else formula, in_air)
+    parent = _undoped(formula)
+    return _pairs(parent, in_air) if len(parent.amounts.keys() - {"O"}) >= 3 else ()
+
+
+def _undoped(formula: Formula) -> Formula:
+    """Pb3MgNb2O9 for PMN-PT. A formula in simple proportions, such as PbZn1/3Nb2/3O3, is its own."""
+    cations = [amount for element, amount in formula.amounts.items() if element != "O"]
+    counts = [amount / min(cations) for amount in cations]
+    place = placed(formula)
+    found = place.hosts
+    simple = sum(counts) < _MOST_SIMPLE_CATIONS and all(abs(count - round(count)) < 0.01 for count in counts)
+    if simple and len(found) < 2:  # with two end members, it is a solid solution all the same
+        return formula
+    if len(cations) > 3 and not (found and len(found[0].amounts.keys() - {"O"}) >= 3):
+        found = hosts(formula.amounts, place.system, computed=True)
+    return Formula(found[0].formula, found[0].amounts) if found else formula
 
 
 @lru_cache(maxsize=4096)
@@ -53,10 +70,19 @@ def _pairs(formula: Formula, in_air: bool) -> tuple[Pair, ...]:
         shares = distances[[second, first]] / (distances[first] + distances[second])
         spent = ["O" in formula.amounts and len(elements) == 1 and elements <= WEIGHED_AS_SALTS for elements in held]
         kept_ev = float(np.where(spent, 0, heights_ev[[first, second]]) @ shares)
-        made = tuple(phase for phase, elements in zip(phases, held, strict=True) if len(elements) > 1)
+        made = tuple(phase for phase, elements in zip(phases, held, strict=True) if len(elements - VOLATILE) > 1)
+        if around.in_air and not all(map(_survives_air, made)):
+            continue
         ranked.append((_UNREPORTED_EV * sum(not phase.known for phase in made) - kept_ev, Pair(phases, made)))
     ranked.sort(key=lambda each: (len(each[1].intermediates), each[0]))
     return tuple(pair for _, pair in ranked if pair.intermediates)[:_MOST_PAIRS]
+
+
+@lru_cache(maxsize=4096)
+def _survives_air(phase: Phase) -> bool:
+    own_ev = (energy_ev(phase.amounts, FIRING_K) or 0) - phase.amounts.get("O", 0) * oxygen_ev(FIRING_K, _AIR_BAR)
+    lowest_ev = hull(phase.amounts, FIRING_K, _AIR_BAR).at(phase.amounts).energy_ev
+    return own_ev - lowest_ev < _MOST_ABOVE_HULL_IN_AIR_EV * sum(phase.amounts.values())
 
 
 def _usable(around: Surroundings) -> np.ndarray:

@@ -84,8 +84,8 @@ def _the_rest(
     partnered = {element for phase in partners for element in phase.amounts} - {"O"}
     plain: frozenset[Reagent] = frozenset()
     if partners and not ("O" in target.amounts and partnered <= WEIGHED_AS_SALTS):
-        oxides = (one for route in routes for one in route.reagents if one.elements == partnered | {"O"})
-        plain = frozenset(filter(limits.permits, [next(oxides, None) or reagent(partners[0].formula)]))
+        alike = (one for route in routes for one in route.reagents if one.elements == partners[0].amounts.keys())
+        plain = frozenset(filter(limits.permits, [next(alike, None) or reagent(partners[0].formula)]))
     # A dopant upsets the ratio within an intermediate, so one of its elements may need topping up.
     for topped_up in [set(), *({element} for element in sorted(held))]:
         wanted = elements - held | partnered | topped_up
