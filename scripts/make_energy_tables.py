@@ -5,14 +5,19 @@ FOLDER holds the source files that the README beside those tables lists.
 
 import csv
 import gzip
+import json
+import math
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from pymatgen.core import Composition
+from pymatgen.core import Composition, Element
 
+from precursa.chemistry.elements import INDEX, SYMBOLS, VOLATILE
+from precursa.energetics import melting
 from precursa.energetics.building import Entry, write_table
-from precursa.energetics.table import SHIPPED
+from precursa.energetics.table import SHIPPED, ZERO_C_K
 
 SOURCE = "Materials Project 2024-25 (CC BY 4.0), joined from public copies"
 
@@ -33,6 +38,38 @@ def entries(folder: Path) -> Iterator[Entry]:
             )
 
 
+def compounds_melting_c(folder: Path) -> Iterator[tuple[str, float]]:
+    with gzip.open(folder / "melting_points_s4.json.gz") as text:
+        for row in json.load(text):
+            yield row["composition"], row["range_value"][0] if row["value"] is None else row["value"]
+    with (folder / "melting_points_binaries.csv").open() as lines:
+        for row in csv.DictReader(lines):
+            yield row["Compound"], float(row["melt_temp_K"]) - ZERO_C_K
+
+
+def write_melting_points(folder: Path) -> int:
+    """Inorganic compounds and the elements. Of several values the highest is kept: a lower one is often a hydrate's."""
+    points: dict[str, tuple[int, int | str]] = {}
+    for formula, melting_c in compounds_melting_c(folder):
+        if re.fullmatch(r"[A-Z(][A-Za-z0-9()]+", formula) and INDEX.keys() >= set(
+            re.findall("[A-Za-z][a-z]*", formula)
+        ):
+            counts = counts_of(formula)
+            organic = "H" in counts and counts.get("C", 0) > (1 if counts.keys() - VOLATILE else 0)
+            if len(counts) > 1 and not organic:
+                factor = math.gcd(*counts.values())
+                name = "".join(f"{each}{counts[each] // factor}" for each in sorted(counts))
+                points[name] = max(points.get(name, (-999, "")), (round(melting_c), ""))
+    for element in map(Element, SYMBOLS[: INDEX["Am"]]):
+        if element.melting_point:
+            boiling_c = round(element.boiling_point - ZERO_C_K) if element.boiling_point else ""
+            points[element.symbol] = round(element.melting_point - ZERO_C_K), boiling_c
+    rows = [f"{name},{melting_c},{boiling_c}\n" for name, (melting_c, boiling_c) in sorted(points.items())]
+    melting.SHIPPED.write_text("".join(["formula,melting_c,boiling_c\n", *rows]))
+    return len(rows)
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     print(f"{write_table(entries(folder), SOURCE, SHIPPED):,} phases in {SHIPPED.stat().st_size:,} bytes")
+    print(f"{write_melting_points(folder):,} melting points")

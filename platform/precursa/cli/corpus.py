@@ -16,8 +16,23 @@ app = typer.Typer()
 
 
 @app.command()
-def fetch() -> None:
+def fetch(
+    energies: Annotated[
+        bool,
+        typer.Option("--energies", help="Fetch the Materials Project's current energies instead. Needs MP_API_KEY."),
+    ] = False,
+) -> None:
     """Download the public recipes and their years, so that answers cite papers and `train` needs no network."""
+    if energies:
+        from precursa.energetics.fetching import fetch_energies
+        from precursa.energetics.table import fetched_path
+
+        typer.echo("Asking the Materials Project, which takes some minutes...", err=True)
+        typer.echo(
+            f"{fetch_energies():,} phases are in {fetched_path()}. Remove that file to go back to the shipped ones."
+        )
+        return
+
     from precursa.corpus.load import load_corpus
     from precursa.corpus.sources.mined import KONONOVA, LEE
     from precursa.corpus.store import citations_path, write_recipes

@@ -1,9 +1,10 @@
 """How a chemist writes the formula of a phase: BaY2CuO5, Li3Fe2(PO4)3, LiOH, BaO2."""
 
-import math
 from collections.abc import Mapping
 
+from precursa.chemistry.acronyms import is_acronym
 from precursa.chemistry.elements import ALKALI, HALOGENS, SYMBOLS
+from precursa.chemistry.formula import Formula
 
 # Large cations, then the others by rising charge and electronegativity, then the anions. Model-labelled.
 _WRITTEN = """
@@ -35,8 +36,11 @@ def phase_name(counts: Mapping[str, int]) -> tuple[str, dict[str, float]]:
             halogens = {element: left.pop(element) for element in list(left) if element in HALOGENS}
             tail = _group(f"{centre}O{left.pop('O') // groups}", groups) + _plain(halogens)
         elif left.get("H") == left["O"] and left.keys().isdisjoint("CNPS"):
-            tail = _group("OH", math.gcd(left.pop("H"), left.pop("O")))
-    return _plain(left) + tail, amounts
+            tail = _group("OH", min(left.pop("H"), left.pop("O")))
+    name = _plain(left) + tail
+    if len(left) > 2 and ("H2O" in name or "H20" in name):  # which would read as water, or as a slip for it
+        name = _plain({"H": left["H"]} | left) + tail
+    return Formula.of(amounts).reading if is_acronym(name) else name, amounts
 
 
 def _plain(counts: Mapping[str, int]) -> str:

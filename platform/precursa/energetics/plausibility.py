@@ -1,5 +1,6 @@
 """Whether a formula can be a compound at all, and if not, what was probably meant."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 
@@ -77,8 +78,9 @@ def _meant(amounts: Mapping[str, float], left: Imbalance) -> list[str]:
     """Up to two formulas that differ in one amount. Known phases and slips of the finger are the likeliest."""
     slips = [(element, amount) for element in amounts for amount in _mistyped(amounts[element])]
     neutral = round(amounts[left.anion] - usual_charge(amounts, left.anion)[0] / STATES[left.anion].ladder[0], 3)
+    neutrals = float(math.ceil(neutral)), neutral
     guesses: dict[str, tuple[bool, bool, bool, bool, int]] = {}
-    changes = [*slips, *_completing(amounts), *[(left.anion, neutral)] * (neutral > 0)]
+    changes = [*slips, *_completing(amounts), *((left.anion, each) for each in neutrals if each > 0)]
     for place, (element, amount) in enumerate(changes):
         changed = {**amounts, element: amount}
         listed = table().find(changed)

@@ -8,6 +8,7 @@ import re
 import time
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -94,36 +95,46 @@ def _from_collection(path: Path, ids: set[str]) -> dict[str, str]:
         raise InputError(f"{path} is damaged ({type(error).__name__}): replace it or remove it") from error
 
 
-def _download(ids: list[str]) -> Iterator[tuple[str, str | None]]:
-    """Each id with its CIF, or None if deprecated. A chunk at a time, so that an interrupted run keeps what it has."""
+@contextmanager
+def connected(rester: Any, if_cut_off: str) -> Iterator[Any]:
+    """One of mp-api's clients, whose failures become one line that ends in `if_cut_off`."""
     from mp_api.client.core import MPRestError
-    from mp_api.client.routes.materials.materials import MaterialsRester
     from requests.adapters import HTTPAdapter
     from urllib3 import Retry
 
+    if offline() or not _key():
+        cause = "PRECURSA_OFFLINE is set" if offline() else "MP_API_KEY is not set"
+        raise InputError(f"cannot ask the Materials Project: {cause}")
     if not re.fullmatch("[A-Za-z0-9]{32}", _key()):
         raise InputError("MP_API_KEY is not a Materials Project key, which has 32 letters and digits")
     try:
         endpoint = os.environ.get("MP_API_ENDPOINT")
-        options = {"use_document_model": False, "mute_progress_bars": True}
-        with MaterialsRester(api_key=_key(), endpoint=endpoint, **options) as client:
+        with rester(api_key=_key(), endpoint=endpoint, use_document_model=False, mute_progress_bars=True) as client:
             # The client's own policy gives up at the first 500 or 503.
             retry = Retry(total=RETRIES, backoff_factor=BACKOFF_S, status_forcelist=(429, 500, 502, 503, 504))
             client.session.mount(client.base_endpoint, HTTPAdapter(max_retries=retry))
-            for start in range(0, len(ids), CHUNK_IDS):
-                chunk = ids[start : start + CHUNK_IDS]
-                # The id of a material that was merged into another lives on among that one's tasks.
-                for deprecated, field in product((False, True), ("material_id", "task_ids")):
-                    found = dict(_search(client, chunk, field, deprecated)) if chunk else {}
-                    yield from found.items()
-                    chunk = [name for name in chunk if name not in found]
+            yield client
     except (MPRestError, OSError, ValueError, KeyError) as error:
         # Nothing of the reply is repeated, and the cause is not chained: either might hold the key.
         status = re.search(r"(?:status code|too many) (\d{3})", str(error))
         if status and status[1] in ("401", "403"):
             raise InputError("the Materials Project refused MP_API_KEY") from None
         cause = f"answered {status[1]}" if status else "could not be reached or gave no usable answer"
-        raise InputError(f"the Materials Project {cause}; what was fetched is kept, so run again to go on") from None
+        raise InputError(f"the Materials Project {cause}; {if_cut_off}") from None
+
+
+def _download(ids: list[str]) -> Iterator[tuple[str, str | None]]:
+    """Each id with its CIF, or None if deprecated. A chunk at a time, so that an interrupted run keeps what it has."""
+    from mp_api.client.routes.materials.materials import MaterialsRester
+
+    with connected(MaterialsRester, "what was fetched is kept, so run again to go on") as client:
+        for start in range(0, len(ids), CHUNK_IDS):
+            chunk = ids[start : start + CHUNK_IDS]
+            # The id of a material that was merged into another lives on among that one's tasks.
+            for deprecated, field in product((False, True), ("material_id", "task_ids")):
+                found = dict(_search(client, chunk, field, deprecated)) if chunk else {}
+                yield from found.items()
+                chunk = [name for name in chunk if name not in found]
 
 
 def _search(client: Any, ids: list[str], field: str, deprecated: bool) -> Iterator[tuple[str, str | None]]:

@@ -1,0 +1,81 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from precursa.chemistry.parser import parse_target
+from precursa.energetics.impurities import likely_impurities
+from precursa.energetics.plausibility import why_implausible
+from precursa.energetics.stability import beyond_a_furnace, stability
+
+REAL = """
+BaO2 Na2O2 KO2 CsO3 Ba0.5Sr0.5O2 K3CrO8 K2S2O8 Cs11O3 Rb9O2 Ti3O Ti4Ni2O B6O SiO NbO Ca12Al14O32 Ca3SnO La2O2Bi
+Sr2VO3FeAs NaTl Mg2Si Ca2N Li2C2 NaN3 CsI3 FeS2 Na2S5 Cu2S SmS Gd2Cl3 ZrCl Ag2F LaH3 PdH0.6 LaNi5H6 Mg2FeH6 NaBH4 C3N4
+Fe16N2 KC8 CoCrFeMnNi Fe80B20 Ge10Se90 CuSO4·5H2O 0.7Al2O3-0.3Ni LiFePO4/C BaInO3 Ce0.5Gd0.5O2 La0.8Sr0.2Ga0.8Mg0.2O3
+NaxWO3 YBa2Cu3Ox Y2O3:Eu NdNiO2 Li3OCl CaSi2O2N2 Ti3C2O2 YbO Fe
+""".split()
+SLIPS = """
+BaTiO33 BaTiO3  BaTiO4 BaTiO3  LaAl3O9 LaAlO3  Li7La3Zr2O21 Li7La3Zr2O12  Li7La3Zr2O7 Li7La3Zr2O12  NaCl2 NaCl
+TiO3 TiO2  Ca2O3 CaO  AlO3 Al2O3  K3O K2O  MoS22 MoS2  Li5S Li2S  Si3N44 Si3N4  MgH22 MgH2  CsPbI33 CsPbI3
+Ba11TiO3 BaTiO3  Y2O33:Eu Y2O3  La0.7Sr0.3MnO33 La0.7Sr0.3MnO3  La7Sr0.3MnO3 La0.7Sr0.3MnO3
+La0.7Ca0.3MnO La0.7Ca0.3MnO3  YBa2Cu3O70 YBa2Cu3O7  RaO5 RaO
+""".split()
+
+
+def read(text):
+    return parse_target(text).anhydrous()
+
+
+@pytest.mark.parametrize("text", REAL)
+def test_a_real_compound_is_plausible(text):
+    assert stability(read(text)).status != "implausible"
+
+
+@pytest.mark.parametrize(("typed", "meant"), list(zip(SLIPS[::2], SLIPS[1::2], strict=True)))
+def test_an_absurd_formula_is_told_its_slip(typed, meant):
+    assert meant in why_implausible(read(typed)).partition("Did you mean ")[2].rstrip("?").split(" or ")
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "above_hull_ev", "words"),
+    [
+        ("BaTiO3", "known", 0, "stable against BaTi2O5 + Ba2TiO4"),
+        ("YBa2Cu3O7", "known", 0.03138, "31 meV/atom"),
+        ("BaMgO2", "computed", 0.03772, "BaO + MgO"),
+        ("La0.7Sr0.3MnO3", "near known", None, "LaMnO3"),
+        ("Li6.4La3Zr1.4Ta0.6O12", "near known", None, "Li7La3Zr2O12"),
+        ("Sr4Al14O25:Eu", "near known", None, "Sr4Al14O25"),
+        ("Yb2O3", "near known", 0, "Lu stands in"),
+        ("Ba3Ti5O13", "unknown", None, "more stable than BaTi2O5 + BaTiO3"),
+        ("RaTiO3", "unknown", None, "Not checked: the table of energies lacks Ra"),
+        ("NdNiO2", "known", 0.3837, "low-temperature conversion: make NdNiO3"),
+        ("Nd0.8Sr0.2NiO2", "near known", None, "low-temperature conversion"),
+        ("K2FeO4", "known", 0, "more oxygen pressure than a furnace has"),
+    ],
+)
+def test_stability_is_said_in_words(text, status, above_hull_ev, words):
+    found = stability(read(text))
+    assert (found.status, found.above_hull_ev) == (status, above_hull_ev)
+    assert words in found.reason
+
+
+@pytest.mark.parametrize(
+    "text", "LiNiO2 LaNiO3 YBa2Cu3O7 SrCoO3-δ Pr6O11 BaO2 NaNO3 Ca3SnO La0.8Sr0.2GaO3 SrVO3".split()
+)
+def test_what_a_furnace_makes_is_not_called_beyond_it(text):
+    assert beyond_a_furnace(read(text)) is None
+
+
+def test_the_usual_impurity_is_mostly_among_five():
+    cases = list(map(json.loads, Path(__file__).with_name("impurities.jsonl").read_text().splitlines()))
+    hits = 0
+    for case in cases:
+        found = likely_impurities(read(case["target"]), in_air=case["target"] != "Sr2FeMoO6")
+        hits += not {read(name).key for name in found}.isdisjoint(read(name).key for name in case["impurities"])
+    assert hits >= 8
+
+
+def test_an_end_member_of_a_solid_solution_is_no_impurity():
+    found = likely_impurities(read("Ba0.6Sr0.4TiO3"), in_air=True)
+    assert "Ba2TiO4" in found
+    assert {"BaTiO3", "SrTiO3"}.isdisjoint(found)
