@@ -1,15 +1,15 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from pymatgen.core import Lattice, Structure
 
-from precursa.chemistry.formula import Formula
 from precursa.errors import InputError
 from precursa.structures import gemnet
-from precursa.structures.crystal import Crystal, read_crystal
+from precursa.structures.crystal import read_crystal
 from precursa.structures.encoders import check_weights, embed, with_weights
 
 
@@ -26,7 +26,7 @@ def test_the_vector_depends_on_the_crystal_and_not_on_its_cell_or_order():
     pytest.importorskip("sevenn")
     other = salt().make_supercell([[1, 1, 0], [0, 1, 0], [0, 0, 2]]).get_sorted_structure(reverse=True)
     other.translate_sites(range(len(other)), [0.1, 0.2, 0.3])
-    unreduced = Crystal(Formula.of({"Mg": 1, "O": 1}), other)
+    unreduced = SimpleNamespace(structure=other)
     crystals = [read_crystal(salt()), read_crystal(other), unreduced, read_crystal(salt("Ni"))]
     vectors = embed(crystals, "sevennet-0")
     assert vectors.shape == (4, 128)
