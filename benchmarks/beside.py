@@ -26,6 +26,14 @@ def unpack(commit: str, folder: Path) -> Path:
     return folder
 
 
+def fetch_precedents(root: Path, home: Path) -> None:
+    """Have the version at `root` save the public recipes, once, in `home`. Later versions read them too."""
+    os.environ["PRECURSA_HOME"] = str(home)
+    if not (home / "corpus" / "citations.parquet").exists():
+        environment = os.environ | {"PYTHONPATH": str(root / "platform")}
+        subprocess.run([sys.executable, "-c", _COMMAND, "fetch"], env=environment, stdout=sys.stderr, check=True)
+
+
 def in_turn(
     roots: Sequence[Path], job: Callable[..., float], inputs: Sequence[Any], **keywords: Any
 ) -> list[list[float]]:

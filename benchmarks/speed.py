@@ -44,8 +44,13 @@ class Run:
 
     @cached_property
     def roots(self) -> list[Path]:
-        print(f"{'One core':<46}{'This checkout':>14}{self.arguments.against:>14}{'As fast':>10}")
-        return [beside.CHECKOUT, beside.unpack(self.arguments.against, self.folder)]
+        from precursa.home import home
+
+        commit = self.arguments.against
+        earlier = beside.unpack(commit, self.folder)
+        beside.fetch_precedents(earlier, home() / "benchmarks" / commit)
+        print(f"{'One core':<46}{'This checkout':>14}{commit:>14}{'As fast':>10}")
+        return [beside.CHECKOUT, earlier]
 
     def compare_rates(self, what: str, count: int, **options: object) -> None:
         size = count // _TURNS

@@ -1,5 +1,6 @@
 """Properties of the search, on an untrained network, where every set is about as likely as any other."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -62,6 +63,17 @@ def test_a_wide_search_finds_every_covering_set_once_with_the_probability_it_is_
     assert torch.tensor(list(sets.values())).exp().sum() == pytest.approx(1, abs=1e-4)
     for tokens, score in list(sets.items())[:3]:
         assert -set_loss(*network(rows | {"labels": torch.tensor([tokens])}, tables)) == pytest.approx(score, abs=1e-4)
+
+
+def test_a_decoder_without_attention_is_searched_as_it_is_trained(parts):
+    inputs, tables, attending = parts
+    network = ElementNetwork(replace(inputs.config, decoder_attention=False), attending.sizes).eval()
+    target = Formula.of({"Ba": 1, "Sr": 1, "Ti": 2, "O": 6})
+    rows = tensors(inputs.rows([target]), "cpu")
+    (sets,) = found((inputs, tables, network.requires_grad_(False)), [target], beams=6, keep=6)
+    trained = {tokens: -set_loss(*network(rows | {"labels": torch.tensor([tokens])}, tables)).item() for tokens in sets}
+    assert len(sets) == 6
+    assert trained == pytest.approx(sets, abs=1e-4)
 
 
 @settings(max_examples=15)

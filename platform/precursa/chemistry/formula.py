@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from precursa.chemistry.acronyms import is_acronym
 from precursa.chemistry.elements import INDEX
@@ -17,6 +18,7 @@ NOMINAL_WATER = 1.0
 # Sums of decimals leave dust of about 1e-16; no real amount is this small.
 NEGLIGIBLE = 1e-11
 _ANIONS = frozenset({"O", "N", "F", "Cl", "Br", "I", "S", "Se"})
+_MISREAD = re.compile(r"\d(?:H2O|NH3)(?![\d.])|IV|.Ac")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,13 +108,14 @@ def _spell(amounts: Mapping[str, float], unknown: frozenset[str], hydrate: str =
         late = [element for element in order[order.index("O") :] if element in _ANIONS or element == "H"]
         order = [element for element in order if element not in late] + late
     counts = [element + "~" * (element in unknown) + _number(host[element]) for element in order]
-    body = "".join(re.sub(r"(?<=[A-Za-z])1$", "", count) for count in counts)
+    body = "".join([count[:-1] if count[-1] == "1" and count[-2].isalpha() else count for count in counts])
     # Without their ones, Y1B1C1O1 would read as an acronym and Ca1.5H2O1 as a hydrate.
-    if is_acronym(body) or re.search(r"\d(?:H2O|NH3)(?![\d.])|IV|.Ac", body):
+    if is_acronym(body) or _MISREAD.search(body):
         body = "".join(counts) + ".0" * is_acronym("".join(counts))  # P25 is a titania
     return body + hydrate + (":" + ",".join(dopants) if dopants else "")
 
 
+@lru_cache(maxsize=4096)
 def _number(amount: float) -> str:
     decimal = f"{amount:.12f}".rstrip("0").rstrip(".")
     if len(decimal.partition(".")[2]) <= 7:

@@ -50,6 +50,8 @@ class Config:
                 raise InputError(f"{name} must be below 1, not {value}")
         if self.width % self.heads:
             raise InputError(f"width {self.width} is not a multiple of heads {self.heads}")
+        if not self.decoder_attention and self.design == "paper":
+            raise InputError("the paper design needs decoder_attention: its decoder has no other way to see the target")
         if not self.composition and (self.design != "paper" or self.structure_encoder is None):
             raise InputError("composition can be off only in the paper design with a structure_encoder")
 

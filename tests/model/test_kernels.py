@@ -1,0 +1,21 @@
+import pytest
+import torch
+from torch.nn import functional
+
+from precursa.model.kernels import Gelu, Linear, largest
+
+
+@pytest.mark.parametrize("rows", [1, 85, 86, 128, 300])
+@pytest.mark.parametrize("bias", [True, False])
+def test_the_fast_layers_give_what_pytorch_gives(rows, bias):
+    torch.manual_seed(0)
+    layer, values = Linear(24, 40, bias=bias), torch.randn(rows, 6, 24)
+    expected = functional.gelu(functional.linear(values, layer.weight, layer.bias))
+    with torch.inference_mode():
+        assert torch.allclose(Gelu()(layer(values)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("size", [3, 40, 100, 500])
+def test_largest_is_topk(size):
+    values = torch.randperm(4 * size).view(4, size) - 1e4
+    assert all(map(torch.equal, largest(values, 6), values.topk(min(6, size))))
