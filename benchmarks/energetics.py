@@ -5,6 +5,7 @@ it, so its figure is not a held-out one.
 """
 
 import csv
+import gc
 import json
 import os
 import random
@@ -115,6 +116,7 @@ def intermediates(predictor: Predictor) -> None:
 
 
 def seconds_each(work: Callable[[Formula], object], formulas: Sequence[Formula]) -> float:
+    gc.collect()
     started = time.process_time()
     for formula in formulas:
         work(formula)

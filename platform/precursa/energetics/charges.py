@@ -10,7 +10,7 @@ CHALCOGENS = frozenset({"S", "Se", "Te"})
 HARD_ANIONS = HALOGENS | {"O"}
 _S_BLOCK = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Ra"}
 _ELECTROPOSITIVE = _S_BLOCK | RARE_EARTHS | {"Th", "U"}
-_GLASS_FORMERS = CHALCOGENS | frozenset("B C Si P Ge As Sb Ga In Sn Tl I".split())
+_GLASS_FORMERS = CHALCOGENS | frozenset("B C Si P Ge As Sb Ga In Sn Tl Pb Bi I".split())
 # Each element's states run between the ends of its ladder, but for these.
 _HIGHEST = {element: states.ladder[-1] for element, states in STATES.items()}
 _HIGHEST |= number_table("O -2 Fe 6 Co 4.5 Ru 7 Rh 5 Pt 6 Ir 7 Br 7 Np 7 Kr 2 Xe 8")
@@ -18,6 +18,9 @@ _LOWEST = {element: states.ladder[0] or states.ladder[:3][-1] for element, state
 _LOWEST |= number_table(
     "Ni 1 Co 1 Ru 2 Rh 2 Ir 3 Re 3 Mo 2 W 3 Ta 3 Tm 2 In 1 Ga 2 Si 2 Ge 2 Sb 3 Ag 0 Au -1 Pt 0 Pd 0 Xe 2"
 )
+# Ferrates, permanganates and the like need an alkali or an alkaline earth.
+_WITHOUT_A_BASE = _HIGHEST | number_table("Fe 4 Mn 4 Co 4 Ag 2 Rh 4 Pt 4")
+_CLUSTERED = RARE_EARTHS | set("Zr Hf Nb Ta Mo W Bi".split())  # near +1 in subhalides such as ZrCl and Bi6Cl7
 # Beside an electropositive metal these can be anions, as in Ca3SnO.
 _AS_ZINTL = number_table("B -3 Si -4 Ge -4 Sn -4 Pb -4 Sb -3 Bi -3 Pt -2")
 # The most electronegative element cannot be a cation. These are its highest mean states, as in Na2S5, SrN2 and CaH2.
@@ -76,7 +79,9 @@ def _states(elements: tuple[str, ...], anion: str, metallic: bool) -> tuple[list
         lowest = [state if each in _S_BLOCK else min(state, 0) for each, state in zip(elements, lowest, strict=True)]
     if not _ELECTROPOSITIVE.isdisjoint(elements):
         lowest = [_AS_ZINTL.get(element, state) for element, state in zip(elements, lowest, strict=True)]
-    highest = [_HIGHEST[element] for element in elements]
+    if anion in ("Cl", "Br", "I"):
+        lowest = [min(state, 1) if each in _CLUSTERED else state for each, state in zip(elements, lowest, strict=True)]
+    highest = [(_WITHOUT_A_BASE if _S_BLOCK.isdisjoint(elements) else _HIGHEST)[element] for element in elements]
     if not (anion in CHALCOGENS and _GLASS_FORMERS.issuperset(elements)):  # such a glass takes any amount of selenium
         highest[elements.index(anion)] = _AS_LEADING_ANION[anion]
     return lowest, highest

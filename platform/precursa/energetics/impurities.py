@@ -15,7 +15,7 @@ _EVAPORATE = frozenset("Li Na K Rb Cs Pb Bi Tl Hg Zn Cd".split())
 _SCARCE_EV = 0.06  # for each factor of e by which it can take up less of the batch
 _INTRICATE_EV = 0.01  # for each factor of e in the atoms of its formula
 _EVAPORATING_EV = 0.05  # times its share of the elements that are lost on firing
-_UNREPORTED_EV = 0.06
+_UNREPORTED_EV = 0.03
 
 
 @lru_cache(maxsize=1024)
