@@ -94,3 +94,14 @@ def test_bad_input_is_one_line(run, words, cause):
     assert out == ""
     assert len(error.splitlines()) == 1
     assert cause in error
+
+
+@pytest.mark.parametrize("command", [("predict",), ("weigh", "--from", "BaCO3, SrCO3, TiO2")])
+def test_the_worksheet_is_written_but_never_over_an_input(run, tmp_path, command):
+    (tmp_path / "shelf.xlsx").write_text("BaCO3, 1 g\nSrCO3\nTiO2\nNaCl\n")
+    words = (*command, "Ba1-xSrxTiO3 (x=0, 0.2)", "--grams", "2", "--additive", "NaCl=5%", "--stock", "shelf.xlsx")
+    status, out, _ = run(*words, "--out", "sheet.xlsx")
+    assert (status, "g short of BaCO3" in out, "0.2000" in out) == (0, True, True)
+    assert (tmp_path / "sheet.xlsx").read_bytes().startswith(b"PK")
+    assert run(*words, "--out", "shelf.xlsx")[0] == 1
+    assert (tmp_path / "shelf.xlsx").read_text().startswith("BaCO3")

@@ -236,3 +236,18 @@ def test_lots_quantities_and_what_was_skipped_survive_the_shelf_box(client):
     assert client.post("/v1/stock", data={"text": shelf["text"]}).json()["stock"] == shelf["stock"]
     [result] = results_of(client, targets=["BaTiO3"], stock=shelf["stock"], grams=1)
     assert result["routes"][0]["sheet"]["lines"][0]["lot"] == "A 1, B"
+
+
+def test_a_series_and_its_worksheet_are_those_of_python(client, served):
+    series, predictor = "Li7-xLa3Zr2-xTaxO12 (x = 0, 0.6, 2)", served.current.predictor
+    results = results_of(client, targets=["ZnAl2O4", series, "BaTiO3"], series=True)[1:-1]
+    assert [[tuple(route["precursors"]) for route in one["routes"]] for one in results] == [
+        [route.precursors for route in one.routes] for one in predictor.predict_series(series)
+    ]
+    for choice in ({"route": 2}, {"precursors": ["LiOH", "La2O3", "ZrO2", "Ta2O5", "LiF 1 wt%"]}):
+        request = {"target": series, "grams": 2, **choice}
+        samples = client.post("/v1/worksheet", json=request).json()["samples"]
+        expected = predictor.worksheet(series, 2, **choice).samples
+        assert [tuple(sample["masses_g"]) for sample in samples] == [sample.masses_g for sample in expected]
+        assert client.post("/v1/worksheet.xlsx", json=request).content.startswith(b"PK")
+    assert client.post("/v1/worksheet.xlsx", json={"target": "Y2O3:Eu", "grams": 2}).status_code == 422

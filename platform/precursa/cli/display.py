@@ -16,6 +16,7 @@ from precursa.planning.sheets import SheetWithCautions
 if TYPE_CHECKING:
     from precursa.planning.precedents import Precedent
     from precursa.planning.results import Result, Route, TwoStep
+    from precursa.planning.worksheet import Worksheet
 
 _UNFAMILIAR = "This target is far from all the training recipes. The ranking is less often right for such targets."
 _OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution")
@@ -74,6 +75,24 @@ def show_sheets(sheets: Sequence[SheetWithCautions]) -> None:
         console.print(_labelled([("Total", _total(sheet)), *notes, *(("Caution", text) for text in sheet.cautions)]))
 
 
+def show_worksheet(worksheet: "Worksheet", title: str) -> None:
+    reagents = worksheet.reagents
+    columns = [
+        Column(one.form + f"\nlot {one.lot}" * bool(one.lot), justify="right", overflow="fold") for one in reagents
+    ]
+    table = Table(Column("Weigh (g)", overflow="fold"), *columns, box=box.HORIZONTALS)
+    for sample in worksheet.samples:
+        table.add_row(sample.formula, *("" if mass_g is None else _mass(mass_g) for mass_g in sample.masses_g))
+    table.add_section()
+    table.add_row("Total", *(_mass(one.total_g) for one in reagents))
+    if any(one.on_shelf_g is not None for one in reagents):
+        table.add_row("On the shelf", *("" if one.on_shelf_g is None else f"{one.on_shelf_g:g}" for one in reagents))
+    short = [
+        ("Caution", f"The shelf is {_mass(one.short_g)} g short of {one.form}.") for one in reagents if one.short_g
+    ]
+    _console().print(Text(title, "bold"), table, _labelled(short))
+
+
 def _console() -> Console:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no arrows or subscripts
@@ -108,6 +127,7 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
         for line in sheet.lines:
             allowances = [f"{line.purity * 100:g}% pure"] * (line.purity < 1)
             allowances += [f"{line.excess * 100:g}% excess"] * (line.excess > 0)
+            allowances += ["an additive"] * bool(line.additive)
             allowances += [f"lot {line.lot}"] * bool(line.lot)
             yield "Weigh", ", ".join([f"{_mass(line.mass_g)} g {line.form}", *allowances])
         yield "Total", _total(sheet)

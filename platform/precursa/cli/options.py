@@ -41,12 +41,17 @@ Settings = Annotated[list[str] | None, repeatable("--set", "NAME=VALUE", "One se
 
 
 def weighing_options(
-    stock: Path | None, purity: list[str] | None = None, excess: list[str] | None = None, ratio: list[str] | None = None
+    stock: Path | None,
+    purity: list[str] | None = None,
+    excess: list[str] | None = None,
+    ratio: list[str] | None = None,
+    additives: list[str] | None = None,
 ) -> dict[str, object]:
     values: dict[str, object] = {
         "purity": _pairs("--purity", purity, "Li2CO3=99.5%"),
         "excess": _pairs("--excess", excess, "Li=5%"),
         "ratio": _pairs("--ratio", ratio, "SrCO3=2"),
+        "additives": _pairs("--additive", additives, "BaF2=3%"),
     }
     if stock is not None:
         from precursa.corpus.lists import read_stock

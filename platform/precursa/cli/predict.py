@@ -2,12 +2,16 @@
 
 import gc
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from precursa.cli.destinations import file_destination
 from precursa.cli.options import Exclude, Model, StockFile, Top, repeatable, weighing_options
 from precursa.errors import InputError
+
+if TYPE_CHECKING:
+    from precursa.planning.worksheet import Worksheet
 
 app = typer.Typer()
 
@@ -16,6 +20,10 @@ Excess = Annotated[list[str] | None, repeatable("--excess", "ELEMENT=P", "As in 
 Ratio = Annotated[
     list[str] | None, repeatable("--ratio", "REAGENT=N", "Relative moles, where two reagents supply one element.")
 ]
+Additive = Annotated[
+    list[str] | None, repeatable("--additive", "REAGENT=P", "A flux or carbon source by the target's mass: BaF2=3%.")
+]
+Out = Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="Write a worksheet to print or fill in.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -36,6 +44,9 @@ def predict(
     purity: Purity = None,
     excess: Excess = None,
     ratio: Ratio = None,
+    additive: Additive = None,
+    out: Out = None,
+    route: Annotated[int, typer.Option(metavar="N", min=1, help="Which route the worksheet is for.")] = 1,
 ) -> None:
     """Rank sets of precursors for a target, with reactions, masses, firing and precedents."""
     from precursa.chemistry.parser import expand_series
@@ -44,8 +55,13 @@ def predict(
 
     if formula is None and cif is None and mp_id is None:
         raise InputError("give a formula, --cif or --mp-id")
+    if out is not None and grams is None:
+        raise InputError("a worksheet needs --grams, the mass to make")
+    out = _worksheet_destination(out)
     search = {"exclude": exclude or (), "require": require or (), "failed": failed or ()}
-    options = Options.read({"top": top, "grams": grams, **search, **weighing_options(stock, purity, excess, ratio)})
+    options = Options.read(
+        {"top": top, "grams": grams, **search, **weighing_options(stock, purity, excess, ratio, additive)}
+    )
     formulas = [""] if formula is None else expand_series(formula)
     structure = with_phase(_structure(cif, mp_id), phase)
 
@@ -58,7 +74,7 @@ def predict(
         gc.enable()
 
     predictor = Predictor.load(model)
-    results = predictor.answer(formulas, options, details=True, structures=[structure] * len(formulas))
+    results = predictor.answer_series(formulas, options, structure)
     if as_json:
         for result in results:
             typer.echo(result.to_json())
@@ -66,6 +82,11 @@ def predict(
         from precursa.cli.display import show_results
 
         show_results([result for result in results if result.routes], has_precedents=predictor.precedents is not None)
+    weighed = any(one.sheet for result in results for one in result.routes[route - 1 : route])
+    if (len(results) > 1 and weighed) or (out and any(result.routes for result in results)):
+        from precursa.planning.worksheet import worksheet_of_results
+
+        _hand_over(worksheet_of_results(results, route), f"Worksheet for route {route}", out, as_json)
     if errors := [result for result in results if result.error]:
         raise InputError("; ".join(f"{one.target}: " * (len(results) > 1) + str(one.error) for one in errors))
 
@@ -73,27 +94,55 @@ def predict(
 @app.command()
 def weigh(
     formula: Annotated[str, typer.Argument(help="The target, or a listed series.")],
-    precursors: Annotated[list[str], repeatable("--from", "REAGENT", "A reagent, in the form that you will weigh.")],
+    precursors: Annotated[
+        list[str],
+        repeatable("--from", "REAGENT", "A reagent, in the form that you will weigh, or a flux: 'BaF2 3 wt%'."),
+    ],
     grams: Annotated[float, typer.Option(metavar="G", help="How much target to make.")],
     as_json: AsJson = False,
     stock: Annotated[Path | None, typer.Option(metavar="FILE", help="Take forms and purities from this stock.")] = None,
     purity: Purity = None,
     excess: Excess = None,
     ratio: Ratio = None,
+    additive: Additive = None,
+    out: Out = None,
 ) -> None:
     """Work out the masses for a set of precursors of your own choice."""
     from precursa.chemistry.reagents.lists import split_reagents
     from precursa.cli.display import show_sheets
     from precursa.planning.options import WeighOptions
     from precursa.planning.sheets import series_sheets
+    from precursa.planning.worksheet import worksheet_of_sheets
 
-    options = WeighOptions.read({"grams": grams, **weighing_options(stock, purity, excess, ratio)})
+    out = _worksheet_destination(out)
+    options = WeighOptions.read({"grams": grams, **weighing_options(stock, purity, excess, ratio, additive)})
     sheets = series_sheets(formula, split_reagents("\n".join(precursors)), options)
     if as_json:
         for sheet in sheets:
             typer.echo(sheet.to_json())
     else:
         show_sheets(sheets)
+    _hand_over(worksheet_of_sheets(formula, sheets), "Worksheet", out, as_json)
+
+
+def _worksheet_destination(out: Path | None) -> Path | None:
+    if out is None:
+        return None
+    from precursa.tables.forms import check_form_destination
+
+    out = file_destination(out)
+    check_form_destination(out)
+    return out
+
+
+def _hand_over(worksheet: "Worksheet", title: str, out: Path | None, as_json: bool) -> None:
+    if len(worksheet.samples) > 1 and not as_json:
+        from precursa.cli.display import show_worksheet
+
+        show_worksheet(worksheet, title)
+    if out is not None:
+        worksheet.save(out)
+        typer.echo(f"Wrote {out}", err=True)
 
 
 def _structure(cif: Path | None, mp_id: str | None) -> object:

@@ -15,6 +15,7 @@ from precursa.planning.firing import plan_firing
 from precursa.planning.options import WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.results import Energetics, Route
+from precursa.planning.sheets import with_bystanders
 from precursa.procedure.hazards import cautions
 
 
@@ -33,10 +34,14 @@ def fill_details(
         except InputError as error:
             route.notes = (f"No masses: {error}.",)
     firings = plan_firing(conditions, [(target, route.reagents, route.reaction) for target, route in routes])
-    for (target, route), firing in zip(routes, firings, strict=True):
+    for (target, route), firing, options in zip(routes, firings, batches, strict=True):
         route.temperature = firing
         route.energetics = Energetics(likely_impurities(target, in_air=is_open_to_air(route)))
         route.cautions = cautions(target, route.reagents, route.reaction)
+        if options.additives:
+            route.cautions = with_bystanders(
+                route.cautions, target, route.reagents, list(map(reagent, options.additives))
+            )
         if precedents is not None:
             route.precedents = precedents.nearest(target, route.reagents)
 
@@ -54,8 +59,16 @@ def _fill_amounts(target: Formula, route: Route, options: WeighOptions, stock: S
     if options.grams is None:
         return
     excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
-    purity = _among(options.purity, route.reagents)
-    route.sheet = weigh(balance, options.grams, required=options.required(), stock=stock, purity=purity, excess=excess)
+    purity = _among(options.purity, [*route.reagents, *map(reagent, options.additives)])
+    route.sheet = weigh(
+        balance,
+        options.grams,
+        required=options.required(),
+        stock=stock,
+        purity=purity,
+        excess=excess,
+        additives=options.additives,
+    )
     route.notes = tuple(
         f"No excess of {symbol}: no reagent has to supply it." for symbol in options.excess if symbol not in excess
     )

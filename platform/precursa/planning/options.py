@@ -1,5 +1,6 @@
 """What a user can ask for: one typed model for Python, the command line and HTTP. It never holds a path."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Self, TypedDict
 
@@ -14,11 +15,13 @@ from precursa.chemistry.reagents.purity import LEAST_PURITY
 from precursa.errors import InputError, naming
 
 MAX_TOP = 50
+_MAX_ADDITIVES = 10
 # What each option is called in an error, with a place for the reagent or element, and how to put it right.
 _ADVICE = {
     "stock": ("the stock", "give a list of formulas, or of {'form': formula, 'purity': fraction}"),
     "purity": ("the purity{}", "give each reagent a percentage such as 99.5%, or a fraction such as 0.995"),
     "excess": ("the excess{}", "give each element a percentage under 100% such as 5%, or a fraction such as 0.05"),
+    "additives": ("the additive{}", "give each its share of the target's mass, as a percentage such as 3%"),
     "ratio": ("the ratio{}", "give each reagent a positive number of moles"),
     "failed": ("the failed sets", "give a list of sets, each a list of formulas"),
     "exclude": ("what to exclude", "give reagents, elements such as Cl, or kinds such as nitrates"),
@@ -31,6 +34,15 @@ _ADVICE = {
 def _percent_as_fraction(value: object) -> object:
     if isinstance(value, str) and value.strip().endswith("%"):
         return float(value.strip().removesuffix("%")) / 100
+    return value
+
+
+def _share_by_mass(value: object) -> object:
+    """A molten salt may outweigh the target, but a bare 3 is likelier 3% than three times."""
+    if isinstance(value, str) and "%" in value:
+        return float(re.sub(r"(?i)(?:wt|mass)?\.? ?%$", "", value.strip())) / 100
+    if isinstance(value, str | int | float) and float(value) >= 1:
+        raise ValueError("a share of 1 or more needs its %")
     return value
 
 
@@ -76,6 +88,11 @@ class WeighOptions(BaseModel):
     ratio: dict[str, Annotated[float, Field(gt=0)]] = Field(
         default={}, description="Relative moles, by reagent, where two reagents supply one element."
     )
+    additives: dict[str, Annotated[float, Field(gt=0, le=100), BeforeValidator(_share_by_mass)]] = Field(
+        default={},
+        max_length=_MAX_ADDITIVES,
+        description="A flux or a source of carbon, with its share of the target's mass as a fraction (0.03) or `3%`.",
+    )
 
     @classmethod
     def read(cls, values: Mapping[str, object]) -> Self:
@@ -114,7 +131,7 @@ class WeighOptions(BaseModel):
                 raise InputError(f"excess: {symbol!r} is not an element; write it as in Li=5%")
         with naming("require"):
             list(map(Bottle, self.required().values()))
-        for name in ("purity", "ratio"):
+        for name in ("purity", "ratio", "additives"):
             with naming(name):
                 list(map(reagent, getattr(self, name)))
 
@@ -143,10 +160,14 @@ class WeighKeywords(TypedDict, total=False):
     purity: Mapping[str, float | str]
     excess: Mapping[str, float | str]
     ratio: Mapping[str, float]
+    additives: Mapping[str, float | str]
 
 
-class Keywords(WeighKeywords, total=False):
-    grams: float | None
+class WorksheetKeywords(WeighKeywords, total=False):
     exclude: Sequence[str]
     require: Sequence[str]
     failed: Sequence[Sequence[str]]
+
+
+class Keywords(WorksheetKeywords, total=False):
+    grams: float | None

@@ -10,6 +10,7 @@ from typing import Any, Self, Unpack
 import numpy as np
 
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.parser import expand_series
 from precursa.corpus.store import citations_path
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.stability import stability
@@ -20,13 +21,15 @@ from precursa.planning.collector import collector_paused
 from precursa.planning.details import fill_details
 from precursa.planning.limits import Limits, read_limits
 from precursa.planning.no_route import why_no_route
-from precursa.planning.options import Keywords, Options, WeighKeywords, WeighOptions
+from precursa.planning.options import Keywords, Options, WeighKeywords, WeighOptions, WorksheetKeywords
 from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Ranker
 from precursa.planning.results import Result, Route
-from precursa.planning.sheets import SheetWithCautions, weighing_sheet
+from precursa.planning.series import ALIGNED, DEPTH, NOT_ALIGNED, SeriesRoutes, by_options, deep, kept_to, series_routes
+from precursa.planning.sheets import SheetWithCautions, series_sheets, weighing_sheet
 from precursa.planning.targets import Target, read_target, typed_text, with_phase
 from precursa.planning.two_step import TwoStepPlanner
+from precursa.planning.worksheet import Worksheet, worksheet_of_results, worksheet_of_sheets
 
 _CHUNK = 4096  # targets read and ranked at a time, which bounds the memory that a long list needs
 STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
@@ -97,14 +100,54 @@ class Predictor:
         *,
         details: bool = False,
         structures: Iterable[object] | None = None,
+        series: SeriesRoutes | None = None,
     ) -> list[Result]:
-        """`predict_many`, for callers that already hold validated options."""
+        """`predict_many`, for callers that already hold validated options. `series` has the routes to keep to."""
         limits = read_limits(options)
         options.check_keys()
         results: list[Result] = []
         for chunk in _chunks(formulas, structures):
-            results += self._answer_chunk(chunk, options, limits, details or options.grams is not None)
+            results += self._answer_chunk(chunk, options, limits, details or options.grams is not None, series)
         return results
+
+    def predict_series(self, series: str, top: int = 5, **options: Unpack[Keywords]) -> list[Result]:
+        """One result, with all its details, for each listed value. `routes[n]` is the same route in every one of them.
+
+        >>> [result.routes[0].precursors for result in Predictor.load().predict_series("Ba1-xSrxTiO3 (x = 0, 0.3)")]
+        [('BaCO3', 'TiO2'), ('BaCO3', 'SrCO3', 'TiO2')]
+        """
+        return self.answer_series(expand_series(series), Options.read({"top": top, **options}))
+
+    def answer_series(self, members: Sequence[str], options: Options, structure: object = None) -> list[Result]:
+        """`predict_series`, for callers that already hold the members and validated options."""
+        if len(members) == 1:
+            return self.answer(members, options, details=True, structures=[structure])
+        parts = [(run, its, [structure] * len(run)) for its, run in by_options(members, options)]
+        ranked = [one for run, its, alike in parts for one in self.answer(run, deep(its), structures=alike)]
+        routes = series_routes(ranked, options.top)
+        answers = (self.answer(run, its, details=True, structures=alike, series=routes) for run, its, alike in parts)
+        return [result for results in answers for result in results]
+
+    def worksheet(
+        self,
+        series: str,
+        grams: float,
+        *,
+        precursors: Sequence[str] | None = None,
+        route: int = 1,
+        **options: Unpack[WorksheetKeywords],
+    ) -> Worksheet:
+        """The masses for `grams` of a target, or of each member of a series: by `precursors`, or else by that route.
+
+        >>> [one.form for one in Predictor.load().worksheet("Ba1-xSrxTiO3 (x = 0, 0.3)", 2).reagents]
+        ['BaCO3', 'SrCO3', 'TiO2']
+        """
+        if precursors is not None:
+            return worksheet_of_sheets(
+                series, series_sheets(series, precursors, WeighOptions.read({"grams": grams, **options}))
+            )
+        chosen = Options.read({"top": max(route, 1), "grams": grams, **options})
+        return worksheet_of_results(self.answer_series(expand_series(series), chosen), route)
 
     @staticmethod
     def weigh(
@@ -139,7 +182,12 @@ class Predictor:
 
     @collector_paused()
     def _answer_chunk(
-        self, chunk: list[tuple[object, object]], options: Options, limits: Limits, details: bool
+        self,
+        chunk: list[tuple[object, object]],
+        options: Options,
+        limits: Limits,
+        details: bool,
+        series: SeriesRoutes | None,
     ) -> list[Result]:
         results = [Result(typed_text(formula)) for formula, _ in chunk]
         readable: list[tuple[Result, Target, np.ndarray | None]] = []
@@ -157,7 +205,8 @@ class Predictor:
 
         formulas = [target.formula for _, target, _ in readable]
         vectors = [vector for _, _, vector in readable]
-        ranked = self.ranker.rank(formulas, top=options.top, limits=limits, structures=vectors)
+        ranked = self.ranker.rank(formulas, top=DEPTH if series else options.top, limits=limits, structures=vectors)
+        ranked = [list(kept_to(routes, series)) for routes in ranked] if series else ranked
         unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
         for (result, target, _), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
             result.reading, result.notes, result.unfamiliar = target.reading, target.notes, is_unfamiliar
@@ -171,6 +220,8 @@ class Predictor:
             for route in sets:
                 route.unseen = tuple(sorted([one.name for one in route.reagents if one.name not in self._seen]))
             result.routes = tuple(sets)
+            if series is not None:
+                result.notes += (ALIGNED if series else NOT_ALIGNED,)
         if details:
             routes = [(formula, route) for formula, sets in zip(formulas, ranked, strict=True) for route in sets]
             self._fill_details(routes, [options] * len(routes))

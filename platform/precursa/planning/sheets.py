@@ -5,11 +5,15 @@ from dataclasses import dataclass, fields
 
 from pydantic import TypeAdapter
 
+from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import expand_series, parse_target
-from precursa.chemistry.reactions.balancing import balance_moles, forms_by_reagent, known_target
+from precursa.chemistry.reactions.balancing import MAX_PRECURSORS, Reaction, forms_by_reagent, known_target
 from precursa.chemistry.reactions.feasibility import kept_elements
+from precursa.chemistry.reactions.practice import Practice, balance_as_practised
 from precursa.chemistry.reactions.weighing import WeighingSheet, weigh
-from precursa.chemistry.reagents.identity import reagent
+from precursa.chemistry.reagents.additives import read_additive
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.stability import beyond_a_furnace
 from precursa.errors import InputError
@@ -32,25 +36,58 @@ def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions
         raise InputError("precursors is a list of formulas, such as ['BaCO3', 'TiO2']")
     if options.grams is None:
         raise InputError("grams is needed: the mass of target to make")
-    formula, forms = known_target(target), forms_by_reagent(precursors)
-    balance = balance_moles(formula, list(forms), options.ratio)
+    formula = known_target(target)
+    options.check_keys()
+    inline = {text: found for text in precursors[: MAX_PRECURSORS + 1] if (found := read_additive(text, formula))}
+    additives = options.additives | dict(inline.values())
+    forms = forms_by_reagent([text for text in precursors if text not in inline])
+    balance = balance_as_practised(formula, list(forms), options.ratio)
     sheet = weigh(
-        balance, options.grams, forms=forms, stock=options.bottles(), purity=options.purity, excess=options.excess
+        balance,
+        options.grams,
+        forms=forms,
+        stock=options.bottles(),
+        purity=options.purity,
+        excess=options.excess,
+        additives=additives,
     )
     values = {field.name: getattr(sheet, field.name) for field in fields(sheet) if field.name != "notes"}
     hazards = cautions(formula, list(forms), sheet.reaction)
+    if isinstance(balance, Practice):
+        hazards = with_bystanders((*balance.warnings, *hazards), formula, list(forms), list(balance.solids))
+    hazards = with_bystanders(hazards, formula, list(forms), list(map(reagent, additives)))
     if doubt := why_implausible(formula.anhydrous()) or beyond_a_furnace(formula.anhydrous()):
         hazards = (doubt, *hazards)
     return SheetWithCautions(**values, notes=formula.notes + sheet.notes, cautions=hazards)
 
 
+def with_bystanders(
+    hazards: tuple[str, ...], target: Formula, reagents: Sequence[Reagent], others: Sequence[Reagent]
+) -> tuple[str, ...]:
+    """With the hazards of what is in the crucible but not in the target: additives and solid by-products."""
+    if not others:
+        return hazards
+    held = {element: 1.0 for one in others for element in one.amounts if element not in VOLATILE} | target.amounts
+    added = cautions(Formula.of(held), [*reagents, *others], Reaction(target.text, {}, {}, ""))
+    # A salt melts and stays, but NH4Cl and the like leave as gases.
+    if leaving := [one for one in others if one.elements <= VOLATILE and len(one.elements) > 1]:
+        added += cautions(target, leaving, None)
+    return tuple(dict.fromkeys((*hazards, *added)))
+
+
 def series_sheets(series: str, precursors: Sequence[str], options: WeighOptions) -> list[SheetWithCautions]:
     """One sheet for each listed value. An end member goes without the reagents of the elements that it lacks."""
-    held = {target: kept_elements(parse_target(target)) for target in expand_series(series)}
+    members = expand_series(series)
+    if len(members) == 1 or isinstance(precursors, str):
+        return [weighing_sheet(series, precursors, options)]
+    formulas = list(map(parse_target, members))
+    every = frozenset[str]().union(*map(kept_elements, formulas))
     sheets = []
-    for target, elements in held.items():
-        lacking = frozenset().union(*held.values()) - elements
-        used = [form for form in precursors if lacking.isdisjoint(reagent(form).amounts)]
+    for target, formula in zip(members, formulas, strict=True):
+        lacking = every - kept_elements(formula)
+        used = [
+            form for form in precursors if read_additive(form, formula) or lacking.isdisjoint(reagent(form).amounts)
+        ]
         unused = {reagent(form) for form in precursors if form not in used}
         narrowed = {
             "purity": {form: share for form, share in options.purity.items() if reagent(form) not in unused},

@@ -22,13 +22,22 @@ from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.results import PROBABILITY_MEANING, Result
 from precursa.planning.screening import screen_upload
-from precursa.planning.sheets import SheetWithCautions, weighing_sheet
+from precursa.planning.sheets import SheetWithCautions, series_sheets, weighing_sheet
+from precursa.planning.worksheet import Worksheet, worksheet_of_results, worksheet_of_sheets
 from precursa.serving import messages
-from precursa.serving.batching import Batcher, Entry, Overloaded, Question
+from precursa.serving.batching import Batcher, Overloaded, Question
 from precursa.serving.gate import Gate, overloaded, refusal
 from precursa.serving.manual import render_manual
-from precursa.serving.messages import MAX_TARGETS, Predictions, PredictRequest, WeighRequest, read_request
+from precursa.serving.messages import (
+    MAX_TARGETS,
+    Predictions,
+    PredictRequest,
+    WeighRequest,
+    WorksheetRequest,
+    read_request,
+)
 from precursa.serving.metrics import Metrics
+from precursa.serving.series import answer_series
 from precursa.serving.served import ServedModel
 
 MAX_UPLOADS_IN_PROGRESS = 3
@@ -66,7 +75,7 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
         """Rank sets of precursors. Results come in the order of the targets; a bad target has `error` and no routes."""
         asked = read_request(PredictRequest, await request.body())
         # Reading a CIF or expanding series takes too long for the event loop; the rest, less than a hop to a thread.
-        entries = await asyncio.to_thread(_entries, asked) if asked.series or asked.cif else _entries(asked)
+        groups, crystal = await asyncio.to_thread(_groups, asked) if asked.series or asked.cif else _groups(asked)
         predictor = served.current.predictor
         encoded: list[bytes] = []
 
@@ -75,7 +84,12 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
                 raise ClientDisconnect
             encoded.append(_RESULTS.dump_json(results)[1:-1])
 
-        await batcher.answer(Question(predictor, asked.options(), asked.details), entries, deliver)
+        question = Question(predictor, asked.options(), asked.details)
+        for is_series, targets in groups:
+            if is_series:
+                await answer_series(batcher, question, targets, crystal, deliver)
+            else:
+                await batcher.answer(question, [(target, crystal) for target in targets], deliver)
         body = b'{"model":%b,"results":[%b]}' % (to_json(predictor.name), b",".join(encoded))
         return Response(body, media_type="application/json")
 
@@ -84,6 +98,30 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
         """The balanced reaction, the masses and the cautions for a set that you pick."""
         asked = read_request(WeighRequest, await request.body())
         return await asyncio.to_thread(weighing_sheet, asked.target, asked.precursors, asked)
+
+    @app.post("/v1/worksheet", responses=_REFUSALS, openapi_extra=_body(WorksheetRequest))
+    async def worksheet(request: Request) -> Worksheet:
+        """The masses of a target or a whole series in one matrix, with lots, and totals against the shelf."""
+        asked = read_request(WorksheetRequest, await request.body())
+        if asked.precursors is not None:
+            sheets = await asyncio.to_thread(series_sheets, asked.target, asked.precursors, asked)
+            return worksheet_of_sheets(asked.target, sheets)
+        results: list[Result] = []
+
+        async def keep(answered: list[Result]) -> None:
+            results.extend(answered)
+
+        question = Question(served.current.predictor, asked.options())
+        await answer_series(batcher, question, expand_series(asked.target), None, keep)
+        return worksheet_of_results(results, asked.route)
+
+    @app.post(
+        "/v1/worksheet.xlsx", response_class=_Xlsx, responses=_json_refusals(), openapi_extra=_body(WorksheetRequest)
+    )
+    async def worksheet_file(request: Request) -> Response:
+        """The same as a workbook, with empty columns for what was weighed."""
+        content = await asyncio.get_running_loop().run_in_executor(upload_thread, (await worksheet(request)).to_xlsx)
+        return _Xlsx(content, headers={"Content-Disposition": 'attachment; filename="worksheet.xlsx"'})
 
     @app.post("/v1/screen", response_class=_Csv, responses=_json_refusals())
     async def screen(
@@ -149,8 +187,12 @@ class _Csv(Response):
     media_type = "text/csv"
 
 
+class _Xlsx(Response):
+    media_type = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
 def _json_refusals() -> dict[int | str, dict[str, Any]]:
-    """FastAPI would describe the refusals of a CSV endpoint as CSV."""
+    """FastAPI would describe the refusals of an endpoint for a file as such files."""
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
     return {status: {"description": each["description"], "content": content} for status, each in _REFUSALS.items()}
 
@@ -172,28 +214,32 @@ def _stock_list(content: bytes | str, name: str | None) -> messages.StockList:
     return messages.StockList(shelf.bottles, list(shelf.skipped), list(shelf.notes), "\n".join(map(str, shelf.bottles)))
 
 
-def _entries(asked: PredictRequest) -> list[Entry]:
+def _groups(asked: PredictRequest) -> tuple[list[tuple[bool, list[str]]], object]:
+    """Each series and each run of other targets, with whether it is a series; and the structure of them all."""
     if not asked.cif and "targets" not in asked.model_fields_set:
         raise InputError("the request needs targets, or a cif")
-    targets = _expanded(asked.targets) if asked.series else asked.targets
+    groups = _expanded(asked.targets) if asked.series else [(False, asked.targets)]
     if not asked.cif:
         if asked.phase is not None:
             raise InputError("a phase is chosen from a CIF, and none was given")
-        return [(target, None) for target in targets]
+        return groups, None
 
     from precursa.structures.crystal import parse_cif
 
-    crystal = parse_cif(asked.cif, asked.phase)
-    return [(target, crystal) for target in targets or [""]]
+    return groups if asked.targets else [(False, [""])], parse_cif(asked.cif, asked.phase)
 
 
-def _expanded(targets: list[str]) -> list[str]:
-    expanded: list[str] = []
-    for target in targets:
-        expanded += expand_series(target)
-        if len(expanded) > MAX_TARGETS:
+def _expanded(targets: list[str]) -> list[tuple[bool, list[str]]]:
+    groups: list[tuple[bool, list[str]]] = []
+    count = 0
+    for members in map(expand_series, targets):
+        if (count := count + len(members)) > MAX_TARGETS:
             raise messages.too_many("targets")
-    return expanded
+        if len(members) == 1 and groups and not groups[-1][0]:
+            groups[-1][1].extend(members)
+        else:
+            groups.append((len(members) > 1, members))
+    return groups
 
 
 async def _refuse(_: Request, error: Exception) -> Response:

@@ -16,6 +16,7 @@ from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor
 from precursa.planning.results import Result
+from precursa.planning.series import SeriesRoutes
 
 # Work is counted in targets ranked to five routes without details.
 SHORT_WORK = 32
@@ -47,6 +48,7 @@ class Question:
     predictor: Predictor
     options: Options
     details: bool = False
+    series: SeriesRoutes | None = None
 
     @property
     def work(self) -> int:
@@ -57,7 +59,9 @@ class Question:
 
     def answer(self, entries: Sequence[Entry]) -> list[Result]:
         targets, structures = zip(*entries, strict=True)
-        return self.predictor.answer(targets, self.options, details=self.details, structures=structures)
+        return self.predictor.answer(
+            targets, self.options, details=self.details, structures=structures, series=self.series
+        )
 
 
 @dataclass(frozen=True, slots=True)

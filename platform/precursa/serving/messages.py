@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from precursa.chemistry.reagents.bottles import Bottle
 from precursa.errors import InputError
-from precursa.planning.options import Options, Reagents, WeighOptions
+from precursa.planning.options import MAX_TOP, Options, Reagents, WeighOptions
 from precursa.planning.results import Result
 
 MAX_TARGETS = 10_000
@@ -23,7 +23,10 @@ class PredictRequest(Options):
     details: bool = Field(
         default=False, description="Add reactions, firing, precedents and cautions. `grams` implies it."
     )
-    series: bool = Field(default=False, description="Give one result for each value of a listed series (`x=0.1, 0.2`).")
+    series: bool = Field(
+        default=False,
+        description="Give one result for each value of a listed series (`x=0.1, 0.2`), all by the same routes.",
+    )
     cif: str | None = Field(
         default=None, description="The text of a CIF or POSCAR: the structure of the targets, or alone the target."
     )
@@ -41,6 +44,20 @@ class WeighRequest(WeighOptions):
     target: str = Field(description="The formula to make.")
     precursors: Reagents = Field(description="The reagents, each in the form to weigh.")
     grams: float = Field(gt=0, le=1e9, description="Mass of target to make.")
+
+
+class WorksheetRequest(Options):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"target": "Ba1-xSrxTiO3 (x=0, 0.2)", "grams": 2}]})
+
+    target: str = Field(description="A formula, or a listed series.")
+    grams: float = Field(gt=0, le=1e9, description="Mass to make of each member.")
+    precursors: Reagents | None = Field(default=None, description="Your own set; without it, a predicted route.")
+    route: int = Field(default=1, ge=1, le=MAX_TOP, description="Which predicted route, from 1.")
+
+    def options(self) -> Options:
+        return Options.model_construct(
+            **{name: getattr(self, name) for name in Options.model_fields} | {"top": self.route}
+        )
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """The balanced reaction from a set of precursors to a target."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from math import inf
 
@@ -28,6 +28,9 @@ class Reaction:
     released: dict[str, float]  # of each gas; negative if taken up
     equation: str
     notes: tuple[str, ...] = ()
+    solids: dict[str, float] = field(
+        default_factory=dict
+    )  # by-products that stay in; only of a set that the user picks
 
     def __str__(self) -> str:
         return self.equation
@@ -55,7 +58,7 @@ class Balance:
         notes = (*self.notes, *_rounding_notes(formula, self.moles, released, water))
         left = moles | {gas: -amount for gas, amount in released.items() if amount < 0}
         right = [(name, 1.0)] + [(gas, amount) for gas, amount in released.items() if amount > 0]
-        return Reaction(name, moles, released, f"{_side(list(left.items()))} → {_side(right)}", notes)
+        return Reaction(name, moles, released, f"{equation_side(list(left.items()))} → {equation_side(right)}", notes)
 
 
 def balance(
@@ -78,7 +81,7 @@ def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[s
     amounts = solve(formula, reagents)
     if isinstance(amounts, str):
         raise InputError(f"cannot make {plain_spelling(target)}: {amounts}")
-    notes = _apply_ratio(amounts, formula, reagents, ratio or {})
+    notes = apply_ratio(amounts, formula, reagents, ratio or {})
     for element, row in _closing_rows(amounts, formula, reagents):
         closed = amounts.copy()
         if closed.equate(row) is None and closed.can_be_positive():
@@ -113,7 +116,7 @@ def forms_by_reagent(precursors: Sequence[str | Reagent]) -> dict[Reagent, str]:
     return forms
 
 
-def _apply_ratio(
+def apply_ratio(
     amounts: Amounts, target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float]
 ) -> list[str]:
     shares: dict[Reagent, float] = {}
@@ -169,7 +172,7 @@ def _rounding_notes(
     return notes
 
 
-def _side(terms: Sequence[tuple[str, float]]) -> str:
+def equation_side(terms: Sequence[tuple[str, float]]) -> str:
     numbers = [format_float_positional(amount, precision=5, fractional=False, trim="-") for _, amount in terms]
     return " + ".join(
         name if number == "1" else f"{number} {name}" for number, (name, _) in zip(numbers, terms, strict=True)

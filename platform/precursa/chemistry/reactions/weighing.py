@@ -1,10 +1,11 @@
 """The masses to weigh out for a batch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
+from typing import Annotated
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
 from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.formula import Formula
@@ -23,6 +24,9 @@ from precursa.errors import InputError
 
 # Under this, an analytical balance that reads to 0.1 mg is more than 2% off.
 SMALLEST_MASS_G = 0.005
+_MOST_ADDITIVE = 100
+# A purity over this is that of the metals, and says nothing of a salt's water.
+_ASSAYED = 0.985
 # Model-labelled: solids whose mass is wrong after a time in air.
 _HYGROSCOPIC = frozenset({"La2O3", "Nd2O3", "MgO", "CaO", "SrO", "BaO", "B2O3", "P2O5", "K2CO3", "Rb2CO3", "Cs2CO3"})
 
@@ -40,6 +44,8 @@ class Line:
     remark: str  # what to check on the label, to be shown beside the form; may be empty
     lot: str = ""
     on_shelf_g: float | None = None  # in the bottle that is weighed from
+    additive: float = 0.0  # for a flux or a source of carbon, its share of the target's mass
+    about_bottle: Annotated[str, Field(exclude=True)] = ""  # the part of the remark that holds for any batch
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +62,10 @@ class WeighingSheet:
     @property
     def grams(self) -> dict[str, float]:
         """By form."""
-        return {line.form: line.mass_g for line in self.lines}
+        grams: dict[str, float] = {}
+        for line in self.lines:  # an additive may be a precursor too
+            grams[line.form] = grams.get(line.form, 0.0) + line.mass_g
+        return grams
 
     @computed_field
     @property
@@ -73,8 +82,9 @@ def weigh(
     stock: Stock | None = None,
     purity: Mapping[str, float] | None = None,
     excess: Mapping[str, float] | None = None,
+    additives: Mapping[str, float] | None = None,
 ) -> WeighingSheet:
-    """The sheet for `grams` of the target. `purity` is by reagent and `excess` by element, both as fractions.
+    """The sheet for `grams` of the target. `purity`, `excess` (by element) and `additives` are fractions.
 
     `forms` are labels as the user typed them, which beat the `stock`; see `choose_bottle`. `required` are the same, but
     a bare formula there names only the reagent.
@@ -84,7 +94,7 @@ def weigh(
     formula = balance.target
     purities = {reagent(text): (text, share) for text, share in (purity or {}).items()}
     for one, (text, _) in purities.items():
-        if one not in balance.moles:
+        if one not in balance.moles and one not in map(reagent, additives or ()):
             raise InputError(f"a purity is given for {text}, which is not one of the precursors")
     forms, required = forms or {}, required or {}
     chosen = {
@@ -98,12 +108,26 @@ def weigh(
     for one, choice in chosen.items():
         moles = batch_moles * reaction.moles[choice.bottle.form] * (1 + extra[one])
         lines.append(_line(one, choice, moles, extra[one]))
+    for text, share in (additives or {}).items():
+        if not 0 < share <= _MOST_ADDITIVE:
+            raise InputError(
+                f"the share of {text} must be above 0 and at most {_MOST_ADDITIVE:,.0%} of the target's mass"
+            )
+        choice = choose_bottle(one := reagent(text), stock, text, purity=purities.get(one))
+        moles = share * grams / form_mass_g_mol(choice.bottle.form)
+        lines.append(replace(_line(one, choice, moles, 0.0), additive=share))
+        notes.append(f"{choice.bottle.form} is added at {100 * share:.4g}% of the target's mass, outside the reaction.")
 
     notes += [f"{line.form}: {line.remark}." for line in lines if line.remark]
     if any(line.excess or line.purity < 1 for line in lines):
         notes.append("The mass loss counts any excess and impurity as lost on firing.")
     total_g = sum(line.mass_g for line in lines)
-    loss_g = round(total_g - grams, 12) + 0.0  # without the sign of a rounded -0.0
+    solids_g = {name: batch_moles * moles * form_mass_g_mol(name) for name, moles in reaction.solids.items()}
+    notes += [f"The fired batch also holds {mass_g:.4g} g of {name}." for name, mass_g in solids_g.items()]
+    if additives:
+        notes.append("The mass loss leaves out whatever the additives lose.")
+    kept_g = grams + sum(solids_g.values()) + sum(line.mass_g for line in lines if line.additive)
+    loss_g = round(total_g - kept_g, 12) + 0.0  # without the sign of a rounded -0.0
     return WeighingSheet(reaction.target, grams, reaction, tuple(lines), total_g, loss_g, tuple(notes))
 
 
@@ -111,32 +135,35 @@ def _line(one: Reagent, choice: Choice, moles: float, excess: float) -> Line:
     bottle = choice.bottle
     molar_mass = form_mass_g_mol(bottle.form)
     mass_g = moles * molar_mass / bottle.purity
+    remarks = _remarks(one, choice, mass_g)
+    about_bottle = "; ".join(_remarks(one, choice, None)) if remarks else ""
     numbers = mass_g, moles, molar_mass, bottle.purity, excess
-    return Line(
-        one.name, bottle.form, *numbers, choice.assumed, _remark(one, choice, mass_g), bottle.lot, bottle.quantity_g
-    )
+    label = choice.assumed, "; ".join(remarks), bottle.lot, bottle.quantity_g
+    return Line(one.name, bottle.form, *numbers, *label, about_bottle=about_bottle)
 
 
-def _remark(one: Reagent, choice: Choice, mass_g: float) -> str:
+def _remarks(one: Reagent, choice: Choice, mass_g: float | None) -> list[str]:
+    """With no mass, those that hold for any."""
     bottle = choice.bottle
     remarks = [choice.which] if choice.which else []
     anhydrous = not form_parts(bottle.form)[1] and "anhydrous" not in bottle.remarks
     if choice.assumed:
         remarks.append("the usual hydrate is assumed, so check the label")
-    elif anhydrous and (hydrate := usual_hydrate(one)):
-        hydrate_g = mass_g * form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
-        remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {hydrate_g:.5g} g")
-    elif anhydrous and bottle.purity == 1 and one.name in VARIABLE_WATER:
+    elif anhydrous and not bottle.is_solution and (hydrate := usual_hydrate(one)):
+        times = form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
+        take = f"{times:.5g} times as much" if mass_g is None else f"{times * mass_g:.5g} g"
+        remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {take}")
+    elif anhydrous and bottle.purity > _ASSAYED and one.name in VARIABLE_WATER:
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
-    if bottle.is_solution and bottle.purity == 1:
+    if bottle.purity == 1 and bottle.is_solution:
         remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
     if one.name in _HYGROSCOPIC:
         remarks.append("takes up water from the air, so weigh it dry")
-    if bottle.quantity_g is not None and mass_g > bottle.quantity_g:
+    if mass_g is not None and bottle.quantity_g is not None and mass_g > bottle.quantity_g:
         remarks.append(f"the bottle has only {bottle.quantity_g:g} g")
-    if mass_g < SMALLEST_MASS_G:
+    if mass_g is not None and mass_g < SMALLEST_MASS_G:
         remarks.append(f"under {1000 * SMALLEST_MASS_G:g} mg, so dilute it first or make a larger batch")
-    return "; ".join(remarks)
+    return remarks
 
 
 def _spread_excess(

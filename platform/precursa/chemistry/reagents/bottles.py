@@ -135,7 +135,9 @@ def stated_purity(label: Label, its_form: str) -> tuple[str, float] | None:
     if purity is None:
         return None
     if purity < _LEAST_STATED_PURITY and assayed == its_form and not dissolved:
-        raise InputError(f"{label.purity} is too low for the purity of {its_form}; if it is a solution, say so")
+        raise InputError(
+            f"{label.purity} is too low for the purity of {its_form}; say if it is a solution, or write wt% for a flux"
+        )
     return assayed, purity
 
 
