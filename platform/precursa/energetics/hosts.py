@@ -16,8 +16,9 @@ _ANIONS = HALOGENS | CHALCOGENS | {"O", "N"}
 _SITE = {each: (each in _LARGE, each not in _LARGE | _ANIONS, each in _ANIONS) for each in SYMBOLS}
 # As shares of the atoms: the most that may be replaced, and the most that may be vacant or extra. A formula in whole
 # numbers is more likely a compound of its own: Ba3Ti2O7 is not a faulty BaTiO3.
-_FRACTIONAL, _WHOLE = (0.42, 0.12), (0.13, 0.02)
-_SIMPLE_ATOMS, _INTRICATE_DEFECTS = 15, 0.04  # a longer formula is near many others by chance, so it must fit better
+_MOST_REPLACED, _MOST_REPLACED_IF_WHOLE = 0.42, 0.13
+_MOST_DEFECTS, _FEW_DEFECTS, _EXACT = 0.12, 0.045, 0.002
+_SIMPLE_ATOMS = 15
 _DEFECT_COST = 3  # a vacancy or an extra atom makes a host less likely than a substitution does
 _LEAST_KEPT = 0.15  # of each of the host's sites; a high-entropy solid keeps a fifth
 _DOPANT = 0.05  # up to this share of the atoms may sit on a site of another kind, as Y does in ZrO2
@@ -47,11 +48,14 @@ def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False)
     misplaced = abs(np.array([_SITE[element] for element in near.elements]).T @ spare).max(0)
     defects = np.maximum(extra + abs(vacant - foreign), misplaced * (foreign > _DOPANT))
     replaced = np.minimum(foreign, vacant)
-    most_replaced, most_defects = _WHOLE if is_whole(amounts) else _FRACTIONAL
-    defects_allowed = np.where(sizes > _SIMPLE_ATOMS, min(most_defects, _INTRICATE_DEFECTS), most_defects)
-    fits = np.flatnonzero(
-        (replaced < most_replaced) & (defects < defects_allowed) & (wanted >= _LEAST_KEPT * sites).all(0)
-    )
+    # A long formula, or one with much replaced, is near many others by chance, so it must fit better.
+    loose = (sizes <= _SIMPLE_ATOMS) & (foreign < _DOPANT) & (extra < _FEW_DEFECTS)
+    if is_whole(amounts):
+        fitting = (replaced < _MOST_REPLACED_IF_WHOLE) & (defects < np.where(foreign > 0, _EXACT, _FEW_DEFECTS / 2))
+    else:
+        fitting = (replaced < _MOST_REPLACED) & (defects < np.where(loose, _MOST_DEFECTS, _FEW_DEFECTS))
+        fitting &= (foreign < _DOPANT) | (extra < _EXACT)
+    fits = np.flatnonzero(fitting & (wanted >= _LEAST_KEPT * sites).all(0))
     rows = rows[fits % len(rows)]
     costs = (replaced + _DEFECT_COST * defects)[fits] * (2 + np.log(sizes[fits]))  # simple ones first
     costs += _COST_PER_EV * table().above_hull_ev[rows]

@@ -13,6 +13,7 @@ from precursa.chemistry.elements import ALKALI, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.energetics.hosts import hosts
 from precursa.energetics.hull import energy_ev, hull, oxygen_ev
+from precursa.energetics.plausibility import is_whole
 from precursa.energetics.stability import placed
 from precursa.energetics.surroundings import FIRING_K, Surroundings, surroundings
 from precursa.energetics.table import Phase, table
@@ -40,10 +41,10 @@ def reacting_pairs(formula: Formula, *, in_air: bool) -> tuple[Pair, ...]:
     if len(formula.amounts.keys() - {"O"}) < 3 or table().lacks(formula.amounts):
         return ()  # an intermediate would hold all the elements, and only use up the driving force
     parent = _undoped(formula)
-    return _pairs(parent, in_air) if len(parent.amounts.keys() - {"O"}) >= 3 else ()
+    return _pairs(parent, in_air) if parent and len(parent.amounts.keys() - {"O"}) >= 3 else ()
 
 
-def _undoped(formula: Formula) -> Formula:
+def _undoped(formula: Formula) -> Formula | None:
     """Pb3MgNb2O9 for PMN-PT. A formula in simple proportions, such as PbZn1/3Nb2/3O3, is its own."""
     cations = [amount for element, amount in formula.amounts.items() if element != "O"]
     counts = [amount / min(cations) for amount in cations]
@@ -54,7 +55,7 @@ def _undoped(formula: Formula) -> Formula:
         return formula
     if len(cations) > 3 and not (found and len(found[0].amounts.keys() - {"O"}) >= 3):
         found = hosts(formula.amounts, place.system, computed=True)
-    return Formula(found[0].formula, found[0].amounts) if found else formula
+    return Formula(found[0].formula, found[0].amounts) if found else formula if is_whole(formula.amounts) else None
 
 
 @lru_cache(maxsize=4096)

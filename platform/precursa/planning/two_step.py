@@ -86,13 +86,11 @@ def _the_rest(
     if partners and not ("O" in target.amounts and partnered <= WEIGHED_AS_SALTS):
         alike = (one for route in routes for one in route.reagents if one.elements == partners[0].amounts.keys())
         plain = frozenset(filter(limits.permits, [next(alike, None) or reagent(partners[0].formula)]))
-    # A dopant upsets the ratio within an intermediate, so one of its elements may need topping up.
-    for topped_up in [set(), *({element} for element in sorted(held))]:
-        wanted = elements - held | partnered | topped_up
-        for route in routes:
-            sources = frozenset(one for one in route.reagents if one.elements & elements <= wanted)
-            with_plain = plain | {one for one in sources if not plain or partnered.isdisjoint(one.elements)}
-            yield from (with_plain, sources) if in_air else (sources, with_plain)
+    wanted = elements - held | partnered
+    for route in routes:
+        sources = frozenset(one for one in route.reagents if one.elements & elements <= wanted)
+        with_plain = plain | {one for one in sources if not plain or partnered.isdisjoint(one.elements)}
+        yield from (with_plain, sources) if in_air else (sources, with_plain)
 
 
 def _can_make(step: TwoStep, made: _Made, first_steps: dict[Reagent, Route], limits: Limits) -> bool:
