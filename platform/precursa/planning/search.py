@@ -100,7 +100,7 @@ class SetSearch:
         most = max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
         if not pending:
             return
-        for index in torch.tensor(pending, device=self.device).split(most):
+        for index in torch.split(torch.tensor(pending, device=self.device), most):
             scores, paths, may_be_more = search(
                 *(self.network, batch_of(rows, index), self.tables, self._embeddings),
                 beams=beams,
