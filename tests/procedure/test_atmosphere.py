@@ -1,18 +1,15 @@
 import pytest
 
-from precursa import InputError, balance
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
-from precursa.procedure.atmosphere import required_atmosphere
+from precursa.procedure.atmosphere import Atmospheres
+from precursa.procedure.workability import judge
 
 
 def demand(target, precursors):
-    names = precursors.split()
-    try:
-        released = balance(target, names).released
-    except InputError:
-        released = None
-    return required_atmosphere(parse_target(target), [reagent(name) for name in names], released)
+    found = judge(parse_target(target), list(map(reagent, precursors.split())))
+    assert isinstance(found, Atmospheres), found
+    return found
 
 
 @pytest.mark.parametrize(
@@ -23,7 +20,11 @@ def demand(target, precursors):
         ("LiFe1-xMnxPO4", "Li2CO3 FeC2O4 MnCO3 NH4H2PO4", "Fe"),
         ("LiFePO4/C", "Li2CO3 FeC2O4 NH4H2PO4 C", "Fe"),
         ("Li4Ti5O12/C", "Li2CO3 TiO2 C", "carbon"),
-        ("LiMnPO4", "Li2CO3 MnCO3 NH4H2PO4", "Mn at +2"),
+        ("Li1.2Mn0.4Ti0.4O2", "Li2CO3 Mn2O3 TiO2", "Mn"),
+        ("Li1.3Nb0.3Mn0.4O2", "Li2CO3 Mn2O3 Nb2O5", "Mn"),
+        ("Li2MnO2F", "Li2O Mn2O3 LiF", "Mn at +3"),
+        ("LuFe2O4", "Lu2O3 Fe2O3", "Fe at +2.5"),
+        ("Na3CoO2", "Na2O Co CoO", "Co at +1"),
         ("Na3V2(PO4)2F3", "NaF V2O5 NH4H2PO4", "V at +3"),
         ("LaTiO3", "La2O3 Ti2O3", "Ti at +3"),
         ("SrMoO3", "SrCO3 MoO3", "Mo at +4"),
@@ -49,12 +50,12 @@ def demand(target, precursors):
         ("Li3OCl", "Li2O LiCl", "halide"),
         ("NaCrO2", "Na2CO3 Cr2O3", "Cr at +3"),
         ("LiMnO2", "LiOH Mn2O3", "Mn at +3"),
-        ("LaCrO3", "La CrO3", "La would burn"),
+        ("BaMoO4", "BaO2 Mo MoO3", "Mo would burn"),
     ],
 )
 def test_what_air_would_spoil_is_never_fired_in_it(target, precursors, word):
     found = demand(target, precursors)
-    assert set(found.choices) <= {"inert", "reducing", "sealed"}
+    assert set(found.gases) <= {"inert", "reducing", "sealed"}
     assert word in found.reason
 
 
@@ -84,50 +85,35 @@ def test_what_air_would_spoil_is_never_fired_in_it(target, precursors, word):
     ],
 )
 def test_a_stable_oxide_stays_in_air_or_oxygen(target, precursors):
-    assert set(demand(target, precursors).choices) <= {"air", "oxygen"}
+    assert next(iter(demand(target, precursors).gases)) in ("air", "oxygen")
 
 
 @pytest.mark.parametrize(("target", "precursors"), [("LiNiO2", "LiOH NiO"), ("YBa2Cu3O7", "Y2O3 BaCO3 CuO")])
 def test_high_nickel_and_copper_need_oxygen(target, precursors):
-    assert demand(target, precursors).choices == ("oxygen",)
+    assert demand(target, precursors).gases == {"oxygen": "O2"}
 
 
 def test_the_reaction_decides_between_inert_and_reducing():
-    assert demand("LaVO3", "La2O3 V2O5").choices == ("reducing",)
-    assert demand("LaVO3", "La2O3 V2O3").choices[0] == "inert"
+    assert demand("LaVO3", "La2O3 V2O5").gases == {"reducing": "5% H2 in Ar"}
+    assert "inert" in demand("LaVO3", "La2O3 V2O3").gases
 
 
 def test_hydrogen_is_not_advised_where_it_would_give_the_metal():
-    assert "reducing" not in demand("CuAlO2", "CuO Al2O3").choices
+    assert "reducing" not in demand("CuFeO2", "CuO Fe2O3").gases
 
 
 @pytest.mark.parametrize(
-    ("target", "precursors", "words"),
+    ("target", "precursors", "gases"),
     [
-        ("LaFeAsO", "La Fe As", "no solid oxygen source"),
-        ("LaFeAsO:F", "La Fe As LaF3", "no solid oxygen source"),
-        ("Cu2O", "Cu", "no solid oxygen source"),
-        ("Ti4O7", "Ti2O3", "too little solid oxygen"),
-        ("LiMnPO4", "LiH2PO4 Mn(CH3COO)2", "expect some carbon"),
-        ("LaFeAsO", "La2O3 FeAs", "oxidise the As"),
-        ("Bi2O2Se", "Bi2O3 Se", "oxidise the Se"),
-        ("Ba(NO3)2", "BaCO3", "N2 gas cannot"),
-        ("CH3NH3PbI3", "CH3I PbI2", "N2 gas cannot"),
-        ("Ba3SnO", "BaO SnO2", "expect a higher oxide"),
+        ("HgBa2CuO4", "HgO BaO CuO", {"sealed": None}),
+        ("Cd2Os2O7", "CdO OsO2", {"sealed": "O2 from Ag2O"}),
+        ("Ca3SnO", "Ca CaO Sn", {"sealed": None}),
+        ("CaZnOS", "CaCO3 ZnS", {"inert": "Ar"}),
+        ("TiH2", "Ti", {"reducing": "H2"}),
+        ("Ta3N5", "Ta2O5", {"reducing": "NH3"}),
+        ("Ta3N5", "Ta", {"reducing": "NH3"}),
+        ("TiN", "Ti", {"inert": "N2", "reducing": "5% H2 in N2"}),
     ],
 )
-def test_a_gas_that_the_atmosphere_cannot_give_or_take_is_named(target, precursors, words):
-    assert words in demand(target, precursors).reason
-
-
-@pytest.mark.parametrize(
-    ("target", "precursors"), [("LaFeAsO", "LaAs Fe2O3 Fe"), ("TiN", "Ti"), ("LaFeO3", "La2O3 Fe")]
-)
-def test_a_route_that_suits_its_atmosphere_has_a_reason_and_no_more(target, precursors):
-    assert ". " not in demand(target, precursors).reason
-
-
-def test_a_reaction_that_gives_off_gas_is_not_sealed():
-    assert demand("HgBa2CuO4", "HgO BaO CuO").choices[0] == "sealed"
-    assert "sealed" not in demand("HgBa2CuO4", "HgO BaCO3 CuO").choices
-    assert "sealed" not in demand("SrS:Eu", "SrCO3 S Eu2O3").choices
+def test_the_exact_gas_is_named(target, precursors, gases):
+    assert demand(target, precursors).gases == gases

@@ -10,14 +10,13 @@ from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 # Oxoanions of these hold their neighbours in low states, and their formulas are written with exact oxygen.
 NETWORK_FORMERS = frozenset({"P", "Si", "B"})
 
-_REDUCIBLE = {"Ti", "V", "Cr", "Mn", "Fe", "Cu", "Nb", "Mo", "Ru", "Sn", "Sb", "Ce", "Eu", "W", "Re", "U"}
+REDUCIBLE = frozenset("Ti V Cr Mn Fe Co Ni Cu Nb Mo Ru Sn Sb Ce Eu W Re U".split())
 # Each element that can be an anion beside oxygen instead of the centre of an oxoanion, the readiest first.
 _AS_ANION = {"Cl": -1, "N": -3, "Br": -1, "I": -1, "S": -2, "Se": -2, "H": -1, "Te": -2, "P": -3, "As": -3, "Sb": -3}
-# Mn2+ is stable in air beside these (MnTiO3, MnFe2O4), and Ce3+ beside those (CePO4).
-_HOLD_MN2 = {"Ti", "V", "Nb", "Ta", "Mo", "W", "Fe", "Cr", "Al", "Ga", "Co", "Te", "Sb", "S"}
+# Ce3+ is stable in air beside these (CePO4), though the computed energies say otherwise.
 _HOLD_CE3 = {"P", "V", "Nb", "Ta", "Mo", "W"}
-# With only these beside it, air takes Cr to chromate: NaCrO2 burns to Na2CrO4.
-_RAISE_CR = {"Na", "K", "Rb", "Cs", "Ca", "Sr", "Ba"}
+# Enough of these lets air take Cr to chromate (NaCrO2 burns to Na2CrO4), and Li takes Mn to Li2MnO3.
+BASIC_HOSTS = ALKALI | {"Ca", "Sr", "Ba"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +26,7 @@ class Charges:
     deficit: float  # positive charge left over with every cation at its lowest state in air
     surplus: float  # negative charge left over with every cation at its highest
     free_carbon: bool  # too little oxygen for its carbon to be carbonate, as in LiFePO4/C
+    amounts: dict[str, float]  # as they were counted: without free carbon, or a dopant of unknown amount
 
 
 def balance_charges(oxide: Formula) -> Charges:
@@ -39,33 +39,31 @@ def balance_charges(oxide: Formula) -> Charges:
             amounts[element] = 0  # a dopant's nominal amount says nothing about the host's charges
     if "C" in amounts and amounts["O"] < 2 * amounts["C"] + 3.5 * amounts.get("P", 0) + 3 * amounts.get("Si", 0):
         amounts["C"] = 0
-    states = {element: _in_air(element, amounts) for element in amounts}
+    states = {element: states_in_air(element, amounts) for element in amounts}
     # A trace moves the balance too little to tell, and is a cation unless it is a usual dopant of oxygen sites.
     either = [
         element
         for element in _AS_ANION
         if amounts.get(element, 0) > (0 if element in HALOGENS | {"N"} else 0.05 * amounts["O"])
     ]
-    readings = []
+    readings, counted = [], {element: amount for element, amount in amounts.items() if amount}
     for count in range(len(either) + 1):
         anions = {element: (_AS_ANION[element],) * 2 for element in either[:count]}
         read = states | anions
         low, high = (sum(amount * read[element][end] for element, amount in amounts.items()) for end in (0, 1))
-        ions = {element: read[element][0] for element in amounts if element in _REDUCIBLE and amounts[element]}
+        ions = {element: read[element][0] for element in amounts if element in REDUCIBLE and amounts[element]}
         reducible = {element: state for element, state in ions.items() if state > 0}
         negative = frozenset(anions.keys() | ({"F"} & amounts.keys()))
-        readings.append(Charges(negative, reducible, low, -high, free_carbon=amounts.get("C") == 0))
+        readings.append(Charges(negative, reducible, low, -high, amounts.get("C") == 0, counted))
     return min(readings, key=lambda charges: max(charges.deficit, charges.surplus, 0))
 
 
-def _in_air(element: str, amounts: Mapping[str, float]) -> tuple[float, float]:
-    others = amounts.keys() - {element, "O"}
-    if element == "Cr" and others and others <= _RAISE_CR:
+def states_in_air(element: str, amounts: Mapping[str, float]) -> tuple[float, float]:
+    """The lowest and the highest mean state that the element is sure to keep when this oxide is fired in air."""
+    if element == "Cr" and amounts.keys() - BASIC_HOSTS == {"Cr", "O"} and len(amounts) > 2:
         return 5, 6
-    if element == "Mn" and others == {"Li"}:
-        return 3.5, 4  # air turns LiMnO2 into LiMn2O4 and Li2MnO3
-    if element == "Mn" and not _HOLD_MN2.isdisjoint(amounts) and NETWORK_FORMERS.isdisjoint(amounts):
-        return 2, 4
+    if element == "Mn" and amounts.get("Li", 0) >= 0.9 * amounts["Mn"] and NETWORK_FORMERS.isdisjoint(amounts):
+        return 3.8, 4
     if element == "Ce" and not _HOLD_CE3.isdisjoint(amounts):
         return 3, 4
     return STATES[element].in_air[0], STATES[element].in_air[-1]

@@ -137,7 +137,8 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
                 yield label, f"{span} °C"
         if firing.time_h:
             yield "Time", f"{firing.time_h} h"
-        yield "Atmosphere", f"{firing.atmosphere}: {firing.atmosphere_reason}"
+        gas = "" if firing.gas in (None, "air") else f" ({firing.gas})"
+        yield "Atmosphere", f"{firing.atmosphere}{gas}: {firing.atmosphere_reason}"
         if firing.note:
             yield "Note", firing.note
     if route.energetics and route.energetics.impurities and with_impurities:

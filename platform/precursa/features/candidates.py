@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from precursa.chemistry.elements import INDEX
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import offered_for
+from precursa.chemistry.reactions.furnace_gases import is_made_from_oxides
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.features.compositions import NO_ELEMENT, padded_elements
 
@@ -25,10 +26,11 @@ class ReagentTable:
         """Booleans [targets, reagents]: False where no feasible set for the target could hold the reagent."""
         targets = [target.anhydrous() for target in targets]
         slots = padded_elements([target.amounts for target in targets]).T
-        mask: np.ndarray = (self._all[slots].sum(0, dtype=np.uint8) == self._counts) & self._one[slots].max(0).view(
-            bool
-        )
+        has_room = self._all[slots].sum(0, dtype=np.uint8) == self._counts
+        mask: np.ndarray = has_room & self._one[slots].max(0).view(bool)
         for row, target in enumerate(targets):
+            if "N" in target.amounts and is_made_from_oxides(target.amounts):
+                mask[row] |= has_room[row] & self._one[INDEX["O"]].view(bool)
             if alike := self._alike.get(frozenset(target.amounts)):
                 key = target.key
                 mask[row, [index for index, other in alike if other == key]] = False

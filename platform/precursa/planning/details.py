@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reactions.balancing import balance_moles
+from precursa.chemistry.reactions.balancing import Balance, balance_moles
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reactions.weighing import weigh
-from precursa.chemistry.reagents.bottles import Stock
+from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.energetics.impurities import likely_impurities
 from precursa.errors import InputError
@@ -16,7 +16,9 @@ from precursa.planning.options import WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.results import Energetics, Route
 from precursa.planning.sheets import with_bystanders
+from precursa.procedure.drying import dried, is_wet, must_be_dry
 from precursa.procedure.hazards import cautions
+from precursa.procedure.workability import unchecked
 
 
 def fill_details(
@@ -27,15 +29,14 @@ def fill_details(
 ) -> None:
     """`batches` has the options of each route, which all have the same stock."""
     stock = batches[0].bottles() if batches else None
-    for (target, route), options in zip(routes, batches, strict=True):
-        route.reagents = tuple(sorted(route.reagents, key=str))
-        try:
-            _fill_amounts(target, route, options, stock)
-        except InputError as error:
-            route.notes = (f"No masses: {error}.",)
+    balances = [_fill_reaction(*item, options) for item, options in zip(routes, batches, strict=True)]
     firings = plan_firing(conditions, [(target, route.reagents, route.reaction) for target, route in routes])
-    for (target, route), firing, options in zip(routes, firings, batches, strict=True):
+    for (target, route), firing, options, balance in zip(routes, firings, batches, balances, strict=True):
         route.temperature = firing
+        if balance and options.grams is not None:
+            _fill_sheet(balance, route, options.grams, options, stock)
+        if why := unchecked(target):
+            route.notes += (why,)
         route.energetics = Energetics(likely_impurities(target, in_air=is_open_to_air(route)))
         route.cautions = cautions(target, route.reagents, route.reaction)
         if options.additives:
@@ -50,28 +51,37 @@ def is_open_to_air(route: Route) -> bool:
     return route.temperature is not None and route.temperature.atmosphere in ("air", "oxygen")
 
 
-def _fill_amounts(target: Formula, route: Route, options: WeighOptions, stock: Stock | None) -> None:
-    if target.unknown:
-        raise InputError(f"the amount of {', '.join(sorted(target.unknown))} is not given")
-    shares = _among(options.ratio, route.reagents)
-    balance = balance_moles(target, route.reagents, shares if len(shares) > 1 else None)  # one is for another route
+def _fill_reaction(target: Formula, route: Route, options: WeighOptions) -> Balance | None:
+    route.reagents, route.notes = tuple(sorted(route.reagents, key=str)), ()
+    try:
+        if target.unknown:
+            raise InputError(f"the amount of {', '.join(sorted(target.unknown))} is not given")
+        shares = _among(options.ratio, route.reagents)
+        balance = balance_moles(target, route.reagents, shares if len(shares) > 1 else None)  # one is for another route
+    except InputError as error:
+        route.notes = (f"No masses: {error}.",)
+        return None
     route.reaction = balance.reaction()
-    if options.grams is None:
-        return
+    return balance
+
+
+def _fill_sheet(balance: Balance, route: Route, grams: float, options: WeighOptions, stock: Stock | None) -> None:
+    target, required, notes = balance.target, options.required(), list[str]()
+    weighed = [*route.reagents, *map(reagent, options.additives)]
     excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
-    purity = _among(options.purity, [*route.reagents, *map(reagent, options.additives)])
-    route.sheet = weigh(
-        balance,
-        options.grams,
-        required=options.required(),
-        stock=stock,
-        purity=purity,
-        excess=excess,
-        additives=options.additives,
-    )
-    route.notes = tuple(
-        f"No excess of {symbol}: no reagent has to supply it." for symbol in options.excess if symbol not in excess
-    )
+    purity = _among(options.purity, weighed)
+    if must_be_dry(target) or (route.temperature and route.temperature.atmosphere == "sealed"):
+        stock, notes = dried(weighed, stock, required)
+        required = {one: label for one, label in required.items() if not is_wet(Bottle(label))}
+        purity = {reagent(label).name: share for label, share in purity.items()}
+    notes += [f"No excess of {each}: no reagent has to supply it." for each in options.excess if each not in excess]
+    try:
+        route.sheet = weigh(
+            balance, grams, required=required, stock=stock, purity=purity, excess=excess, additives=options.additives
+        )
+    except InputError as error:
+        notes = [f"No masses: {error}."]
+    route.notes = tuple(notes)
 
 
 def _among(values: Mapping[str, float], reagents: Sequence[Reagent]) -> dict[str, float]:

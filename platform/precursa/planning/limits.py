@@ -15,6 +15,7 @@ from precursa.errors import InputError, naming
 from precursa.model.search import MAX_REAGENTS
 from precursa.planning.exclusions import KINDS, kind_named
 from precursa.planning.options import Options
+from precursa.procedure.drying import must_be_dry, undryable
 
 MAX_NAMED = 10_000  # reagents in the stock, among the exclusions, or among the failed sets
 MAX_FAILED_ALIKE = 200  # failed sets of the same elements, each of which widens the search for such a target
@@ -33,6 +34,7 @@ class Limits:
     exclude_kinds: frozenset[str] = frozenset()  # keys of `KINDS`
     require: frozenset[Reagent] = frozenset()
     failed: Sets = frozenset()
+    wet: frozenset[Reagent] = frozenset()  # at hand only as a hydrate that cannot be dried
 
     def permits(self, reagent: Reagent) -> bool:
         return self.stocks(reagent) and not self.excludes(reagent)
@@ -50,6 +52,9 @@ class Limits:
     def failed_for(self, target: Formula) -> Sets:
         """The failed sets that could be routes to this target: those with just its elements."""
         return _by_system(self.failed).get(frozenset(target.amounts) - VOLATILE, frozenset())
+
+    def too_wet_for(self, target: Formula) -> frozenset[Reagent]:
+        return self.wet if self.wet and must_be_dry(target) else frozenset()
 
     @cached_property
     def on_reagents(self) -> "Limits":
@@ -74,6 +79,7 @@ def read_limits(options: Options) -> Limits:
         stock=None if stock is None else stock.reagents,
         require=_reagents("require", options.require),
         failed=_failed(options.failed),
+        wet=undryable(stock, options.required()),
     )
     for required in limits.require:
         if limits.excludes(required):

@@ -8,7 +8,11 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible, needed, why_unusable
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.planning.limits import NO_LIMITS, Limits
+from precursa.procedure.at_sight import Sight
+from precursa.procedure.atmosphere import Obstacle
+from precursa.procedure.workability import judge, works
 
+_WET = "is there only with water that cannot be dried off, and this target allows none"
 _BOTTLES_NAMED = 3
 _PURCHASES_TRIED = 12
 _SETS_TRIED = 6  # with each purchase
@@ -16,13 +20,15 @@ _SETS_TRIED = 6  # with each purchase
 
 def why_no_route(target: Formula, usable: Sequence[Reagent], limits: Limits) -> str:
     """`usable` has the reagents that a route to this target could hold, stocked or not, the commonest first."""
-    at_hand = [one for one in usable if limits.permits(one)]
+    wet = limits.too_wet_for(target)
+    at_hand = [one for one in usable if limits.permits(one) and one not in wet]
     supplied = {element for one in at_hand for element in one.elements}
     missing = [element for element in target.amounts if element in needed(target) and element not in supplied]
     if limits.on_reagents == NO_LIMITS and not limits.failed_for(target):
         cause = f"the model knows no source of {', '.join(missing)}" if missing else "no known set of reagents balances"
-        return f"no feasible route: {cause}; name your own reagents as a stock"
-    causes = _why_unsourced(target, missing, limits) if missing else _why_no_set(target, limits)
+        advice = f"{cause}; name your own reagents as a stock"
+        return f"no feasible route: {advice if missing else _why_none_works(target, at_hand, limits) or advice}"
+    causes = _why_unsourced(target, missing, limits) if missing else _why_no_set(target, at_hand, limits)
     return "no feasible route: " + "; ".join([*causes, *_purchase(target, usable, at_hand, missing, limits)])
 
 
@@ -35,34 +41,50 @@ def _why_unsourced(target: Formula, missing: list[str], limits: Limits) -> Itera
     bottles = [one for one in limits.stock or () if not lacking.isdisjoint(one.elements)]
     bottles.sort(key=lambda one: (len(one.elements - VOLATILE - target.amounts.keys()), one.name))
     for one in bottles[:_BOTTLES_NAMED]:
-        yield why_unusable(target, one) or f"{one.name} is excluded"
+        yield why_unusable(target, one) or f"{one.name} {'is excluded' if limits.excludes(one) else _WET}"
 
 
-def _why_no_set(target: Formula, limits: Limits) -> Iterator[str]:
+def _why_no_set(target: Formula, at_hand: list[Reagent], limits: Limits) -> Iterator[str]:
     required = sorted(limits.require, key=str)
     if causes := [cause for one in required if (cause := why_unusable(target, one))]:
         yield from causes
+    elif wet := sorted(limits.require & limits.too_wet_for(target), key=str):
+        yield f"{wet[0]} {_WET}"
+    elif cause := _why_none_works(target, at_hand, limits):
+        yield cause
     elif limits.failed_for(target):
         yield "every allowed set that can work has failed"
     else:
         yield f"no allowed set of reagents{' with ' * bool(required)}{' and '.join(map(str, required))} balances"
 
 
+def _why_none_works(target: Formula, at_hand: list[Reagent], limits: Limits) -> str | None:
+    """What is wrong with the commonest set that balances."""
+    for reagents in islice(_sets_with(target, set(limits.require), at_hand), _SETS_TRIED):
+        listed = sorted(reagents, key=str)
+        if is_feasible(target, listed):
+            found = judge(target, listed)
+            return f"with {' + '.join(map(str, listed))}, {found.reason}" if isinstance(found, Obstacle) else None
+    return None
+
+
 def _purchase(
     target: Formula, usable: Sequence[Reagent], at_hand: list[Reagent], missing: list[str], limits: Limits
 ) -> list[str]:
     """The commonest reagent that makes a workable set with those at hand; or one for each element that lacks any."""
-    for_sale = [one for one in usable if not limits.stocks(one) and not limits.excludes(one)]
+    wet, sight = limits.too_wet_for(target), Sight(target)
+    for_sale = [one for one in usable if (one in wet or not limits.stocks(one)) and not limits.excludes(one)]
     if not for_sale:
         return []
     # A simple reagent brings one element that stays, so one for each element is a set that balances.
-    simple = sorted(for_sale, key=lambda one: len(one.elements - VOLATILE) > 1)
+    simple = sorted(for_sale, key=lambda one: (one not in wet, len(one.elements - VOLATILE) > 1))
     sources = [[one for one in simple if element in one.elements][:3] for element in missing]
     baskets = [(one,) for one in simple if one.elements.issuperset(missing)][:_PURCHASES_TRIED]
     for basket in baskets + (list(islice(product(*sources), _PURCHASES_TRIED)) if len(missing) > 1 else []):
         for reagents in islice(_sets_with(target, {*basket, *limits.require}, at_hand), _SETS_TRIED):
-            if reagents not in limits.failed and is_feasible(target, tuple(reagents)):
-                return [f"buying {' and '.join(dict.fromkeys(map(str, basket)))} would open a route"]
+            if reagents not in limits.failed and works(sight, tuple(reagents)):
+                names = dict.fromkeys("anhydrous " * (one in wet) + one.name for one in basket)
+                return [f"buying {' and '.join(names)} would open a route"]
     return []
 
 

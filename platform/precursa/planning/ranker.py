@@ -1,14 +1,13 @@
-"""Ranks routes for targets in a row of stages: search, keep what can work, calibrate."""
+"""Ranks routes for targets in a row of stages: search, keep what can work (mending what nearly can), calibrate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 import torch
 
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.model.arrays import Tensors
 from precursa.model.bundle import Bundle
@@ -16,8 +15,11 @@ from precursa.model.calibration import Calibration
 from precursa.model.inputs import Structures
 from precursa.planning.house import House
 from precursa.planning.limits import NO_LIMITS, Limits, Sets
+from precursa.planning.mending import Mender, needs_exact_oxygen
 from precursa.planning.results import Route
 from precursa.planning.search import SetSearch
+from precursa.procedure.at_sight import Sight
+from precursa.procedure.workability import works
 
 _CHUNK_ROWS = 4096  # featurized and sorted by length together
 # A wider search finds other sets. So that `top` changes no answer, the list grows by these fixed pages, each from a
@@ -26,6 +28,7 @@ _PAGE_ENDS = (5, 10, 20, 50)
 _SPARE_SETS = 1  # found beyond those wanted, in case one is infeasible
 # A target short of sets is searched again with this many times the beams. The last is for one with none, or limits.
 _WIDENINGS = (1, 4, 16)
+_PROPOSALS = 24  # sets from the network that are mended, where the oxygen must be exact
 _UNSEEN_TAIL = 3  # the sets after a full page are together taken to weigh this many times its last
 
 
@@ -34,7 +37,7 @@ class _Ranking:
     """One target on its way through the stages."""
 
     row: int
-    target: Formula
+    sight: Sight
     failed: Sets
     limited: bool
     routes: list[Route] = field(default_factory=list)
@@ -84,7 +87,7 @@ class Ranker:
         usual = ranked if limits == NO_LIMITS else rank_base(top=1)
         own = self._rank_chunk(targets, None, _PAGE_ENDS[0], NO_LIMITS, feasible_only)
         for row, target in enumerate(targets):
-            permitted = allowed(iter(own[row]), limits.failed_for(target), limits.require)
+            permitted = allowed(own[row], target, limits)
             within = [one for one in permitted if all(map(limits.permits, one.reagents))]
             ranked[row] = House.of(own[row], usual[row], shelf).before(ranked[row], within)[:end]
             if limits.on_reagents != NO_LIMITS or limits.failed_for(target):
@@ -102,8 +105,14 @@ class Ranker:
             return [calibrated(as_found[row], self.bundle.calibration) for row in range(len(targets))]
 
         failed = [limits.failed_for(target) if limits.failed else limits.failed for target in targets]
-        rankings = [_Ranking(row, targets[row], failed[row], limited or bool(failed[row])) for row in range(len(order))]
-        growing = [rankings[row] for row in order]
+        sights = map(Sight, targets)
+        rankings = [_Ranking(row, sight, failed[row], limited or bool(failed[row])) for row, sight in enumerate(sights)]
+        growing, exact = list[_Ranking](), list[_Ranking]()
+        for ranking in map(rankings.__getitem__, order):
+            is_exact = not ranking.sight.ordinary and needs_exact_oxygen(ranking.sight.target)
+            (exact if is_exact else growing).append(ranking)
+        if exact:
+            self._mend(search, rows, exact, _page_ends(top)[-1], limits)
         for end in _page_ends(top):
             self._add_page(search, rows, growing, end, limits)
             growing = [ranking for ranking in growing if len(ranking.routes) == end]
@@ -124,16 +133,39 @@ class Ranker:
                 found = search.likeliest(rows, [ranking.row for ranking in alike], beams, keep)
                 for ranking, (routes, may_be_more) in zip(alike, found, strict=True):
                     before = earlier[ranking.row]
-                    routes = allowed(routes, ranking.failed, limits.require) if ranking.limited else routes
-                    routes = workable(ranking.target, after(before, routes) if before else routes)
+                    routes = allowed(routes, ranking.sight.target, limits) if ranking.limited else routes
+                    routes = workable(ranking.sight, after(before, routes) if before else routes)
                     ranking.routes = before + list(islice(routes, end - len(before)))
                     enough = end if widening == 1 or (ranking.limited and not before) else 1
-                    if len(ranking.routes) < enough and (may_be_more or limits.require):
+                    if len(ranking.routes) < enough and may_be_more:
                         rankings.append(ranking)
 
+    def _mend(self, search: SetSearch, rows: Tensors, rankings: list[_Ranking], end: int, limits: Limits) -> None:
+        """Most of what the network proposes for these targets cannot work, so its probability goes to what can."""
+        pending, vocabulary = [ranking.row for ranking in rankings], self.bundle.vocabulary
+        free = search.unlimited().likeliest(rows, pending, _PROPOSALS, _PROPOSALS)
+        within = None if search.permitted is None else search.likeliest(rows, pending, 2 * _PROPOSALS, 2 * _PROPOSALS)
+        for ranking, (routes, _) in zip(rankings, free, strict=True):
+            target, proposed = ranking.sight.target, list(routes)
+            mender = Mender(target, {one: vocabulary.get(one, -1) for one in self.usable(target, limits)})
+            stream = mender.mended(proposed, vocabulary.__contains__)
+            first = list(islice(stream, _PAGE_ENDS[0]))
+            kept = _with_tail([route.probability for route in first], len(first) == _PAGE_ENDS[0])
+            scale = max(sum(route.probability for route in proposed) / kept, 1) if kept else 1
+            stream = chain(first, stream)
+            if ranking.limited:
+                proposed += next(within)[0] if within else ()
+                stream = allowed(mender.mended(proposed, limits.permits), target, limits)
+                stream = (route for route in stream if all(map(limits.permits, route.reagents)))
+            ranking.routes = [Route(route.reagents, min(scale * route.probability, 1)) for route in islice(stream, end)]
 
-def allowed(routes: Iterator[Route], failed: Sets, required: frozenset[Reagent]) -> Iterator[Route]:
-    return (one for one in routes if frozenset(one.reagents) not in failed and required.issubset(one.reagents))
+
+def allowed(routes: Iterable[Route], target: Formula, limits: Limits) -> Iterator[Route]:
+    """By the limits that the search cannot apply, as they are on whole sets or depend on the target."""
+    failed, wet = limits.failed_for(target), limits.too_wet_for(target)
+    for route in routes:
+        if (reagents := frozenset(route.reagents)) not in failed and limits.require <= reagents and not reagents & wet:
+            yield route
 
 
 def after(earlier: list[Route], routes: Iterator[Route]) -> Iterator[Route]:
@@ -142,8 +174,8 @@ def after(earlier: list[Route], routes: Iterator[Route]) -> Iterator[Route]:
     return (route for route in routes if route.probability <= least and frozenset(route.reagents) not in given)
 
 
-def workable(target: Formula, routes: Iterator[Route]) -> Iterator[Route]:
-    return (route for route in routes if is_feasible(target, route.reagents))
+def workable(sight: Sight, routes: Iterator[Route]) -> Iterator[Route]:
+    return (route for route in routes if works(sight, route.reagents))
 
 
 def calibrated(routes: list[Route], calibration: Calibration) -> list[Route]:
@@ -159,10 +191,14 @@ def share_out(routes: list[Route]) -> None:
         page = [route.probability for route in routes[start:end]]
         if not sum(page):
             return
-        scale = min(scale, left / (sum(page) + (_UNSEEN_TAIL * page[-1] if len(routes) >= end else 0)))
+        scale = min(scale, left / _with_tail(page, len(routes) >= end))
         for route in routes[start:end]:
             route.share = scale * route.probability
         left, start = left - scale * sum(page), end
+
+
+def _with_tail(page: list[float], is_full: bool) -> float:
+    return sum(page) + (_UNSEEN_TAIL * page[-1] if is_full else 0)
 
 
 def _page_ends(top: int) -> list[int]:

@@ -63,6 +63,13 @@ class SetSearch:
         first_added = len(self.inputs.vocabulary) + 1 if unseen else None
         return SetSearch(self.network, inputs, self.device, tables, permitted, required, first_added)
 
+    def unlimited(self) -> "SetSearch":
+        """The model's own sets, for rows that this search has read."""
+        if self.permitted is None:
+            return self
+        own = torch.arange(len(self.permitted), device=self.device) < (self.first_added or len(self.permitted))
+        return replace(self, permitted=own, required=())
+
     def read(self, targets: Sequence[Formula], structures: Structures | None) -> tuple[Tensors, list[int]]:
         """The targets' rows, and an order that puts those of like size together."""
         rows = tensors(self.inputs.rows(targets, structures), self.device)

@@ -1,6 +1,6 @@
 """From the options that bear on masses to a weighing sheet. This needs no model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
 from pydantic import TypeAdapter
@@ -8,17 +8,22 @@ from pydantic import TypeAdapter
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import expand_series, parse_target
-from precursa.chemistry.reactions.balancing import MAX_PRECURSORS, Reaction, forms_by_reagent, known_target
+from precursa.chemistry.reactions.balancing import MAX_PRECURSORS, Balance, Reaction, forms_by_reagent, known_target
 from precursa.chemistry.reactions.feasibility import kept_elements
 from precursa.chemistry.reactions.practice import Practice, balance_as_practised
 from precursa.chemistry.reactions.weighing import WeighingSheet, weigh
 from precursa.chemistry.reagents.additives import read_additive
+from precursa.chemistry.reagents.bottles import Bottle
 from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.energetics.heat import thermite
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.stability import beyond_a_furnace
 from precursa.errors import InputError
 from precursa.planning.options import WeighOptions
+from precursa.procedure.atmosphere import Obstacle
+from precursa.procedure.drying import dries_cleanly, is_wet, must_be_dry
 from precursa.procedure.hazards import cautions
+from precursa.procedure.workability import judge
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +61,23 @@ def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions
     if isinstance(balance, Practice):
         hazards = with_bystanders((*balance.warnings, *hazards), formula, list(forms), list(balance.solids))
     hazards = with_bystanders(hazards, formula, list(forms), list(map(reagent, additives)))
+    hazards = (*_objections(balance, sheet), *hazards)
     if doubt := why_implausible(formula.anhydrous()) or beyond_a_furnace(formula.anhydrous()):
         hazards = (doubt, *hazards)
     return SheetWithCautions(**values, notes=formula.notes + sheet.notes, cautions=hazards)
+
+
+def _objections(balance: Balance, sheet: WeighingSheet) -> Iterator[str]:
+    """The set is the user's own choice, so what would keep it from being offered is said, and not refused."""
+    target, reagents = balance.target.anhydrous(), list(balance.moles)
+    if fire := thermite(target, reagents, balance.moles):
+        yield f"Dangerous: {fire}."
+    elif not isinstance(balance, Practice) and isinstance(found := judge(target, reagents, balance.moles), Obstacle):
+        yield f"This cannot work as weighed: {found.reason}."
+    for line in sheet.lines if must_be_dry(target) else ():
+        if is_wet(bottle := Bottle(line.form)):
+            remedy = "dry it, and weigh it as anhydrous" if dries_cleanly(bottle.reagent) else "it does not dry cleanly"
+            yield f"The water of {line.form} would spoil the target, or burst a sealed tube: {remedy}."
 
 
 def with_bystanders(

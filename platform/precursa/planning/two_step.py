@@ -12,6 +12,7 @@ from precursa.planning.limits import Limits
 from precursa.planning.options import WeighOptions
 from precursa.planning.ranker import Ranker, workable
 from precursa.planning.results import Result, Route, TwoStep
+from precursa.procedure.at_sight import Sight
 
 OFFERED = 3
 _REMEMBERED = 4096
@@ -69,7 +70,7 @@ def _last_steps(target: Formula, routes: Sequence[Route], limits: Limits) -> Ite
             continue
         sets = (frozenset(made) | bought for bought in _the_rest(target, pair, routes, in_air, limits))
         steps = (TwoStep(tuple(each)) for each in dict.fromkeys(sets) if each not in seen)
-        if isinstance(step := next(workable(target, steps), None), TwoStep):
+        if isinstance(step := next(workable(Sight(target), steps), None), TwoStep):
             seen.add(frozenset(step.reagents))
             yield step, made
 

@@ -1,200 +1,180 @@
-"""The atmospheres in which a route can work, from the chemistry of its target, its reagents and its reaction."""
+"""The atmospheres in which a route goes: those that its target survives, and in which its gases can come and go."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
+from enum import Enum, auto
 
-from precursa.chemistry.elements import ALKALI, ATMOSPHERIC, HALOGENS, RARE_EARTHS, VOLATILE
+from precursa.chemistry.elements import ALKALI, HALOGENS, RARE_EARTHS, VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.oxidation import NETWORK_FORMERS, Charges, balance_charges
+from precursa.chemistry.reactions.furnace_gases import AMMONOLYSED
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.procedure.demands import Demand, demand_of, is_nitride, loses_nitrogen
 
-_LARGE_SITES = ALKALI | {"Ca", "Sr", "Ba"}
-_EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Hg", "Tl", "Eu", "Yb", "Sb", "Bi", "Pb"}
-_VOLATILE_ANIONS = {"S", "Se", "Te", "P", "As"}
-_NOBLE = {"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"}
-# Hydrogen takes the oxides of these to the metal.
-_SPOILED_BY_HYDROGEN = _NOBLE | {"Cu", "Bi", "Pb", "Sn", "Sb", "Te", "Se", "Cd", "Hg", "Tl", "Re"}
-# A host with one of these is reduced before its activator is.
-_REDUCIBLE_HOSTS = _SPOILED_BY_HYDROGEN | {"Ti", "V", "Nb", "Ta", "Mo", "W", "Fe", "Co", "Ni", "Zn", "Ge", "In"}
-_PHOSPHOR_HOSTS = NETWORK_FORMERS | HALOGENS | {"Al", "S", "Sc"}
-# Dopant ions that air oxidises.
-_LOW_IONS = {"Eu": 2, "Sm": 2, "Yb": 2, "Ce": 3, "Ti": 3, "V": 4, "Cr": 2, "Mn": 2, "Fe": 2, "Sn": 2, "Cu": 1}
-# Below this share of the cations, an element is a dopant, and the formula's oxygen is only nominal.
-_DOPANT_SHARE = 0.15
-# A smaller shift in the mean oxidation state is made up by vacancies.
-_REAL_SHIFT = 0.25
-_REAL_DEFICIT = 0.08  # the same, as charge per oxygen
+# As free elements these boil away from an open vessel long before they react.
+BOIL_AWAY = frozenset({"S", "Se", "P", "As", "Hg", "I", "Br"})
+_NOBLE = frozenset({"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"})
+_EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Eu", "Yb"}
+_KEEN = ALKALI | RARE_EARTHS | {"Mg", "Ca", "Sr", "Ba", "Al", "Ti", "Zr", "Hf", "Th", "U"}  # for oxygen
+_NITRIDED = AMMONOLYSED | {"Ti", "Zr", "Hf", "P", "Zn", "Sn", "Mn"}  # in part at least, to an oxynitride
+_NO_GAS = 2e-4  # molecules for each atom of the target: what a rounded formula leaves over
+_LEAK = 0.02  # oxygen for each atom of the target, or each of its oxygens if that must be exact, that goes unnoticed
+_TRACE = 0.02  # of the target's atoms
+SOLID_OXYGEN = "O2 from Ag2O"
+_GASES = {"air": "air", "oxygen": "O2", "inert": "Ar", "reducing": "5% H2 in Ar"}
+
+
+class Fault(Enum):
+    SHORT_OF_OXYGEN = auto()
+    SPARE_OXYGEN = auto()
+    THERMITE = auto()
+    OTHER = auto()
 
 
 @dataclass(frozen=True, slots=True)
-class Demand:
-    choices: tuple[str, ...]  # the usual one first
+class Obstacle:
+    """Why a route cannot work."""
+
+    fault: Fault
     reason: str
 
 
-def required_atmosphere(target: Formula, reagents: Sequence[Reagent], released: Mapping[str, float] | None) -> Demand:
-    """`released` is the balanced reaction's by-products, negative if taken up, or None if it has no single balance."""
-    target = target.anhydrous()
-    oxygen = None if released is None else released.get("O2", 0.0)
-    if "O" in target.amounts:
-        charges = balance_charges(target)
-        demand = (
-            _other_anions(target, charges.anions, reagents)
-            or _activator(target, charges)
-            or _reduced(target, charges, reagents, oxygen)
-            or _stable_oxide(target, charges, reagents, oxygen)
-        )
-    else:
-        demand = _other_anions(target, frozenset(target.amounts), reagents) or _metallic(target)
-    if released is None:
-        gives_gas = any(VOLATILE.intersection(one.amounts) - target.amounts.keys() for one in reagents)
-    else:
-        gives_gas = any(moles > 0 for moles in released.values())
-    reason = demand.reason
-    if obstacle := _gas_obstacle(target, reagents, released, demand):
-        reason += f". {obstacle}"
-    if not gives_gas:
-        return Demand(demand.choices, reason)
-    if demand.choices[0] == "sealed" and not obstacle:
-        reason += "; the reaction gives off gas, so do not seal it, or first fire the other reagents on their own"
-    return Demand(tuple(choice for choice in demand.choices if choice != "sealed"), reason)
+@dataclass(frozen=True, slots=True)
+class Atmospheres:
+    gases: dict[str, str | None]  # for each atmosphere in which the route goes, the usual one first, its exact gas
+    reason: str
 
 
-def _gas_obstacle(
-    target: Formula, reagents: Sequence[Reagent], released: Mapping[str, float] | None, demand: Demand
-) -> str | None:
-    """Why the gas in the equation cannot come or go in the atmosphere that the target needs."""
-    if released is None:
-        supplied = {element for one in reagents for element in one.amounts}
-        released = {f"{element}2": -1 for element in ATMOSPHERIC & target.amounts.keys() - supplied}
-    oxygen = released.get("O2", 0)
-    anions = balance_charges(target).anions if "O" in target.amounts else frozenset(target.amounts)
-    if released.get("N2", 0) < 0 and not _is_nitride(target, anions):
-        return "No reagent supplies enough nitrogen, and N2 gas cannot give it to this target: choose another route"
-    if oxygen < 0 and {"air", "oxygen"}.isdisjoint(demand.choices):
-        if any({"C", "H"} <= one.amounts.keys() and one.amounts.get("O", 0) < 2 * one.amounts["C"] for one in reagents):
-            return "This atmosphere has no O2 to burn the organic part as the equation does, so expect some carbon"
-        source = "too little solid oxygen" if any("O" in one.amounts for one in reagents) else "no solid oxygen source"
-        return (
-            f"This route has {source} and this atmosphere gives no O2, so as weighed it falls short of oxygen: "
-            "take part of a metal as its oxide, or as a higher one, until the equation needs no O2"
-        )
-    if oxygen > 0 and (burnt := sorted(anions & _VOLATILE_ANIONS)):
-        return (
-            f"These reagents hold too much oxygen, which will not leave as O2 but oxidise the {' or '.join(burnt)}, "
-            "so as weighed they give other phases: swap part of an oxide for an oxygen-free source until no O2 is left"
-        )
+def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[str, float]) -> Atmospheres | Obstacle:
+    """`target` is anhydrous. `released` has the reaction's by-products, negative if taken up."""
+    demand, least = demand_of(target), _NO_GAS * sum(target.amounts.values())
+    flows = {gas: moles for gas, moles in released.items() if abs(moles) > least}
+    if demand.solid_oxygen and list(flows) == ["O2"] and flows["O2"] < 0:
+        source = f"put {-2 * flows['O2']:.3g} mol of Ag2O for each mole in a crucible of its own, to give the O2"
+        return Atmospheres({"sealed": SOLID_OXYGEN}, f"{demand.reason}; {source}")
+    found = (
+        _spoiled_by_gas(reagents, demand, flows)
+        or _for_nitrogen_or_hydrogen(target, demand, flows)
+        or _for_oxygen(target, reagents, demand, flows.get("O2", 0))
+    )
+    if isinstance(found, Obstacle):
+        return found
+    boiling = [one.name for one in reagents if _boils_away(one, target)]
+    if not flows:
+        evaporating = [one.name for one in reagents if one.name in _EVAPORATE and not demand.takes_oxygen]
+        if next(iter(found.gases)) != "sealed" and (leaving := boiling or evaporating * ("sealed" in found.gases)):
+            return Atmospheres({"sealed": None}, f"{found.reason}; {leaving[0]} would evaporate from an open vessel")
+        return found
+    if boiling or list(found.gases) == ["sealed"]:
+        cause = f"{boiling[0]} would boil away from an open vessel" if boiling else demand.reason
+        fault = Fault.OTHER if "O2" not in flows else Fault.SPARE_OXYGEN if flows["O2"] > 0 else Fault.SHORT_OF_OXYGEN
+        return Obstacle(fault, f"{cause}, but a sealed tube can neither give nor take the {' and '.join(flows)}")
+    reason = found.reason + "; the reaction needs a flow of gas, so do not seal it" * (
+        next(iter(found.gases)) == "sealed"
+    )
+    return Atmospheres({name: gas for name, gas in found.gases.items() if name != "sealed"}, reason)
+
+
+def _boils_away(one: Reagent, target: Formula) -> bool:
+    if len(one.elements) > 1 or one.elements.isdisjoint(BOIL_AWAY):
+        return False
+    return target.amounts.get(min(one.elements), 0) > _TRACE * sum(target.amounts.values())
+
+
+def _spoiled_by_gas(reagents: Sequence[Reagent], demand: Demand, flows: dict[str, float]) -> Obstacle | None:
+    """A gas of the equation that would not come or go quietly."""
+    if flows.get("O2", 0) < 0 and (hydride := next(filter(is_hydride, reagents), None)):
+        return Obstacle(Fault.SHORT_OF_OXYGEN, f"{hydride} would have to burn in oxygen")
+    if demand.takes_oxygen and not demand.anions:
+        return None
+    if flows.get("H2O", 0) < 0 and demand.anions:
+        return Obstacle(Fault.OTHER, "it needs the moisture of air, which the target does not survive")
+    if demand.reducer is None and "NO2" in flows:
+        return Obstacle(Fault.OTHER, "the NO2 of a nitrate would oxidise the other reagents")
+    if demand.reducer is None and (flows.get("CO2", 0) > 0 or flows.get("H2O", 0) > 0):
+        for one in reagents:
+            if one.elements <= _KEEN:
+                return Obstacle(Fault.OTHER, f"{one} would take the oxygen of the CO2 or water that is given off")
     return None
 
 
-def _is_nitride(target: Formula, anions: frozenset[str]) -> bool:
-    return "N" in anions and target.amounts.get("H", 0) < 3 * target.amounts["N"]
-
-
-def _other_anions(target: Formula, anions: frozenset[str], reagents: Sequence[Reagent]) -> Demand | None:
-    amounts = target.amounts
-    oxygen = amounts.get("O", 0)
-    if _is_nitride(target, anions):
-        if all("O" in one.amounts for one in reagents):
-            return Demand(("reducing",), "nitrogen must replace oxygen: use flowing NH3")
-        return Demand(("inert", "reducing"), "a nitride oxidises in air: use flowing N2, or N2 with H2")
-    if volatile := sorted(anions & _VOLATILE_ANIONS):
-        return Demand(("sealed", "inert"), f"{' and '.join(volatile)} would burn off or evaporate in air")
-    halogen = sum(amounts[element] for element in anions & HALOGENS)
-    if halogen > oxygen or (halogen == oxygen > 0 and not ALKALI.isdisjoint(amounts)):
-        choices = ("inert", "sealed") if "F" in anions else ("sealed", "inert")
-        return Demand(choices, "a hot halide is hydrolysed by moist air")
-    if "H" in anions and not {"C", "N"} & amounts.keys():
-        return Demand(("reducing", "sealed"), "a hydride burns in air, and loses hydrogen unless kept under it")
-    if "Sb" in anions:
-        return Demand(("sealed", "inert"), "an antimonide oxidises in air, and Sb evaporates")
+def _for_nitrogen_or_hydrogen(
+    target: Formula, demand: Demand, flows: dict[str, float]
+) -> Atmospheres | Obstacle | None:
+    taken = [gas for gas in ("NH3", "N2", "H2") if flows.get(gas, 0) < 0]
+    if not taken:
+        return None
+    if taken[0] != "H2" and not is_nitride(target, demand.anions):
+        return Obstacle(Fault.OTHER, "no reagent supplies enough nitrogen, and no gas gives it to such a target")
+    if taken[0] == "NH3" and "O" in target.amounts and target.amounts.keys().isdisjoint(_NITRIDED):
+        return Obstacle(Fault.OTHER, "NH3 takes no oxygen from these oxides")
+    if taken[0] == "N2" and loses_nitrogen(target):
+        return Atmospheres({"reducing": "NH3"}, "N2 is too weak to give this nitride: use flowing NH3")
+    if taken[0] == "NH3":
+        return Atmospheres({"reducing": "NH3"}, "the nitrogen comes from flowing NH3")
+    if taken[0] == "H2":
+        return Atmospheres({"reducing": "H2"}, "the hydrogen comes from H2, which may have to be under pressure")
     return None
 
 
-def _metallic(target: Formula) -> Demand:
-    kind = "a carbide, boride or silicide" if {"C", "B", "Si"} & target.amounts.keys() else "a metal or an alloy"
-    if volatile := sorted(_EVAPORATE.intersection(target.amounts)):
-        return Demand(("sealed", "inert"), f"{kind} oxidises in air, and {' and '.join(volatile)} would evaporate")
-    return Demand(("inert", "sealed", "reducing"), f"{kind} oxidises in air: use argon or vacuum")
+def _for_oxygen(target: Formula, reagents: Sequence[Reagent], demand: Demand, spare: float) -> Atmospheres | Obstacle:
+    """`spare` is the O2 that the equation gives off."""
+    choices, reason = demand.choices, demand.reason
+    real = 2 * abs(spare) > _LEAK * (sum(target.amounts.values()) if demand.reducer else target.amounts.get("O", 0))
+    if "air" in choices or choices == ("oxygen",):
+        choices, reason = _in_the_open(reagents, demand, spare)
+    elif real and spare < 0 and "oxygen" in choices and _are_oxidic(reagents):
+        choices = ("oxygen",)
+    elif real and spare < 0 and demand.reducer and any(map(is_organic, reagents)):
+        reason += "; with no O2 to burn the organic part as the equation does, expect some carbon"
+    elif real and spare < 0:
+        if choices == ("reducing",) and _are_oxidic(reagents):  # a phosphor from oxides, whose formula is careless
+            return Atmospheres({"reducing": demand.reducer}, reason)
+        return Obstacle(Fault.SHORT_OF_OXYGEN, f"the reagents hold too little oxygen, and no gas can add it: {reason}")
+    elif real and spare > 0 and demand.reducer is None:
+        return Obstacle(Fault.SPARE_OXYGEN, f"the reagents hold too much oxygen, and no gas can take it: {reason}")
+    elif real and spare > 0 and demand.reducer != "Ar":
+        choices, reason = ("reducing",), f"{reason}, and these reagents must lose oxygen"
+    if demand.anions and len(choices) > 1:  # dry oxygen is for a route that needs it
+        choices = tuple(choice for choice in choices if choice != "oxygen")
+    return Atmospheres({choice: _gas(choice, target, demand) for choice in choices}, reason)
 
 
-def _activator(target: Formula, charges: Charges) -> Demand | None:
-    """A dopant in a low state: one that is written with its charge, or Eu or Ce in the usual hosts of phosphors."""
-    for element, charge in target.charges.items():
-        if charge <= _LOW_IONS.get(element, 0):
-            gentle = element not in RARE_EARTHS and not _REDUCIBLE_HOSTS.isdisjoint(target.amounts)
-            return Demand(("inert",) if gentle else ("reducing",), f"air would oxidise the {element}{charge}+")
-    if _PHOSPHOR_HOSTS.isdisjoint(target.amounts) or not _REDUCIBLE_HOSTS.isdisjoint(target.amounts):
-        return None
-    unstated = {element for element in ("Eu", "Ce") if 0 < _share(target, element) < _DOPANT_SHARE}
-    unstated -= target.charges.keys()
-    if "Ce" in unstated and "Zr" not in target.amounts:
-        return Demand(("reducing",), "Ce in this host is taken to be Ce3+, which air would oxidise")
-    if "Eu" not in unstated or _LARGE_SITES.isdisjoint(target.amounts):
-        return None
-    # One charge too many for each Eu3+ means that it replaces a divalent ion. More, or no amount, leaves its site open.
-    spare = inf if "Eu" in target.unknown else charges.deficit / target.amounts["Eu"]
-    trivalent_site = any(_share(target, element) > 0.05 for element in RARE_EARTHS - {"Eu"} - target.unknown)
-    if spare > 0.5 and (spare < 1.5 or not trivalent_site):
-        return Demand(("reducing",), "Eu is taken to be Eu2+, which air would oxidise; write Eu3+ if that is meant")
-    return None
-
-
-def _reduced(target: Formula, charges: Charges, reagents: Sequence[Reagent], oxygen: float | None) -> Demand | None:
-    """An oxide with less oxygen than it would have in air."""
-    exact = not NETWORK_FORMERS.isdisjoint(target.amounts)
-    if "O" in target.unknown and not exact:
-        return None
-    activators = {element for element in ("Eu", "Ce") if _share(target, element) < _DOPANT_SHARE}
-    ions = [element for element in charges.reducible if element not in activators]
-    amount = sum(target.amounts[element] for element in ions)
-    if charges.deficit > sum((charges.reducible[element] - 0.9) * target.amounts[element] for element in ions):
-        # No oxidation state is this low: a metal-rich phase or, if made from oxides, a formula with careless oxygen.
-        if charges.deficit <= target.amounts["O"] / 2:
-            return None
-        if any("O" not in one.amounts for one in reagents):
-            return Demand(("inert", "sealed"), "a metal-rich oxide takes up oxygen from air")
-        return Demand(("air", "oxygen"), "oxides cannot give so little oxygen as is written: expect a higher oxide")
-    main = sum(_share(target, element) for element in ions) >= _DOPANT_SHARE
-    beyond_doping = exact or (main and charges.deficit >= _REAL_DEFICIT * target.amounts["O"])
-    if not (ions and beyond_doping and charges.deficit >= _REAL_SHIFT * amount):
-        return None
-    state = charges.reducible[ions[0]] - charges.deficit / amount
-    if len(ions) == 1 and not target.unknown:
-        reason = f"charge balance puts {ions[0]} at +{round(state, 1):g}, which air would oxidise"
-    else:
-        reason = f"charge balance needs {' or '.join(ions)} in a low state, which air would oxidise"
-    if not _SPOILED_BY_HYDROGEN.isdisjoint(target.amounts):
-        return Demand(("inert", "sealed"), reason)
-    if oxygen is None:
-        return Demand(("reducing", "inert"), reason)
-    if oxygen > 0:
-        return Demand(("reducing",), f"{reason}, and these reagents must lose oxygen")
-    return Demand(("inert", "reducing", "sealed"), reason)
-
-
-def _stable_oxide(target: Formula, charges: Charges, reagents: Sequence[Reagent], oxygen: float | None) -> Demand:
-    if charges.free_carbon:
-        return Demand(("inert",), "carbon burns in air")
-    takes_oxygen = oxygen is not None and oxygen < 0
+def _in_the_open(reagents: Sequence[Reagent], demand: Demand, spare: float) -> tuple[tuple[str, ...], str]:
+    """The target survives air, but a reagent may not."""
     for one in reagents:
-        elements = one.amounts.keys()
-        if oxygen is not None and not takes_oxygen and not elements & (HALOGENS | _NOBLE | {"O"}):
-            return Demand(("inert", "sealed"), f"{one.name} would burn in air, and the reaction needs no oxygen")
-        if len(elements) == 2 and "O" in elements and elements & ALKALI:
-            return Demand(("oxygen",), f"{one.name} takes up water and CO2 from air: use dry gas")
-    if (volatile := sorted({"Hg", "Tl", "Os"} & target.amounts.keys())) and not takes_oxygen:
-        return Demand(("sealed", "oxygen"), f"the oxide of {' and '.join(volatile)} is volatile and toxic")
-    high = [element for element in ("Ni", "Cu") if _share(target, element) >= _DOPANT_SHARE]
-    if high and charges.surplus >= _REAL_SHIFT * sum(target.amounts[element] for element in high):
-        return Demand(("oxygen",), f"charge balance puts {' or '.join(high)} above +2")
-    if takes_oxygen:
-        return Demand(("air", "oxygen"), "the reaction takes up oxygen")
-    return Demand(("air", "oxygen"), "the target's oxidation states are stable in air")
+        if spare >= 0 and one.elements.isdisjoint(HALOGENS | _NOBLE | {"O"}):
+            return ("inert", "sealed"), f"{one.name} would burn in air, and the reaction needs no oxygen"
+        if len(one.elements) == 2 and "O" in one.elements and one.elements & ALKALI:
+            return ("oxygen",), f"{one.name} takes up water and CO2 from air: use dry gas"
+    if spare < 0 and "air" in demand.choices:
+        return ("air", "oxygen"), "the reaction takes up oxygen"
+    return demand.choices, demand.reason
 
 
-def _share(target: Formula, element: str) -> float:
-    """An element's share of the cations."""
-    cations = sum(amount for other, amount in target.amounts.items() if other not in VOLATILE)
-    return target.amounts.get(element, 0) / cations if cations else 0
+def _are_oxidic(reagents: Sequence[Reagent]) -> bool:
+    return all(one.elements & (HALOGENS | {"O"}) for one in reagents)
+
+
+def _gas(atmosphere: str, target: Formula, demand: Demand) -> str | None:
+    if atmosphere == "inert" and is_nitride(target, demand.anions):
+        return "N2"
+    return demand.reducer if atmosphere == "reducing" and demand.reducer not in (None, "Ar") else _GASES.get(atmosphere)
+
+
+def is_hydride(one: Reagent) -> bool:
+    return "H" in one.elements and one.elements & VOLATILE == {"H"}
+
+
+def is_organic(one: Reagent) -> bool:
+    """With too little oxygen to leave as CO2 and water."""
+    return {"C", "H"} <= one.elements and one.amounts.get("O", 0) < 2 * one.amounts["C"]
+
+
+def likely_gases(target: Formula, reagents: Sequence[Reagent]) -> dict[str, float]:
+    """For a route that has no one balance: a molecule of each element that must leave, or that no reagent brings."""
+    supplied = frozenset().union(*[one.elements for one in reagents])
+    leaving = dict.fromkeys(sorted(supplied & VOLATILE - target.amounts.keys() - {"O"}), 1.0)
+    lacking = {f"{element}2": -target.amounts[element] / 2 for element in target.amounts.keys() - supplied}
+    if "N2" in lacking and all("O" in one.elements for one in reagents):
+        lacking["NH3"] = 2 * lacking.pop("N2")
+    return leaving | lacking

@@ -67,6 +67,15 @@ def ceiling(target: Formula) -> Ceiling:
     return limit if limit.temperature_c >= _COOLEST_FIRING_C else Ceiling(0, "the target is molecular or melts too low")
 
 
+def reacting_k(oxide: Formula) -> int:
+    """Roughly where its parts react, to 100 K: at about three quarters of their mean melting point."""
+    cations = {element: amount for element, amount in oxide.amounts.items() if element not in _NON_METALS}
+    melting_k = _mean(cations, OXIDE_MELTS_C, 1500) + 273 if cations else 0
+    return min(
+        max(100 * round(0.73 * melting_k / 100), 900), 1800 if ALKALI.isdisjoint(cations) else 1200
+    )  # alkalis evaporate
+
+
 def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
     """Molecules, and salts whose anion or cation breaks up long before a ceramic would react."""
     carbon, hydrogen, nitrogen, oxygen = (amounts.get(element, 0) for element in "CHNO")

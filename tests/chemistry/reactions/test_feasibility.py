@@ -9,6 +9,7 @@ from precursa.chemistry.parser import parse_formula, parse_target
 from precursa.chemistry.reactions.balancing import balance
 from precursa.chemistry.reactions.equations import ROUNDING
 from precursa.chemistry.reactions.feasibility import is_feasible, needed, offered_for, solve
+from precursa.chemistry.reactions.furnace_gases import is_ammonolysis, is_made_from_oxides
 from precursa.chemistry.reagents.catalogue import ordinary_reagents
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.sources.benchmarks import load_benchmark
@@ -135,6 +136,7 @@ def test_search_mask_check_and_balance_agree_and_conserve_every_element():
     for target, reagents in random_routes(4000):
         feasible = is_feasible(target, reagents)
         usual = "O" in target.amounts or all(offered_for(one) & target.amounts.keys() for one in reagents)
+        usual |= is_made_from_oxides(target.amounts) and is_ammonolysis(target.amounts, reagents)
         assert (
             feasible == (usual and not isinstance(solve(target, reagents), str)) == is_feasible(target, reagents[::-1])
         )
@@ -151,7 +153,7 @@ def test_search_mask_check_and_balance_agree_and_conserve_every_element():
             continue
         outcomes["balanced"] += 1
         assert min(reaction.moles.values()) > 0
-        assert {gas for gas, moles in reaction.released.items() if moles < 0} <= {"O2", "N2", "H2O"}
+        assert {gas for gas, moles in reaction.released.items() if moles < 0} <= {"O2", "N2", "H2O", "H2", "NH3"}
         assert "O" in target.amounts or "O2" not in reaction.released
         left = Counter()
         for sign, side in ((1, reaction.moles), (-1, reaction.released)):

@@ -77,21 +77,40 @@ def balance(
 
 
 def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float] | None = None) -> Balance:
-    formula = target.anhydrous()
-    amounts = solve(formula, reagents)
-    if isinstance(amounts, str):
-        raise InputError(f"cannot make {plain_spelling(target)}: {amounts}")
-    notes = apply_ratio(amounts, formula, reagents, ratio or {})
-    for element, row in _closing_rows(amounts, formula, reagents):
-        closed = amounts.copy()
-        if closed.equate(row) is None and closed.can_be_positive():
-            amounts.pivots = closed.pivots
-            notes.append(f"Two precursors supply one element; their amounts are set so that no {element} is spare.")
+    amounts, notes = _closed_amounts(target, reagents, ratio or {})
     moles = {one: value for column, one in enumerate(reagents) if (value := amounts.value(column)) is not None}
     if len(moles) < len(reagents):
         *others, last = [one.name for one in reagents if one not in moles]
         raise InputError(f"the amounts of {', '.join(others)} and {last} are not unique: give their ratio")
     return Balance(target, moles, tuple(notes))
+
+
+def any_moles(target: Formula, reagents: Sequence[Reagent]) -> dict[Reagent, float]:
+    """As `balance_moles`, but an amount that stays open is taken as large as it can be, within a factor of four."""
+    amounts, _ = _closed_amounts(target, reagents, {})
+    for column in range(len(reagents)):
+        guess = max(target.amounts.values())
+        while amounts.value(column) is None:
+            tried, guess = amounts.copy(), guess / 4
+            tried.equate([float(each == column) for each in range(len(reagents))] + [guess])
+            amounts = tried if tried.can_be_positive() or guess < amounts.least else amounts
+    return {one: amounts.value(column) or 0.0 for column, one in enumerate(reagents)}
+
+
+def _closed_amounts(
+    target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float]
+) -> tuple[Amounts, list[str]]:
+    formula = target.anhydrous()
+    amounts = solve(formula, reagents)
+    if isinstance(amounts, str):
+        raise InputError(f"cannot make {plain_spelling(target)}: {amounts}")
+    notes = apply_ratio(amounts, formula, reagents, ratio) if ratio else []
+    for element, row in _closing_rows(amounts, formula, reagents) if len(amounts.pivots) < len(reagents) else ():
+        closed = amounts.copy()
+        if closed.equate(row) is None and closed.can_be_positive():
+            amounts.pivots = closed.pivots
+            notes.append(f"Two precursors supply one element; their amounts are set so that no {element} is spare.")
+    return amounts, notes
 
 
 def known_target(target: str | Formula) -> Formula:

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula, atoms_of
+from precursa.chemistry.oxidation import balance_charges
+from precursa.chemistry.reactions.equations import ROUNDING
+from precursa.chemistry.reactions.furnace_gases import from_gas, is_ammonolysis
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import ammonium, nitrate
 
@@ -12,11 +15,10 @@ GASES = {gas: atoms_of(gas) for gas in "CO2 CO H2O NH3 NO2 SO2 S HF HCl HBr HI F
 
 def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) -> dict[str, float]:
     """Moles of each gas per mole of target, negative if taken up. `water` is the net hydrate water set free."""
-    spare = {
-        element: sum(amount * one.amounts.get(element, 0) for one, amount in moles.items())
-        - target.amounts.get(element, 0)
-        for element in VOLATILE
-    }
+    spare = {element: -target.amounts.get(element, 0.0) for element in VOLATILE}
+    for one, amount in moles.items():
+        for element in one.elements & VOLATILE:
+            spare[element] += amount * one.amounts[element]
     released = dict.fromkeys(GASES, 0.0)
     noise = 1e-13 * sum(target.amounts.values())
 
@@ -33,6 +35,15 @@ def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) ->
             release(f"H{halogen}", spare[halogen] if oxide else max(min(spare[halogen], spare["H"] - reserved), 0))
             release(f"{halogen}2", spare[halogen] / 2)
     release("SO2" if oxide else "S", max(spare["S"], 0))
+    if is_ammonolysis(target.amounts, list(moles)) and (not oxide or "N" in balance_charges(target).anions):
+        release("NO2", sum(amount * nitrate(one.amounts) for one, amount in moles.items()))
+        if spare["O"] > 2 * spare["C"]:  # NH3 brings the nitrogen, and as much hydrogen as the oxygen needs
+            release("CO2", max(spare["C"], 0))
+            release("H2O", spare["O"])
+            release("NH3", min(spare["N"], spare["H"] / 3))
+            release("H2", spare["H"] / 2)
+    elif not oxide and spare["N"] < -noise and spare["H"] < -noise:
+        release("NH3", spare["N"])  # an amide from its metal
     release("NO2", max(min(spare["N"], sum(amount * nitrate(one.amounts) for one, amount in moles.items())), 0))
     from_ammonium = sum(amount * ammonium(one.amounts) for one, amount in moles.items())
     release("NH3", max(min(spare["N"], from_ammonium, (spare["H"] - reserved) / 3), 0))
@@ -51,7 +62,8 @@ def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) ->
         release("H2O", max(min(spare["H"] / 2, spare["O"] - carbon), 0))
         release("CO2", max(min(spare["O"] - carbon, carbon), 0))
         release("CO", max(min(spare["C"], spare["O"]), 0))
-        release("H2", max(spare["H"] / 2, 0))
+        if spare["H"] > 0 or ("H" in from_gas(target.amounts) and -spare["H"] > ROUNDING * target.amounts["H"]):
+            release("H2", spare["H"] / 2)
     released["H2O"] += water
     return {gas: amount for gas, amount in released.items() if abs(amount) > noise}
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from precursa.chemistry.elements import HALOGENS, VOLATILE
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.reactions.furnace_gases import from_gas, is_ammonolysis
 from precursa.chemistry.reactions.linear import Amounts, Row
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import ammonium, nitrate
@@ -36,11 +37,11 @@ def equate_elements(target: Formula, reagents: Sequence[Reagent], supplied: froz
                 return f"these precursors give too {'much' if share > 0 else 'little'} {element} for the other elements"
 
     # Carbon and hydrogen may be spare, but not short.
-    for element in "C" if "O" in wanted else "CH":
+    for element in "C" if "O" in wanted or "H" in from_gas(wanted) else "CH":
         if element in wanted and element not in nominal and element not in kept:
             *supply, amount = element_row(element, target, reagents)
             amounts.floors.append([*supply, amount * (1 - ROUNDING)])
-    if "O" in supplied and "O" not in wanted:
+    if "O" in supplied and "O" not in wanted and not is_ammonolysis(wanted, reagents):
         amounts.floors += [[*row[:-1], row[-1] - amounts.least] for row in _oxygen_leaves(target, reagents)]
 
     # A reagent that brings none of the kept elements gets its amount from what it is there for.
@@ -83,10 +84,10 @@ def _nominal(target: Formula, reagents: Sequence[Reagent]) -> frozenset[str]:
 
 
 def _purpose(one: Reagent, target: Formula, reagents: Sequence[Reagent], supplied: frozenset[str]) -> Row | None:
-    """Carbon is there to take oxygen, and urea or melamine to give the target's carbon or nitrogen."""
+    """Carbon is there to take oxygen, and urea or melamine to give the target's carbon or nitrogen, or H2 its own."""
     if one.elements == CARBON and "O" not in target.amounts:
         return _carbon_monoxide_row(target, reagents) if "O" in supplied else None
-    for element in "CN":
+    for element in "CN" if "O" in target.amounts else "CNH":
         if element in one.elements and element in target.amounts:
             return element_row(element, target, reagents)
     return oxygen_row(target, reagents) if one.elements == CARBON else None

@@ -1,15 +1,18 @@
 """Whether a set of reagents can make a target. The one definition, for the search and for balancing.
 
-1. The reagents supply every element of the target but O and N, and bring no other but the volatile ones.
+1. The reagents supply every element of the target that no furnace gas gives, and bring no other but the volatile ones.
 2. The reaction balances with a positive amount of every reagent.
 3. What is left over is a plausible by-product.
+
+The fourth rule, that there is an atmosphere in which the route goes, needs energies: see `procedure/workability.py`.
 """
 
 from collections.abc import Sequence
 
-from precursa.chemistry.elements import ALKALI, ATMOSPHERIC, HALOGENS, INDEX, VOLATILE
+from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, VOLATILE
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 from precursa.chemistry.reactions.equations import ANIONS, CARBON, equate_elements
+from precursa.chemistry.reactions.furnace_gases import from_gas, is_ammonolysis, is_made_from_oxides
 from precursa.chemistry.reactions.linear import Amounts
 from precursa.chemistry.reagents.identity import Reagent
 
@@ -18,7 +21,8 @@ _GASEOUS = frozenset({"O", "C", "H", "N"})  # free to leave, even from a target 
 
 def needed(target: Formula) -> frozenset[str]:
     """The elements that a reagent must supply. The water of a hydrate can be added afterwards."""
-    return frozenset(target.anhydrous().amounts) - ATMOSPHERIC
+    elements = frozenset(target.anhydrous().amounts)
+    return elements - from_gas(elements)
 
 
 def kept_elements(target: Formula) -> frozenset[str]:
@@ -33,6 +37,7 @@ def is_feasible(target: Formula, reagents: Sequence[Reagent]) -> bool:
     if _balances_at_sight(wanted, reagents):
         return True
     usual = "O" in wanted or all(offered_for(one) & wanted for one in reagents)
+    usual = usual or (is_made_from_oxides(wanted) and is_ammonolysis(wanted, reagents))
     return usual and isinstance(solve(target, reagents), Amounts)
 
 
@@ -40,7 +45,8 @@ def offered_for(one: Reagent) -> frozenset[str]:
     """A route may use a reagent only for a target that holds one of these. `solve` leaves that choice to the user.
 
     Almost any alloy, sulfide or nitride balances from oxides and carbon. Hardly one is made so, and such sets would
-    fill every list. What remains is oxides for carbides and halides, and a sulfate for its sulfide.
+    fill every list. What remains is oxides for carbides and halides, and a sulfate for its sulfide; and
+    see `is_made_from_oxides`.
     """
     if one.elements == CARBON:
         return one.target_must_hold_one_of & {"O", "C", "S"}
@@ -54,20 +60,21 @@ def why_unusable(target: Formula, one: Reagent) -> str | None:
     wanted = frozenset(target.amounts)
     if reason := _why_unsuited(target, [one], wanted):
         return reason
-    return f"{one.name} brings oxygen, and the target holds none" if offered_for(one).isdisjoint(wanted) else None
+    offered = offered_for(one) & wanted or is_made_from_oxides(wanted)
+    return None if offered else f"{one.name} brings oxygen, and the target holds none"
 
 
 def solve(target: Formula, reagents: Sequence[Reagent]) -> Amounts | str:
     """The moles of each reagent that make one mole of the target, or the reason why none do."""
     target = target.anhydrous()
     wanted, supplied = frozenset(target.amounts), frozenset().union(*[one.elements for one in reagents])
-    if missing := wanted - supplied - ATMOSPHERIC:
+    if missing := wanted - supplied - from_gas(wanted):
         return f"no precursor supplies {_listed(missing)}"
     if not supplied:
         return "no precursor is given"
     return (
         _why_unsuited(target, reagents, wanted)
-        or ("O" in supplied - wanted and _why_oxygen_stays(reagents))
+        or ("O" in supplied - wanted and not is_ammonolysis(wanted, reagents) and _why_oxygen_stays(reagents))
         or (target.unknown and _why_host_starves(target, reagents))
         or equate_elements(target, reagents, supplied)
     )

@@ -42,8 +42,8 @@ def what_a_target_must_hold(amounts: Mapping[str, float]) -> tuple[frozenset[str
             one_of &= {"O", "Cl"}
     if nitrate(amounts):
         every |= {"O"}
-    elif nitrogen and solids and not oxygen and not hydrogen and nitrogen < 3 * sum(amounts[each] for each in solids):
-        every |= {"N"}  # a nitride, but not an azide
+    elif solids and not oxygen and hydrogen < 3 * nitrogen < 9 * sum(amounts[each] for each in solids):
+        every |= {"N"}  # a nitride or an amide, but not an azide or an ammonium salt
     if carbon and solids and not oxygen:
         every |= {"C"}
     return every, one_of

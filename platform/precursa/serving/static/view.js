@@ -91,7 +91,7 @@ function firing(plan) {
       span("Calcine", plan.calcination_c, "°C"),
       span("Sinter", plan.sintering_c, "°C"),
       span("Dwell", plan.time_h, "h"),
-      tile("Atmosphere", plan.atmosphere, chem(plan.atmosphere_reason)),
+      tile("Atmosphere", plan.atmosphere, chem([plan.gas !== "air" && plan.gas, plan.atmosphere_reason].filter(Boolean).join(": "))),
     ),
     plan.note && el("p.hint", {}, chem(plan.note)),
   ];

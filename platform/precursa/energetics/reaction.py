@@ -1,0 +1,64 @@
+"""How far downhill a reaction runs as it is fired: at its temperature, with each gas at its pressure in the furnace."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.reagents.identity import Reagent
+from precursa.energetics.hull import energy_ev, hull, oxygen_ev
+from precursa.energetics.table import ZERO_C_K, table
+
+# Argon holds some oxygen, and hydrogen some water. A sealed tube exchanges none, so its entry hardly counts.
+OXYGEN_BAR = {"oxygen": 1.0, "air": 0.21, "inert": 1e-5, "sealed": 1e-5, "reducing": 1e-18}
+_SWEPT_BAR = 4e-4  # of a gas that is given off: the CO2 of air, and as little of any other
+_STEP_K = 25  # temperatures are rounded to this, so that hulls and the energies of reagents can be reused
+
+
+def driving_force_ev(
+    target: Formula,
+    moles: Mapping[Reagent, float],
+    released: Mapping[str, float],
+    temperature_c: float,
+    atmosphere: str,
+) -> float | None:
+    """The Gibbs energy of the reaction for each atom of the target, negative if downhill; None if it is not known.
+
+    `moles` and `released` are per mole of the target. One that is not in the table takes the energy of the hull.
+    """
+    temperature_k = _STEP_K * round((temperature_c + ZERO_C_K) / _STEP_K)
+    start_ev = starting_energy_ev(moles, released, temperature_k, OXYGEN_BAR[atmosphere])
+    end_ev = _target_ev(target.anhydrous(), temperature_k)
+    return None if start_ev is None or end_ev is None else (end_ev - start_ev) / sum(target.amounts.values())
+
+
+def starting_energy_ev(
+    moles: Mapping[Reagent, float], released: Mapping[str, float], temperature_k: float, oxygen_bar: float
+) -> float | None:
+    """The reagents and the gases that they take up, less the gases that they give off."""
+    total_ev = 0.0
+    for one, amount in moles.items():
+        if (its_ev := reagent_ev(one, temperature_k)) is None:
+            return None
+        total_ev += amount * its_ev
+    for gas, amount in released.items():
+        pressure_bar = oxygen_bar if gas == "O2" else _SWEPT_BAR if amount > 0 and gas != "S" else 1.0
+        if (its_ev := table().gas_ev(gas, temperature_k, pressure_bar)) is None:
+            return None
+        if amount > 0 and gas in ("NO2", "NH3"):  # when hot, they fall apart into their elements
+            its_ev = min(its_ev, 2 * oxygen_ev(temperature_k, oxygen_bar) if gas == "NO2" else 0)
+        total_ev -= amount * its_ev
+    return total_ev
+
+
+@lru_cache(maxsize=16384)
+def reagent_ev(one: Reagent, temperature_k: float) -> float | None:
+    """Of one formula unit. A reagent that would fall apart before it got so hot counts as what it falls into."""
+    if (own_ev := energy_ev(one.amounts, temperature_k)) is None or VOLATILE.isdisjoint(one.elements - {"O"}):
+        return own_ev
+    return min(own_ev, hull(one.elements, temperature_k).at(one.amounts).energy_ev)
+
+
+@lru_cache(maxsize=1024)
+def _target_ev(target: Formula, temperature_k: float) -> float | None:
+    return energy_ev(target.amounts, temperature_k)

@@ -1,0 +1,142 @@
+"""Reaches the routes whose oxygen must be exact, by mending the sets that the network likes.
+
+Mined recipes hardly ever have two sources of one element, so no network proposes Bi2O3 + Bi + Cu + Se. It does propose
+Bi2O3 + Cu + Se. A set that cannot work passes its weight on to the sets that put its fault right.
+"""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.reactions.feasibility import is_feasible, needed
+from precursa.chemistry.reagents.identity import Reagent
+from precursa.energetics.heat import thermite
+from precursa.planning.results import Route
+from precursa.procedure.atmosphere import SOLID_OXYGEN, Atmospheres, Fault, Obstacle
+from precursa.procedure.demands import demand_of
+from precursa.procedure.workability import judge
+
+_MOST_JUDGED = 400
+_PLAIN_SHARE = 0.1  # of the first failure's weight, for each of the two plainest sets
+_SOLID_OXYGEN_SHARE = 0.2
+_MINOR = 0.03  # an element with a smaller share of the atoms cannot put the oxygen right
+_Set = frozenset[Reagent]
+
+
+def needs_exact_oxygen(target: Formula) -> bool:
+    """Whether no gas can give the target oxygen, and none, or only a strong one, can take it."""
+    if "O" not in target.amounts or "O" in target.unknown:
+        return False
+    demand = demand_of(target)
+    return demand.reducer is None or (demand.choices[:2] == ("inert", "sealed") and not demand.anions)
+
+
+class Mender:
+    def __init__(self, target: Formula, papers: Mapping[Reagent, int]) -> None:
+        """`papers` has the reagents that a route could hold, the commonest first; -1 for one that the model lacks."""
+        self.target = target
+        # Only what gives off no gas has an oxygen content that can be weighed exactly.
+        self._liking = {
+            one: (max(n, 0) + 1) ** 0.5 for one, n in papers.items() if one.elements <= target.amounts.keys()
+        }
+        self._known = {one for one in self._liking if papers[one] >= 0}
+        least = _MINOR * sum(target.amounts.values())
+        self._major = frozenset(element for element, amount in target.amounts.items() if amount > least) - {"O"}
+        self._judged: dict[_Set, Atmospheres | Obstacle] = {}
+
+    def mended(self, proposed: Iterable[Route], permits: Callable[[Reagent], bool]) -> Iterator[Route]:
+        """The sets that can work, the weightiest first. A set's weight is the same whatever `permits` rules out."""
+        heap = [_entry(route.probability, frozenset(route.reagents), closed=False) for route in proposed]
+        heapq.heapify(heap)
+        seen: set[_Set] = set()
+        plain = list(self._plain_sets())
+        while heap and len(seen) < _MOST_JUDGED:
+            cost, _, closed, reagents = heapq.heappop(heap)
+            if reagents in seen:
+                continue
+            seen.add(reagents)
+            found = self._judge(reagents)
+            if isinstance(found, Obstacle):
+                fault, weight = found.fault, -cost * (1 - _PLAIN_SHARE * len(plain))
+            elif closed or SOLID_OXYGEN not in found.gases.values():
+                yield Route(tuple(sorted(reagents, key=str)), -cost)
+                continue
+            else:  # it can work, but a set that needs no source of oxygen beside it is simpler
+                seen.remove(reagents)
+                heapq.heappush(heap, _entry(-cost * _SOLID_OXYGEN_SHARE, reagents, closed=True))
+                fault, weight = Fault.SHORT_OF_OXYGEN, -cost * (1 - _SOLID_OXYGEN_SHARE - _PLAIN_SHARE * len(plain))
+            while plain:
+                heapq.heappush(heap, _entry(-cost * _PLAIN_SHARE, plain.pop(), closed=False))
+            for better, share, added in self._remedies(reagents, fault, closed):
+                if permits(added):
+                    heapq.heappush(heap, _entry(weight * share, better, closed or fault is not Fault.THERMITE))
+
+    def _judge(self, reagents: _Set) -> Atmospheres | Obstacle:
+        if reagents not in self._judged:
+            listed = sorted(reagents, key=str)
+            self._judged[reagents] = judge(self.target, listed) if is_feasible(self.target, listed) else _UNBALANCED
+        return self._judged[reagents]
+
+    def _plain_sets(self) -> Iterator[_Set]:
+        """For each element its commonest source without oxygen; then the same with."""
+        for with_oxygen in (False, True):
+            kind = [one for one in self._liking if one in self._known]
+            kind.sort(
+                key=lambda one: (
+                    ("O" in one.elements) != with_oxygen,
+                    len(one.elements - {"O"}),
+                    not one.elements - VOLATILE <= self._major,
+                )
+            )
+            chosen: set[Reagent] = set()
+            for element in sorted(needed(self.target), key=lambda element: (element not in VOLATILE, element)):
+                chosen.update([one for one in kind if element in one.elements][:1])
+            yield frozenset(chosen)
+
+    def _remedies(self, reagents: _Set, fault: Fault, closed: bool) -> Iterator[tuple[_Set, float, Reagent]]:
+        """Sets with one reagent more, or one changed, each with its share of the weight and the new reagent."""
+        if fault is Fault.THERMITE:
+            options = list(self._tamed(reagents))
+        elif fault is not Fault.OTHER and not closed:
+            options = list(self._closed(reagents, 1 if fault is Fault.SHORT_OF_OXYGEN else -1))
+        else:
+            return
+        total = sum(self._liking[added] for added in {added for _, added in options} & self._known)
+        for better, added in options:
+            yield better, self._liking[added] / max(total, self._liking[added]), added
+
+    def _closed(self, reagents: _Set, more: int) -> Iterator[tuple[_Set, Reagent]]:
+        """A second source of an element, with `more` oxygen or less; or that source in place of the first."""
+        for added in self._liking:
+            elements = added.elements - {"O"}
+            if added in reagents or not elements <= self._major:
+                continue
+            rivals = [one for one in reagents if one.elements & elements and more * (_oxygen(added) - _oxygen(one)) > 0]
+            if rivals:
+                if len(reagents) < len(self.target.amounts):  # or else no balance could fix the amounts
+                    yield reagents | {added}, added
+                if replaced := {one for one in reagents if one.elements - {"O"} <= elements}:
+                    yield reagents - replaced | {added}, added
+
+    def _tamed(self, reagents: _Set) -> Iterator[tuple[_Set, Reagent]]:
+        """The fuel combined beforehand with another element of the set: LaAs for La and As."""
+        fire = thermite(self.target, sorted(reagents, key=str))
+        for added in self._liking if fire else ():
+            parts = {one for one in reagents if one.elements < added.elements}
+            if fire and fire.fuel in parts and len(parts) == len(added.elements) == 2:
+                yield reagents - parts | {added}, added
+
+
+_UNBALANCED = Obstacle(Fault.OTHER, "it does not balance")
+
+
+def _oxygen(one: Reagent) -> float:
+    """For each other atom."""
+    oxygen = one.amounts.get("O", 0)
+    return oxygen / (sum(one.amounts.values()) - oxygen or 1)
+
+
+def _entry(weight: float, reagents: _Set, closed: bool) -> tuple[float, list[str], bool, _Set]:
+    """For the heap. `closed` says that the oxygen has been put right once, which is as often as is tried."""
+    return -weight, sorted(one.key for one in reagents), closed, reagents

@@ -1,0 +1,218 @@
+"""The atmospheres in which a target survives, whatever it is made from. The groups of elements are model-labelled."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import inf
+
+from precursa.chemistry.elements import ALKALI, HALOGENS, RARE_EARTHS, STATES, VOLATILE
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.oxidation import NETWORK_FORMERS, Charges, balance_charges
+from precursa.energetics.hull import hull
+from precursa.energetics.oxygen import oxygen_gain_ev, oxygen_held
+from precursa.energetics.reaction import OXYGEN_BAR
+from precursa.energetics.table import ZERO_C_K, table
+from precursa.procedure.temperature_limits import ceiling, reacting_k
+
+TOXIC_OXIDES = frozenset({"Hg", "Tl", "Os"})
+ACTIVATORS = frozenset({"Eu", "Ce"})
+_LARGE_SITES = ALKALI | {"Ca", "Sr", "Ba"}
+_EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Hg", "Tl", "Eu", "Yb", "Sb", "Bi", "Pb"}
+_VOLATILE_ANIONS = {"S", "Se", "Te", "P", "As"}
+# A host with one of these is reduced before its activator is.
+_REDUCIBLE_HOSTS = frozenset(
+    "Ag Au Pt Pd Rh Ir Ru Cu Bi Pb Sn Sb Te Se Cd Hg Tl Re Ti V Nb Ta Mo W Fe Co Ni Zn Ge In".split()
+)
+_PHOSPHOR_HOSTS = NETWORK_FORMERS | HALOGENS | {"Al", "S", "Sc"}
+# Dopant ions that air oxidises.
+_LOW_IONS = {"Eu": 2, "Sm": 2, "Yb": 2, "Ce": 3, "Ti": 3, "V": 4, "Cr": 2, "Mn": 2, "Fe": 2, "Sn": 2, "Cu": 1}
+_PEROXIDE_FORMERS = ALKALI | {"Ca", "Sr", "Ba"}
+# Below this share of the cations, an element is a dopant, and the formula's oxygen is only nominal.
+_DOPANT_SHARE = 0.15
+# A smaller shift in the mean oxidation state is made up by vacancies.
+_REAL_SHIFT = 0.25
+REAL_DEFICIT = 0.08  # the same, as charge per oxygen
+_METAL_RICH = 0.45  # charge per oxygen beyond which a formula is meant, not careless
+_SAME_OXYGEN = 0.015  # as a share of the formula's
+_NEARLY_AIR_BAR = 3e-3  # the energies are noisy: what is stable at this pressure is taken to be so in air
+_REACHABLE_EV = 0.05  # per atom, by which a target may miss being stable in a gas that is to take its oxygen
+_NITRIDING_K = 1700
+_MOIST_HYDROGEN_BAR = (1e-10, 1e-14)  # of oxygen, for a target that dry hydrogen would take too far
+_ALKALI_RICH = 0.65  # of the cations
+_FORMING_GAS = "5% H2 in Ar"
+
+
+@dataclass(frozen=True, slots=True)
+class Demand:
+    choices: tuple[str, ...]  # the usual one first
+    reason: str
+    anions: frozenset[str] = frozenset()  # beside oxygen
+    reducer: str | None = "Ar"  # the mildest gas in which reagents lose oxygen down to the target's; None if none does
+    solid_oxygen: bool = False  # its tube may hold a source of oxygen: for Os, or where no bottles hold enough
+
+    @property
+    def takes_oxygen(self) -> bool:
+        return "oxygen" in self.choices
+
+
+@lru_cache(maxsize=2048)
+def demand_of(target: Formula) -> Demand:
+    """`target` is anhydrous."""
+    if "O" not in target.amounts:
+        return _other_anions(target, frozenset(target.amounts)) or _metallic(target)
+    charges = balance_charges(target)
+    return (
+        _other_anions(target, charges.anions)
+        or _toxic_oxide(target)
+        or _activator(target, charges)
+        or _reduced(target, charges)
+        or _stable_oxide(target, charges)
+    )
+
+
+def is_nitride(target: Formula, anions: frozenset[str]) -> bool:
+    return "N" in anions and target.amounts.get("H", 0) < 3 * target.amounts["N"]
+
+
+@lru_cache(maxsize=256)
+def loses_nitrogen(nitride: Formula) -> bool:
+    """Whether it gives off N2 at 1 bar before it is hot enough for N2 to react."""
+    if table().lacks(nitride.amounts):
+        return False
+    temperature_k = max(100 * round(min(ceiling(nitride).temperature_c + ZERO_C_K, _NITRIDING_K) / 100), 300)
+    settled = hull(nitride.amounts, temperature_k).at(nitride.amounts)
+    return any(phase.formula == "N2" and share > 0.02 for phase, share in settled.phases)
+
+
+def _other_anions(target: Formula, anions: frozenset[str]) -> Demand | None:
+    amounts = target.amounts
+    oxygen = amounts.get("O", 0)
+    if is_nitride(target, anions):
+        return Demand(("inert", "reducing"), "a nitride oxidises in air", anions, "5% H2 in N2")
+    if volatile := sorted(anions & _VOLATILE_ANIONS):
+        return Demand(("sealed", "inert"), f"{' and '.join(volatile)} would burn off or evaporate in air", anions, None)
+    halogen = sum(amounts[element] for element in anions & HALOGENS)
+    if halogen > oxygen or (halogen == oxygen > 0 and not ALKALI.isdisjoint(amounts)):
+        choices = ("inert", "sealed") if "F" in anions else ("sealed", "inert")
+        dry_oxygen = ("oxygen",) if oxygen and balance_charges(target).deficit < REAL_DEFICIT * oxygen else ()
+        return Demand(choices + dry_oxygen, "a hot halide is hydrolysed by moist air", anions)
+    if "H" in anions and not {"C", "N"} & amounts.keys():
+        return Demand(
+            ("reducing", "sealed"), "a hydride burns in air, and loses hydrogen unless kept under it", anions, "H2"
+        )
+    if "Sb" in anions:
+        return Demand(("sealed", "inert"), "an antimonide oxidises in air, and Sb evaporates", anions, None)
+    return None
+
+
+def _metallic(target: Formula) -> Demand:
+    kind = "a carbide, boride or silicide" if {"C", "B", "Si"} & target.amounts.keys() else "a metal or an alloy"
+    if volatile := sorted(_EVAPORATE.intersection(target.amounts)):
+        return Demand(("sealed", "inert"), f"{kind} oxidises in air, and {' and '.join(volatile)} would evaporate")
+    return Demand(("inert", "sealed", "reducing"), f"{kind} oxidises in air: use argon or vacuum")
+
+
+def _toxic_oxide(target: Formula) -> Demand | None:
+    if not (volatile := sorted(TOXIC_OXIDES.intersection(target.amounts))):
+        return None
+    cations = {element: amount for element, amount in target.amounts.items() if element != "O"}
+    most = sum(amount * _most_oxygen(element) for element, amount in cations.items())
+    reason = f"the oxide of {' and '.join(volatile)} is volatile and toxic"
+    return Demand(("sealed",), reason, reducer=None, solid_oxygen="Os" in volatile or target.amounts["O"] > most)
+
+
+def _most_oxygen(element: str) -> float:
+    """That an atom of the element can bring from a bottle."""
+    if element in _PEROXIDE_FORMERS:
+        return STATES[element].bottled[0]
+    return -0.5 if element in HALOGENS else max(STATES[element].bottled, default=0) / 2
+
+
+def _activator(target: Formula, charges: Charges) -> Demand | None:
+    """A dopant in a low state: one that is written with its charge, or Eu or Ce in the usual hosts of phosphors."""
+    for element, charge in target.charges.items():
+        if charge <= _LOW_IONS.get(element, 0):
+            reason = f"air would oxidise the {element}{charge}+"
+            gentle = element not in RARE_EARTHS and not _REDUCIBLE_HOSTS.isdisjoint(target.amounts)
+            return Demand(("inert",), reason) if gentle else _in_hydrogen(reason)
+    if _PHOSPHOR_HOSTS.isdisjoint(target.amounts) or not _REDUCIBLE_HOSTS.isdisjoint(target.amounts):
+        return None
+    unstated = {element for element in ACTIVATORS if 0 < _share(target, element) < _DOPANT_SHARE}
+    unstated -= target.charges.keys()
+    if "Ce" in unstated and "Zr" not in target.amounts:
+        return _in_hydrogen("Ce in this host is taken to be Ce3+, which air would oxidise")
+    if "Eu" not in unstated or _LARGE_SITES.isdisjoint(target.amounts):
+        return None
+    # One charge too many for each Eu3+ means that it replaces a divalent ion. More, or no amount, leaves its site open.
+    spare = inf if "Eu" in target.unknown else charges.deficit / target.amounts["Eu"]
+    trivalent_site = any(_share(target, element) > 0.05 for element in RARE_EARTHS - {"Eu"} - target.unknown)
+    if spare > 0.5 and (spare < 1.5 or not trivalent_site):
+        return _in_hydrogen("Eu is taken to be Eu2+, which air would oxidise; write Eu3+ if that is meant")
+    return None
+
+
+def _in_hydrogen(reason: str) -> Demand:
+    return Demand(("reducing",), reason, reducer=_FORMING_GAS)
+
+
+def _reduced(target: Formula, charges: Charges) -> Demand | None:
+    """An oxide that would take up oxygen from air. Charge balance says which to ask about, and the hull answers."""
+    oxygen, exact = target.amounts["O"], not NETWORK_FORMERS.isdisjoint(target.amounts)
+    if charges.deficit <= 1e-9 or ("O" in target.unknown and not exact):
+        return None
+    ions = [one for one in charges.reducible if one not in ACTIVATORS or _share(target, one) >= _DOPANT_SHARE]
+    amount = sum(target.amounts[element] for element in ions)
+    if charges.deficit > sum((charges.reducible[element] - 0.9) * target.amounts[element] for element in ions):
+        if charges.deficit < _METAL_RICH * oxygen:
+            return None  # no oxidation state is this low, so the formula's oxygen is careless
+        cause = "it is richer in metal than an ordinary oxide"
+    else:
+        main = sum(_share(target, element) for element in ions) >= _DOPANT_SHARE
+        if charges.deficit < _REAL_SHIFT * amount or not (exact or (main and charges.deficit >= REAL_DEFICIT * oxygen)):
+            return None
+        state = charges.reducible[ions[0]] - charges.deficit / amount
+        cause = f"charge balance needs {' or '.join(ions)} in a low state"
+        if len(ions) == 1 and not target.unknown:
+            cause = f"charge balance puts {ions[0]} at +{round(state, 1):g}"
+    return _by_oxygen_pressure(target, charges, cause)
+
+
+def _by_oxygen_pressure(target: Formula, charges: Charges, cause: str) -> Demand:
+    airless, amounts = f"{cause}, which air would oxidise", charges.amounts
+    if table().lacks(amounts) or not amounts.keys().isdisjoint(table().stand_ins):
+        return Demand(("inert", "sealed", "reducing"), airless, reducer=_FORMING_GAS)
+    temperature_k, most = reacting_k(target), amounts["O"] * (1 + _SAME_OXYGEN)
+    if oxygen_held(amounts, temperature_k, _NEARLY_AIR_BAR) <= most and not charges.free_carbon:
+        return Demand(("air", "inert", "oxygen"), f"{cause}, which only just survives air at the firing temperature")
+    reducer = _mildest_reducer(target, amounts, temperature_k)
+    return Demand(("inert", "sealed", *["reducing"] * (reducer not in (None, "Ar"))), airless, reducer=reducer)
+
+
+def _mildest_reducer(target: Formula, amounts: dict[str, float], temperature_k: int) -> str | None:
+    def reaches(*pressures_bar: float, share: float = 1) -> bool:
+        return any(oxygen_gain_ev(amounts, temperature_k, bar) < share * _REACHABLE_EV for bar in pressures_bar)
+
+    if "Eu" not in amounts and reaches(OXYGEN_BAR["inert"], share=0.4):  # the table favours Eu(II) too much
+        return "Ar"
+    if sum(_share(target, element) for element in ALKALI) > _ALKALI_RICH:
+        return None  # the water that hydrogen makes would give the hydroxide
+    if reaches(OXYGEN_BAR["reducing"]):
+        return _FORMING_GAS
+    if reaches(*_MOIST_HYDROGEN_BAR):
+        return "dilute, moist H2 in Ar"
+    # No gas holds it. If it is not a phase that the table knows either, the energy of each route has the last word.
+    return None if (phase := table().find(amounts)) and phase.known else _FORMING_GAS
+
+
+def _stable_oxide(target: Formula, charges: Charges) -> Demand:
+    if charges.free_carbon:
+        return Demand(("inert",), "carbon burns in air")
+    high = [element for element in ("Ni", "Cu") if _share(target, element) >= _DOPANT_SHARE]
+    if high and charges.surplus >= _REAL_SHIFT * sum(target.amounts[element] for element in high):
+        return Demand(("oxygen",), f"charge balance puts {' or '.join(high)} above +2")
+    return Demand(("air", "oxygen"), "the target's oxidation states are stable in air")
+
+
+def _share(target: Formula, element: str) -> float:
+    """An element's share of the cations."""
+    cations = sum(amount for other, amount in target.amounts.items() if other not in VOLATILE)
+    return target.amounts.get(element, 0) / cations if cations else 0

@@ -1,0 +1,105 @@
+"""The fourth rule of feasibility: there is an atmosphere and a vessel in which the route goes, and goes safely."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
+from precursa.chemistry.reactions.balancing import any_moles
+from precursa.chemistry.reactions.byproducts import byproducts
+from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.identity import Reagent
+from precursa.energetics.heat import thermite
+from precursa.energetics.hull import energy_ev, hull
+from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
+from precursa.energetics.table import ZERO_C_K, table
+from precursa.errors import InputError
+from precursa.procedure.at_sight import GATE_K, UPHILL_EV, Sight
+from precursa.procedure.atmosphere import Atmospheres, Fault, Obstacle, atmospheres, likely_gases
+from precursa.procedure.demands import demand_of
+from precursa.procedure.temperature_limits import ceiling, reacting_k
+
+# How far a target lies above the hull is the same for every route, and is for `stability` to say. No more than this
+# counts against a route, so that a poor energy for a real phase does not leave it with none.
+_OWN_HEIGHT_EV = 0.1
+_COOLEST_K = 500
+# An unknown amount of one of these is no trace, or takes the place of oxygen, so the host's oxygen balance is not its.
+_ALKALI_OR_ANION = ("Li", "Na", "K", "F", "N", "H")
+
+
+def works(sight: Sight, reagents: Sequence[Reagent]) -> bool:
+    """Whether a set may be offered for the target of `sight`: all four rules."""
+    target = sight.target
+    return is_feasible(target, reagents) and (
+        sight.passes(reagents) or isinstance(judge(target, reagents), Atmospheres)
+    )
+
+
+def judge(
+    target: Formula, reagents: Sequence[Reagent], moles: Mapping[Reagent, float] | None = None
+) -> Atmospheres | Obstacle:
+    """The atmospheres in which a set that balances can work, or why there is none. `target` is anhydrous."""
+    if fire := thermite(target, reagents, moles):
+        return Obstacle(Fault.THERMITE, str(fire))
+    moles, released = (moles, byproducts(target, moles, 0)) if moles else trial(target, reagents)
+    found = atmospheres(target, reagents, released)
+    if isinstance(found, Obstacle) or not moles:
+        return found
+    if (uphill_ev := _uphill_ev(target, moles, released, found)) > UPHILL_EV:
+        fault = Fault.SPARE_OXYGEN if released.get("O2", 0) > 0 else Fault.OTHER
+        return Obstacle(fault, f"the reaction is uphill by {uphill_ev:.2f} eV for each atom")
+    return found
+
+
+def trial(target: Formula, reagents: Sequence[Reagent]) -> tuple[dict[Reagent, float], dict[str, float]]:
+    """The moles and the gases of one way to balance the set. With an unknown amount, the gases of the host alone."""
+    if not target.unknown:
+        with suppress(InputError):
+            moles = any_moles(target, reagents)
+            return moles, byproducts(target, moles, 0)
+    gases, trace = likely_gases(target, reagents), 2 * TRACE_PER_ATOM * sum(target.amounts.values())
+    dopants = {element for element in target.unknown if target.amounts[element] < trace}
+    if "O" in target.unknown or not dopants.isdisjoint(_ALKALI_OR_ANION):
+        return {}, gases
+    host = Formula.of({element: amount for element, amount in target.amounts.items() if element not in dopants})
+    try:
+        moles = any_moles(host, [one for one in reagents if dopants.isdisjoint(one.elements)])
+    except InputError:  # it leans on a dopant's source, which only matters where no gas makes up the difference
+        return {}, gases | ({"O2": -host.amounts.get("O", 0)} if demand_of(target).reducer is None else {})
+    return {}, gases | byproducts(host, moles, 0)
+
+
+def unchecked(target: Formula) -> str | None:
+    """Why the energies of routes to this target cannot be judged, if they cannot."""
+    if lacking := table().lacks(target.amounts):
+        return f"Not checked by energy: the table has no phases of {', '.join(lacking)}."
+    return None
+
+
+def _uphill_ev(
+    target: Formula, moles: Mapping[Reagent, float], released: Mapping[str, float], found: Atmospheres
+) -> float:
+    """Per atom, in the usual atmosphere; 0 if it is not known."""
+    amounts = target.amounts
+    if not released or table().lacks(amounts) or _has_low_stand_in(target):
+        return 0.0  # with no gas, the reagents are themselves a mixture that lies on or above the hull
+    hottest_k = min(max(reacting_k(target), GATE_K), ceiling(target).temperature_c + ZERO_C_K)
+    temperature_k = max(100 * round(hottest_k / 100), _COOLEST_K)
+
+    start_ev = starting_energy_ev(moles, released, temperature_k, OXYGEN_BAR[next(iter(found.gases))])
+    if start_ev is None:
+        return 0.0
+    return (_end_ev(target, temperature_k) - start_ev) / sum(amounts.values())
+
+
+def _has_low_stand_in(target: Formula) -> bool:
+    """Lu stands in for Yb, but has nothing like Yb(II)."""
+    return not target.amounts.keys().isdisjoint(table().stand_ins) and "air" not in demand_of(target).choices
+
+
+@lru_cache(maxsize=256)
+def _end_ev(target: Formula, temperature_k: float) -> float:
+    amounts = target.amounts
+    lowest_ev = hull(amounts, temperature_k).at(amounts).energy_ev
+    own_ev = energy_ev(amounts, temperature_k) if table().find(amounts) else None
+    return lowest_ev if own_ev is None else min(own_ev, lowest_ev + _OWN_HEIGHT_EV * sum(amounts.values()))

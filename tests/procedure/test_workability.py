@@ -1,0 +1,168 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from precursa import InputError, Predictor, balance
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.parser import parse_target
+from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.identity import reagent
+from precursa.procedure.at_sight import Sight
+from precursa.procedure.atmosphere import Atmospheres
+from precursa.procedure.workability import judge, works
+
+SOURCES = {
+    "Li": "Li2CO3 LiOH Li2O LiNO3",
+    "K": "K2CO3 KNO3 KOH",
+    "Ba": "BaCO3 BaO BaO2 Ba BaH2",
+    "La": "La2O3 La La(NO3)3",
+    "Ti": "TiO2 Ti2O3 Ti",
+    "Mn": "MnO2 Mn2O3 MnCO3 Mn",
+    "Fe": "Fe2O3 FeC2O4 Fe FeSO4",
+    "Cu": "CuO Cu2O Cu",
+    "Al": "Al2O3 Al Al(OH)3",
+    "Nb": "Nb2O5 NbO2",
+    "P": "NH4H2PO4 P2O5 P",
+}
+CHARGES = {"Li": 1, "K": 1, "Ba": 2, "La": 3, "Ti": 4, "Mn": 3, "Fe": 3, "Cu": 2, "Al": 3, "Nb": 5, "P": 5}
+
+
+@pytest.fixture(scope="module")
+def predictor():
+    return Predictor.load()
+
+
+def named(text):
+    return list(map(reagent, text.split()))
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "words"),
+    [
+        ("LaFeAsO", "La Fe As", "too little oxygen"),
+        ("LaFeAsO", "La2O3 FeAs", "too much oxygen"),
+        ("Y2O2S:Eu", "Y2S3 Eu2O3", "too little oxygen"),
+        ("Bi2O2Se", "Bi2O3 Se", "too much oxygen"),
+        ("Ca3SnO", "CaO SnO2", "too much oxygen"),
+        ("LaTiO3", "La2O3 TiO2", "too much oxygen"),
+        ("Ti4O7", "Ti2O3", "too little oxygen"),
+        ("Li1.2Mn0.4Ti0.4O2", "Li2CO3 MnCO3 TiO2", "too little oxygen"),
+        ("Ba(NO3)2", "BaCO3", "nitrogen"),
+        ("HgBa2CuO4", "HgO BaCO3 CuO", "sealed tube"),
+        ("CaZnOS", "CaCO3 Zn S", "boil away"),
+        ("LaAlO", "La2O3 Al2O3", "uphill"),
+        ("CuAl2O4", "CuO Al", "thermite"),
+        ("BaTiO3", "BaH2 BaO2 TiO2", "thermite"),
+        ("BaTiO3", "BaO2 Ti", "thermite"),
+        ("LaFeAsO", "La Fe2O3 Fe As", "thermite"),
+    ],
+)
+def test_a_set_that_balances_but_cannot_work(target, precursors, words):
+    formula, reagents = parse_target(target), named(precursors)
+    assert is_feasible(formula, reagents)
+    assert words in judge(formula, reagents).reason
+    assert not works(Sight(formula), reagents)
+
+
+@settings(max_examples=300)
+@given(
+    st.dictionaries(st.sampled_from(sorted(SOURCES)), st.sampled_from([0.1, 0.5, 1, 2]), min_size=2, max_size=3),
+    st.sampled_from([0.8, 0.9, 0.97, 1, 1, 1.05]),
+    st.randoms(use_true_random=False),
+)
+def test_what_passes_at_sight_passes_in_full(cations, oxygen, random):
+    target = Formula.of(cations | {"O": oxygen * sum(CHARGES[each] * n for each, n in cations.items()) / 2})
+    reagents = [reagent(random.choice(SOURCES[each].split())) for each in cations]
+    if is_feasible(target, reagents) and Sight(target).passes(reagents):
+        assert isinstance(judge(target, reagents), Atmospheres)
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ("LaFeAsO", "Fe Fe2O3 LaAs"),
+        ("BiCuSeO", "Bi Bi2O3 Cu Se"),
+        ("Ca3SnO", "Ca CaO Sn"),
+        ("LaCuOS", "Cu2S La2O3 La2S3"),
+        ("Ba2NaOsO6", None),
+        ("Sr3PbO", None),
+        ("SmFeAsO0.85F0.15", None),
+        ("NdBi0.95Pb0.05S2O0.7F0.3", None),
+    ],
+)
+def test_the_search_reaches_routes_whose_oxygen_is_exact(predictor, target, expected):
+    routes = predictor.predict(target, grams=1).routes
+    assert routes[0].temperature.atmosphere == "sealed"
+    assert not routes[0].sheet.reaction.released
+    assert routes[0].probability > 0.1
+    assert sum(route.probability for route in routes) <= 1
+    assert expected is None or tuple(expected.split()) in [route.precursors for route in routes]
+
+
+def test_a_mended_route_keeps_its_probability_on_a_shelf(predictor):
+    free = {route.precursors: route.probability for route in predictor.predict("LaFeAsO").routes}
+    [route] = predictor.predict("LaFeAsO", stock=["LaAs", "Fe2O3", "Fe"]).routes
+    assert (route.probability, route.share) == pytest.approx((free[route.precursors], 1), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "equation"),
+    [
+        ("TiH2", "Ti", "Ti + H2 → TiH2"),
+        ("LaNi5H6", "La Ni", "La + 5 Ni + 3 H2 → LaNi5H6"),
+        ("NaBH4", "B NaH", "B + NaH + 1.5 H2 → NaBH4"),
+        ("MgH2", "Mg", "Mg + H2 → MgH2"),
+        ("LaTiO2N", "La2O3 TiO2", "0.5 La2O3 + TiO2 + NH3 → LaTiO2N + 1.5 H2O"),
+        ("Ta3N5", "Ta2O5", "1.5 Ta2O5 + 5 NH3 → Ta3N5 + 7.5 H2O"),
+    ],
+)
+def test_hydrogen_and_ammonia_are_reactants(predictor, target, precursors, equation):
+    assert str(balance(target, precursors.split())) == equation
+    routes = predictor.predict(target).routes
+    assert equation in [str(route.reaction) for route in routes]
+    assert not any("NH2" in name for route in routes for name in route.precursors)
+    assert routes[0].temperature.hottest_c < 1000
+
+
+@pytest.mark.parametrize(("target", "atmosphere"), [("NdNiO2", "reducing"), ("K2FeO4", "oxygen")])
+def test_what_no_furnace_gives_gets_no_ordinary_firing(predictor, target, atmosphere):
+    for route in predictor.predict(target).routes:
+        assert (route.temperature.atmosphere, route.temperature.hottest_c) == (atmosphere, None)
+
+
+@pytest.mark.parametrize("options", [{}, {"stock": ["LiOH·H2O", "LiCl"]}, {"require": ["LiOH·H2O"]}])
+def test_a_hydrate_is_dried_before_it_is_sealed(predictor, options):
+    route = predictor.predict("Li2OHCl", grams=5, **options).routes[0]
+    assert set(route.grams) == {"LiCl", "LiOH"}
+    assert not route.sheet.reaction.released
+    assert "no water may be present" in route.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("target", "stock", "said"),
+    [
+        ("Na3PS4", ["Na2S·9H2O", "P2S5"], "Na2S is there only with water.*buying anhydrous Na2S"),
+        ("LaFeAsO", ["La", "Fe", "As"], "too little oxygen.*buying La2O3"),
+    ],
+)
+def test_a_shelf_with_no_workable_route_says_why(predictor, target, stock, said):
+    with pytest.raises(InputError, match=said):
+        predictor.predict(target, stock=stock)
+
+
+def test_a_route_that_the_table_cannot_judge_is_offered_and_says_so(predictor):
+    assert "Not checked" in predictor.predict("BaAmO3").routes[0].notes[0]
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "said"),
+    [
+        ("CuAl2O4", "CuO Al", "Dangerous: Al and CuO can ignite"),
+        ("LaFeAsO", "La Fe As", "too little oxygen"),
+        ("Na3PS4", "Na2S·9H2O P2S5", "burst a sealed tube"),
+    ],
+)
+def test_weigh_gives_the_masses_and_says_what_is_wrong(target, precursors, said):
+    sheet = Predictor.weigh(target, precursors.split(), 1)
+    assert sheet.total_g > 0
+    assert said in sheet.cautions[0]
