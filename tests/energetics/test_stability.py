@@ -15,9 +15,10 @@ Fe16N2 KC8 CoCrFeMnNi Fe80B20 Ge10Se90 CuSO4·5H2O 0.7Al2O3-0.3Ni LiFePO4/C BaIn
 NaxWO3 YBa2Cu3Ox Y2O3:Eu NdNiO2 Li3OCl CaSi2O2N2 Ti3C2O2 YbO Fe
 """.split()
 SLIPS = """
+NaCl3 NaCl  Na3V2(PO4)33 Na3V2(PO4)3
 BaTiO33 BaTiO3  BaTiO4 BaTiO3  LaAl3O9 LaAlO3  Li7La3Zr2O21 Li7La3Zr2O12  Li7La3Zr2O7 Li7La3Zr2O12  NaCl2 NaCl
 TiO3 TiO2  Ca2O3 CaO  AlO3 Al2O3  K3O K2O  MoS22 MoS2  Li5S Li2S  Si3N44 Si3N4  MgH22 MgH2  CsPbI33 CsPbI3
-Ba11TiO3 BaTiO3  Y2O33:Eu Y2O3  La0.7Sr0.3MnO33 La0.7Sr0.3MnO3  La7Sr0.3MnO3 La0.7Sr0.3MnO3
+Ba11TiO3 BaTiO3  Y2O33:Eu Y2O3:Eu  La0.7Sr0.3MnO33 La0.7Sr0.3MnO3  La7Sr0.3MnO3 La0.7Sr0.3MnO3
 La0.7Ca0.3MnO La0.7Ca0.3MnO3  YBa2Cu3O70 YBa2Cu3O7  RaO5 RaO
 """.split()
 
@@ -73,6 +74,13 @@ def test_the_usual_impurity_is_mostly_among_five():
         found = likely_impurities(read(case["target"]), in_air=case["target"] != "Sr2FeMoO6")
         hits += not {read(name).key for name in found}.isdisjoint(read(name).key for name in case["impurities"])
     assert hits >= 8
+
+
+@pytest.mark.parametrize(
+    ("text", "in_air", "absent"), [("MgO", True, "Mg"), ("NaCl", False, "NaCl3"), ("C", False, "C")]
+)
+def test_an_impurity_is_something_that_the_firing_can_leave(text, in_air, absent):
+    assert absent not in likely_impurities(read(text), in_air=in_air)
 
 
 def test_an_end_member_of_a_solid_solution_is_no_impurity():

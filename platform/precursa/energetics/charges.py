@@ -67,6 +67,12 @@ def usual_charge(amounts: Mapping[str, float], anion: str) -> tuple[float, float
     return low, high
 
 
+def bottled_charge(amounts: Mapping[str, float], anion: str) -> float:
+    """The charge left over with each cation in the lowest state that keeps in a bottle."""
+    states = {each: min(STATES[each].bottled, default=0) for each in amounts} | {anion: STATES[anion].ladder[0]}
+    return sum(amount * states[each] for each, amount in amounts.items())
+
+
 def _left_over(anion: str, charge: float, amounts: Mapping[str, float], states: list[float]) -> Imbalance:
     both = sum(abs(amount * state) for amount, state in zip(amounts.values(), states, strict=True))
     return Imbalance(anion, charge, 2 * abs(charge) / (both + abs(charge)))

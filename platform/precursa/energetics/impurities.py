@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from precursa.chemistry.formula import Formula
+from precursa.energetics.plausibility import is_artefact
 from precursa.energetics.surroundings import surroundings
 from precursa.energetics.table import table
 
@@ -38,8 +39,9 @@ def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
     )
     chosen: dict[bytes, str] = {}
     for column in costs_ev.argsort().tolist():
-        # In air, only one oxide of any one set of cations is left.
-        chosen.setdefault(fractions[:, column].astype(np.float32).tobytes(), table().phase(int(rows[column])).formula)
+        if not is_artefact(phase := table().phase(int(rows[column]))):
+            # In air, only one oxide of any one set of cations is left.
+            chosen.setdefault(fractions[:, column].astype(np.float32).tobytes(), phase.formula)
         if len(chosen) == SHOWN:
             break
     return tuple(chosen.values())

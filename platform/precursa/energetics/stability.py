@@ -8,13 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from precursa.chemistry.elements import STATES, VOLATILE
+from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.energetics.charges import imbalance, usual_charge
+from precursa.energetics.charges import bottled_charge, imbalance, usual_charge
 from precursa.energetics.hosts import hosts
 from precursa.energetics.hull import System, hull, oxygen_ev, system
-from precursa.energetics.plausibility import NEAR_HULL_EV, is_whole, why_implausible
-from precursa.energetics.table import Phase, table
+from precursa.energetics.plausibility import is_whole, why_implausible
+from precursa.energetics.table import NEAR_HULL_EV, Phase, table
 
 Status = Literal["known", "near known", "computed", "unknown", "implausible"]
 
@@ -165,8 +165,7 @@ def _oxidised(amounts: Mapping[str, float]) -> float:
 
 def _starved(amounts: Mapping[str, float]) -> float:
     """Charge per atom by which the cations are below the lowest states that keep in a bottle."""
-    lowest = sum(amount * min(STATES[each].bottled, default=0) for each, amount in amounts.items())
-    return (lowest - 2 * amounts["O"]) / sum(amounts.values())
+    return bottled_charge(amounts, "O") / sum(amounts.values())
 
 
 def _parent(phase: Phase) -> Phase | None:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from precursa.chemistry.elements import STATES, VOLATILE
+from precursa.chemistry.elements import HALOGENS, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.energetics.hull import hull
 from precursa.energetics.stability import placed
@@ -14,6 +14,7 @@ from precursa.energetics.table import table
 FIRING_K = 1000
 _OXYGEN_BAR = 1e-3  # less than air has, as the table makes high oxidation states too stable
 _DOUBTFUL_EV = 0.2  # a reported formula that lies higher mostly lacks atoms that were not located
+_UNBURNT = HALOGENS | {"O", "Ag", "Au", "Pt", "Pd", "Ir", "Rh"}
 _PEROXIDISED = 0.21  # charge per atom beyond the highest states in air; LaNiO3 has 0.2
 
 
@@ -34,18 +35,18 @@ class Surroundings:
 
         # The target itself, the end members of its solid solution, and in air their forms with other oxygen.
         own = [self.wanted, *(self.fractions[:, near.rows == host.row].sum(1) for host in self.place.hosts)]
-        self.own = (abs(self.fractions - np.array(own)[:, :, None]).sum(1) < 0.004).any(0)
-        self.own[: len(near.elements)] = False
+        same = (abs(self.fractions - np.array(own)[:, :, None]).sum(1) < 0.004).any(0)
         # Air does not keep what charge balance puts beyond the usual states, however low the table has it.
         highest = np.array([STATES[element].in_air[-1] for element in near.elements]) @ near.fractions
-        left_out = self.own | (self.in_air & (highest < -_PEROXIDISED) & (self.counted > 1e-6))
+        left_out = same | (self.in_air & (highest < -_PEROXIDISED))
         # The plane of what the target competes with, and how far each phase is above it, per atom.
-        self.facet = self.hull.at(formula.amounts, left_out)
+        self.facet = self.hull.at(formula.amounts, left_out & (near.fractions.max(0) < 1))
         self.heights_ev = self.facet.tableau[-1] * self.counted
         solid = np.array([element not in VOLATILE or element == "C" for element in near.elements]) @ near.fractions > 0
-        self.others = (
-            (table().above_hull_ev[near.rows] < _DOUBTFUL_EV) & solid & (table().gas[near.rows] < 0) & ~left_out
-        )
+        solid &= (table().above_hull_ev[near.rows] < _DOUBTFUL_EV) & (table().gas[near.rows] < 0)
+        if self.in_air:  # which leaves no base metal
+            solid &= np.array([element in _UNBURNT for element in near.elements]) @ near.fractions > 0
+        self.others = solid & ~left_out
 
 
 @lru_cache(maxsize=16)  # the routes to one target come together

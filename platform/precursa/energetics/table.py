@@ -24,6 +24,7 @@ MOST_ELEMENTS = 8  # of one phase: a byte for each in the key of its chemical sy
 BOLTZMANN_EV_K = 8.617333262e-5
 ZERO_C_K = 273.15
 TEMPERATURES_K = np.arange(300, 2001, 100)  # of the tables for elements and gases; others are held within them
+NEAR_HULL_EV = 0.1  # six in seven reported phases lie lower than this
 NOT_A_SOLID_EV = 100.0  # above 0 K, the energy of a molecular solid that has no gas in the table, such as N2O5
 _ROUNDING = 0.002  # as a share of each amount, so that Mg0.333Nb0.667 finds MgNb2
 _MOST_ENUMERATED = 12  # beyond this many elements, a scan of the table is quicker than trying every subset
