@@ -128,3 +128,11 @@ def test_typed_and_pasted_lines():
     )
     assert [why.partition(":")[0] for why in stock.skipped] == ["Shelf line 3"]
     assert read_typed_stock("Name\tLot\nsilica\t12").bottles == (Bottle("SiO2", lot="12"),)
+
+
+@pytest.mark.parametrize(
+    ("purity", "amount"), [("99,5", "1.200"), ("99,5", "1 200"), ("99.5", "1,200"), ("99,5", "1,200 kg")]
+)
+def test_thousands_in_a_quantity(purity, amount):
+    [bottle] = read_stock(f"Formula;Purity;Amount (g)\nZnO;{purity};{amount}\n".encode()).bottles
+    assert (bottle.purity, bottle.quantity_g) == (0.995, 1200)

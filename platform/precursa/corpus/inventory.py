@@ -39,7 +39,8 @@ _HEADINGS = {
     "status": r"status|^state$",
 }
 _NO_AMOUNT = r"unit(?!.*size)|uom|min|max|order|date|price|cost|molar|g/mol"
-_BLANK = r"(?i)[\W_]*|n\W?a\W?|n\.?d\.?|none|null|nan|unknown|tb[dc]|not \w+|#n/a"
+_BLANK = r"(?i)[\W_]*|\W?n\W?a\W?|n\.?d\.?|none|null|nan|unknown|tb[dc]|not \w+|#n/a"
+_EQUIPMENT = r"(?i)\b(?:crucible|boat|tube|substrate|wafer|sputtering|mortar|balls|milling|paper|wool)s?\b"
 _GONE = r"(?i)\b(?:empty|disposed|discarded|finished|used up|out of stock)\b"
 
 
@@ -48,6 +49,7 @@ class Columns:
     header: list[str]
     identity: dict[str, int]  # of the name, the formula and the CAS number, in the order that their water counts
     kinds: dict[str, list[int]]  # by the keys of `_HEADINGS`
+    has_decimal_commas: bool = False  # so that 1.200 g is over a kilogram
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -70,7 +72,9 @@ class Columns:
                 kind = "content" if "content" in found and "basis" not in heading else found[0]
                 if kind not in ("left", "quantity") or not re.search(_NO_AMOUNT, heading.replace("remain", "")):
                     kinds[kind].append(at)
-        return cls(table.header, identity, kinds)
+        numbers = [at for kind in ("purity", "left", "quantity") for at in kinds[kind]]
+        commas = any(re.search(r"\d,\d\d?(?!\d)", row.cells[at]) for row in table.sample for at in numbers)
+        return cls(table.header, identity, kinds, commas)
 
     def bottle(self, cells: list[str], notes: list[str]) -> Bottle:
         """Adds to `notes` what it assumes."""
@@ -78,6 +82,8 @@ class Columns:
         for text in self._texts(cells, "status", "left", "quantity"):
             if re.search(_GONE, text):
                 raise InputError(f"{self._called(cells)!r} is marked {text[:60]!r}")
+        if re.search(_EQUIPMENT, self._called(cells)):
+            raise InputError(f"{self._called(cells)!r} is not a reagent")
         labels = self._labels(cells, notes)
         form = _agreed(labels, notes)
         remarks = ", ".join(dict.fromkeys(filter(None, map(label_remarks, labels.values()))))
@@ -162,7 +168,10 @@ class Columns:
             beside = [after for after in range(at + 1, len(cells)) if re.search("(?i)unit|uom", self.header[after])]
             heading = re.search(r"(?i)\b[mk]?g\b|\bgrams?\b", self.header[at].replace("_", " "))
             unit = heading[0] if heading else cells[beside[0]] if beside else ""
-            yield 0.0 if cells[at] == "0" else words.quantity_g(with_decimal_points(f"{cells[at]} {unit}"))
+            text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", cells[at])
+            if self.has_decimal_commas:
+                text = re.sub(r"^([1-9]\d{0,2})\.(?=\d{3}\b)", r"\1", text).replace(",", ".")
+            yield 0.0 if text == "0" else words.quantity_g(with_decimal_points(f"{text} {unit}"))
 
 
 def holds_reagent(cell: str) -> bool:

@@ -127,7 +127,7 @@ def _notes(sheet: WeighingSheet, more: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _form(sheet: Worksheet) -> tuple[list[list[Cell]], list[float], str]:
+def _form(sheet: Worksheet) -> tuple[list[list[Cell]], list[int], str]:
     ends = ("Total (g)", "Expected loss (g)", "After firing (g)")
     longest = max(len(sample.formula) for sample in sheet.samples)
     widths = [min(max(longest + 3, 22), 45), 9, *[11] * (2 * len(sheet.reagents) + len(ends))]

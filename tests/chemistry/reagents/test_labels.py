@@ -1,4 +1,8 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from precursa.chemistry.reagents.bottles import Bottle, usual_hydrate
 from precursa.chemistry.reagents.cas import forms_by_cas, has_right_check_digit
@@ -20,7 +24,8 @@ ammonium molybdate tetrahydrate = (NH4)6Mo7O24·4H2O; Copper(II) carbonate, basi
 Zirconium(IV) oxynitrate hydrate = ZrO(NO3)2·xH2O; Praseodymium(III,IV) oxide = Pr6O11; D-(+)-Glucose = C6H12O6;
 copper nitrate hemi(pentahydrate) = Cu(NO3)2·2.5H2O; borax = Na2B4O7·10H2O; borax, anhydrous = Na2B4O7;
 titanium(IV) isopropoxide = Ti(OC3H7)4; 554-13-2 = Li2CO3; CAS 10026-22-9 = Co(NO3)2·6H2O; Super P = C;
-Ti(OiPr)4 = Ti(OiPr)4; Ca5(PO4)3(OH) = Ca5(PO4)3(OH); TiN = TiN; white lead = Pb3(CO3)2(OH)2
+Ti(OiPr)4 = Ti(OiPr)4; Ca5(PO4)3(OH) = Ca5(PO4)3(OH); TiN = TiN;
+disodium orthophosphate = Na2HPO4; boric acid anhydride = B2O3; white lead = Pb3(CO3)2(OH)2
 """
 
 
@@ -59,6 +64,10 @@ def test_a_purity_on_the_label(text, form, purity):
         ("ammonium phosphate", "may be NH4H2PO4"),
         ("acetone", "not known"),
         ("lithium nickel oxide", "not known"),
+        ("Eosin Y", "not known"),
+        ("Tris HCl", "not known"),
+        ("Silver nitrate 0.1 N", "not one compound"),
+        ("Iron, dichloro-, hydrate (1:4)", "not the element"),
         ("white arsenic", "not the element"),
         ("554-13-3", "mistyped"),
         ("64-17-5", "not one of an ordinary reagent"),
@@ -113,3 +122,15 @@ def test_a_bottle_reads_back_from_its_text(bottle):
 )
 def test_a_remark_stays_with_its_reagent(text, parts):
     assert split_reagents(text) == split_reagents(text, at_spaces=True) == parts
+
+
+_WORDS = (
+    "iron|Co|Ar|di|oxide|nitrate|(II)|(IX)|hydrate|hexa|Li2CO3|H2O|99|0|46%|wt%|4N|lot|g|basic|554-13-2|,|(|)| | | |.|-"
+)
+
+
+@given(st.lists(st.sampled_from(_WORDS.split("|")), max_size=9).map("".join))
+def test_any_label_is_read_or_refused_in_words(text):
+    for part in split_reagents(text, any_remark=True):
+        with suppress(InputError):
+            assert 0 < Bottle(part).purity <= 1

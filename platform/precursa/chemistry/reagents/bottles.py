@@ -116,8 +116,9 @@ class Stock:
 
 
 def _drawbacks(bottle: Bottle) -> tuple[bool, ...]:
+    is_nearly_empty = bottle.quantity_g is not None and bottle.quantity_g < 1
     of_unknown_strength = bottle.is_solution and bottle.purity == 1
-    return parse_target(bottle.form).water is None, of_unknown_strength, bottle.quantity_g == 0, bottle.is_solution
+    return parse_target(bottle.form).water is None, of_unknown_strength, is_nearly_empty, bottle.is_solution
 
 
 def label_remarks(label: Label) -> str:

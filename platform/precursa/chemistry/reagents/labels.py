@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from unicodedata import normalize
 
-from precursa.chemistry.elements import INDEX
+from precursa.chemistry.elements import INDEX, NON_METALS
 from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents import remarks as words
 from precursa.chemistry.reagents.cas import CAS_NUMBER, forms_by_cas, formula_of_cas
@@ -16,7 +16,7 @@ from precursa.chemistry.reagents.spelling import usual_spelling
 from precursa.errors import InputError
 
 # Nothing but a formula, unless it is a name in capitals.
-_BARE = re.compile(r"(?![A-Z]{4}|TIN\b)(?:[A-Z][a-z]?|[\d.·*)]|\((?=[A-Z][A-Za-z\d]*\)\d))+")
+_BARE = re.compile(r"(?![A-Z]{4,}$|TIN$)(?:[A-Z][a-z]?|[\d.·*)]|\((?=[A-Z][A-Za-z\d]*\)\d))+")
 _STATE = r"\( ?(?:[IViv]+(?: ?[,/] ?[IViv]+)*|\+?\d\+?) ?\)"
 _IN_BRACKETS = (
     r" [(\[]([^()]*(?:\([^()]*\)[^()]*)*)[)\]](?![\d·])|\(([^()]*(?:%|[a-z]{3}|\dN|\b[AG]R\b)[^()]*)\)(?![\d·])"
@@ -117,25 +117,24 @@ def form_of(labels: Sequence[Label]) -> str:
     keys = set.intersection(*(set(map(_dry_key, each)) for each in choices))
     if not keys:
         raise InputError(f"{' and '.join(repr(label.name[:60]) for label in labels)} are not the same reagent")
-    choices = [[one for one in each if _dry_key(one) in keys] for each in choices]
+    choices = [tuple(one for one in each if _dry_key(one) in keys) for each in choices]
     waters = [label.water or _water(each[0]) for label, each in zip(labels, choices, strict=True)]
     stated = [water for water in waters if water]
     water = next(
         (water for water in stated if water != "x" and (water != "0" or stated[0] == "0")), "x" if stated else ""
     )
-    meant = choices[0]
+    meant: Sequence[str] = choices[0]
     if len(meant) > 1:
         sold = [one for one in meant if water and with_water(one, water) in forms_by_cas().values()]
         meant = [one for one in meant if one in formulas_of_name(labels[0].name)] if len(sold) != 1 else sold
     if len(meant) > 1:
         *others, last = meant
         raise InputError(f"{labels[0].name!r} may be {', '.join(others)} or {last}: give the formula")
-    if (
-        meant[0] in INDEX
-        and meant[0] not in ("P", "S", "Se", "B")
-        and any(re.fullmatch(words.COLOUR, each) for each in labels[0].remarks)
-    ):
-        raise InputError(f"{labels[0].name} in {labels[0].remarks[0]} is a compound, not the element: give the formula")
+    if meant[0] in INDEX and meant[0] not in ("C", "P", "S", "Se", "B"):
+        signs = [each for each in labels[0].remarks if re.search(words.OF_A_COMPOUND, each)]
+        if signs or water not in ("", "0"):
+            sign = repr(signs[0][:60]) if signs else "water"
+            raise InputError(f"{labels[0].name} with {sign} is a compound, not the element: give the formula")
     for label in labels:
         if label.purity and (other := admixture(label.purity, parse_target(meant[0]).amounts)):
             raise InputError(f"{label.name} with {other} is a mixture: write it as one formula")
@@ -167,12 +166,14 @@ def _choices(name: str) -> tuple[str, ...]:
         return (formula_of_cas(number[1]),)
     if meanings := might_mean(name):
         return meanings
+    unknown = InputError(f"the name {name[:60]!r} is not known; give the formula")
     try:
-        parse_target(name)
-    except InputError:
-        if re.fullmatch(rf"(?:[A-Za-z][a-z]{{2,}}|{_STATE}|[ -])+", name):
-            raise InputError(f"the name {name[:60]!r} is not known; give the formula") from None
-        raise
+        elements = parse_target(name).amounts.keys()
+    except InputError as error:
+        raise (unknown if re.match(rf"(?:[A-Za-z][a-z]{{2,}}+|{_STATE}|[ -])++(?:[A-Z]?$)", name) else error) from None
+    # The parser skips a word before a formula, but Eosin Y is no yttrium, and Tris HCl no acid.
+    if re.match(r".*[a-z]{3}[ -]", name) and (len(elements) == 1 or elements <= NON_METALS - {"B", "Si"}):
+        raise unknown
     return (name,)
 
 

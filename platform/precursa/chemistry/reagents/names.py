@@ -50,26 +50,26 @@ Al2O3 alumina corundum; SiO2 silica quartz cristobalite; TiO2 titania rutile ana
 yttria; CeO2 ceria; MgO magnesia; CaO lime quicklime; Sc2O3 scandia; La2O3 lanthana; Gd2O3 gadolinia; ThO2 thoria; GeO2
 germania; Fe2O3 hematite haematite; Fe3O4 magnetite; FeOOH goethite; PbO litharge massicot; Pb3O4 redlead minium; AlOOH
 boehmite; Al(OH)3 gibbsite; CaCO3 calcite; CaF2 fluorite; FeS2 pyrite; Na2B4O7·10H2O borax; C graphite carbonblack
-acetyleneblack charcoal superp ketjenblack; Fe carbonyliron; B2O3 boricanhydride; H3BO3 boricacid orthoboricacid; H3PO4
-phosphoricacid orthophosphoricacid; HNO3 nitricacid; H2SO4 sulfuricacid; HCl hydrochloricacid; HF hydrofluoricacid;
-H2C2O4 oxalicacid; C6H8O7 citricacid; C6H8O6 ascorbicacid; H2WO4 tungsticacid; H2MoO4 molybdicacid; Te(OH)6
-telluricacid; H2SeO3 selenousacid seleniousacid; CO(NH2)2 urea; HAuCl4 chloroauricacid tetrachloroauricacid; H2PtCl6
-chloroplatinicacid hexachloroplatinicacid; CS(NH2)2 thiourea; C3H6N6 melamine; C6H12O6 glucose dglucose dextrose;
-C12H22O11 sucrose; NH2CH2COOH glycine; NH3 ammonia; C18H36O2 stearicacid; Si(OC2H5)4 teos tetraethylorthosilicate
-tetraethoxysilane; Ti(OC4H9)4 tetrabutyltitanate; Ca5(PO4)3OH hydroxyapatite hydroxylapatite; CaHPO4 dicalciumphosphate;
-LiAlH4 lithiumaluminumhydride; LiFePO4 lithiumironphosphate; LiCoO2 lithiumcobaltoxide lithiumcobalt(iii)oxide; NH4VO3
-ammoniumvanadate; (NH4)6Mo7O24 ammoniumheptamolybdate ammoniumparamolybdate; (NH4)10H2W12O42 ammoniumparatungstate;
-(NH4)6H2W12O40 ammoniummetatungstate; (NH4)6Mo7O24,(NH4)2MoO4 ammoniummolybdate; Li4Ti5O12,Li2TiO3 lithiumtitanate;
-(NH4)10H2W12O42,(NH4)6H2W12O40 ammoniumtungstate; Na2Ti3O7,Na2TiO3 sodiumtitanate; Bi4Ti3O12,Bi2Ti2O7 bismuthtitanate;
-(NH4)2Ce(NO3)6 ammoniumcerium(iv)nitrate cerium(iv)ammoniumnitrate cericammoniumnitrate ammoniumcericnitrate;
-(NH4)2Fe(SO4)2 ammoniumiron(ii)sulfate iron(ii)ammoniumsulfate ferrousammoniumsulfate ammoniumferroussulfate;
-NH4NbO(C2O4)2 ammoniumniobiumoxalate ammoniumniobate(v)oxalate; Fe3O4 ferrosoferricoxide; Co3O4 cobaltosicoxide; ZrOCl2
-zirconiumoxychloride zirconiumdichlorideoxide; HfOCl2 hafniumoxychloride; BiOCl bismuthoxychloride; ZrO(NO3)2
-zirconiumoxynitrate zirconiumdinitrateoxide; TiOSO4 titaniumoxysulfate; VOSO4 vanadiumoxidesulfate; Mg5(CO3)4(OH)2
-magnesiumcarbonatehydroxide; Cu2CO3(OH)2 coppercarbonatehydroxide cupriccarbonatehydroxide malachite; Ni3CO3(OH)4
-nickelcarbonatehydroxide; Zn5(CO3)2(OH)6 zinccarbonatehydroxide; Pb3(CO3)2(OH)2 leadcarbonatehydroxide whitelead;
-(BiO)2CO3 bismuthcarbonatehydroxide bismuthsubcarbonate bismuthcarbonateoxide; Bi5O(OH)9(NO3)4 bismuthsubnitrate; FeOOH
-ironoxyhydroxide ironoxidehydroxide
+acetyleneblack charcoal superp ketjenblack; Fe carbonyliron; B2O3 boricanhydride boricacidanhydride fusedboricacid;
+H3BO3 boricacid orthoboricacid; H3PO4 phosphoricacid orthophosphoricacid; HNO3 nitricacid; H2SO4 sulfuricacid; HCl
+hydrochloricacid; HF hydrofluoricacid; H2C2O4 oxalicacid; C6H8O7 citricacid; C6H8O6 ascorbicacid; H2WO4 tungsticacid;
+H2MoO4 molybdicacid; Te(OH)6 telluricacid; H2SeO3 selenousacid seleniousacid; CO(NH2)2 urea; HAuCl4 chloroauricacid
+tetrachloroauricacid; H2PtCl6 chloroplatinicacid hexachloroplatinicacid; CS(NH2)2 thiourea; C3H6N6 melamine; C6H12O6
+glucose dglucose dextrose; C12H22O11 sucrose; NH2CH2COOH glycine; NH3 ammonia; C18H36O2 stearicacid; Si(OC2H5)4 teos
+tetraethylorthosilicate tetraethoxysilane; Ti(OC4H9)4 tetrabutyltitanate; Ca5(PO4)3OH hydroxyapatite hydroxylapatite;
+CaHPO4 dicalciumphosphate; LiAlH4 lithiumaluminumhydride; LiFePO4 lithiumironphosphate; LiCoO2 lithiumcobaltoxide
+lithiumcobalt(iii)oxide; NH4VO3 ammoniumvanadate; (NH4)6Mo7O24 ammoniumheptamolybdate ammoniumparamolybdate;
+(NH4)10H2W12O42 ammoniumparatungstate; (NH4)6H2W12O40 ammoniummetatungstate; (NH4)6Mo7O24,(NH4)2MoO4 ammoniummolybdate;
+Li4Ti5O12,Li2TiO3 lithiumtitanate; (NH4)10H2W12O42,(NH4)6H2W12O40 ammoniumtungstate; Na2Ti3O7,Na2TiO3 sodiumtitanate;
+Bi4Ti3O12,Bi2Ti2O7 bismuthtitanate; (NH4)2Ce(NO3)6 ammoniumcerium(iv)nitrate cerium(iv)ammoniumnitrate
+cericammoniumnitrate ammoniumcericnitrate; (NH4)2Fe(SO4)2 ammoniumiron(ii)sulfate iron(ii)ammoniumsulfate
+ferrousammoniumsulfate ammoniumferroussulfate; NH4NbO(C2O4)2 ammoniumniobiumoxalate ammoniumniobate(v)oxalate; Fe3O4
+ferrosoferricoxide; Co3O4 cobaltosicoxide; ZrOCl2 zirconiumoxychloride zirconiumdichlorideoxide; HfOCl2
+hafniumoxychloride; BiOCl bismuthoxychloride; ZrO(NO3)2 zirconiumoxynitrate zirconiumdinitrateoxide; TiOSO4
+titaniumoxysulfate; VOSO4 vanadiumoxidesulfate; Mg5(CO3)4(OH)2 magnesiumcarbonatehydroxide; Cu2CO3(OH)2
+coppercarbonatehydroxide cupriccarbonatehydroxide malachite; Ni3CO3(OH)4 nickelcarbonatehydroxide; Zn5(CO3)2(OH)6
+zinccarbonatehydroxide; Pb3(CO3)2(OH)2 leadcarbonatehydroxide whitelead; (BiO)2CO3 bismuthcarbonatehydroxide
+bismuthsubcarbonate bismuthcarbonateoxide; Bi5O(OH)9(NO3)4 bismuthsubnitrate; FeOOH ironoxyhydroxide ironoxidehydroxide
 """
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8}
 _COUNTS = "mono di tri tetra penta hexa hepta octa nona deca undeca dodeca"
@@ -157,7 +157,7 @@ def _meanings(name: str) -> tuple[str, ...]:
     states = [positive] if positive else [_ROMAN.get(word, 0) for word in re.findall("[iv]+", state or "")]
     if 0 in states:
         return ()
-    if anion_name == "phosphate" and cation in {*ALKALI, "NH4", "Ca"} - {"Li"}:
+    if (anion_name == "phosphate" or (cations and anion.endswith("PO4"))) and cation in {*ALKALI, "NH4", "Ca"} - {"Li"}:
         return _acid_phosphates(cation, COUNTS.get(cations))
     if anion in INDEX and cation in INDEX and len(states) != 1:
         return _binaries(cation, anion, negative, states, cations, anions)

@@ -29,7 +29,7 @@ SHARE = (
 
 def with_decimal_points(text: str) -> str:
     """`98,5 %` as `98.5 %`, but not the comma of `BaCO3,99%` or `1,000 g`."""
-    text = re.sub(r"(?<![\w).,])(\d{1,3}),(\d{3}) ?(?=m?g\b)", r"\1\2 ", text)
+    text = re.sub(r"(?<![\w).,])([1-9]\d{0,2})[,'’](\d{3}) ?(?=m?g\b)", r"\1\2 ", text)
     number = r"(?=\+? ?(?:%|wt|[mk]?g\b|[-)]|$))"
     return re.sub(rf"(?<![\w).,])(\d+),(\d+){number}", r"\1.\2", text).replace("–", "-").replace("−", "-")
 
@@ -39,7 +39,7 @@ def read_purity(text: str, amounts: Mapping[str, float]) -> tuple[float | None, 
 
     >>> cobalt_carbonate = {"Co": 1, "C": 1, "O": 3}
     >>> [read_purity(text, cobalt_carbonate)[0] for text in ("ACS, min. 99,5%", "3N", "46% Co", "n/a")]
-    [0.995, 0.999, 0.928389, None]
+    [0.995, 0.999, 0.9284, None]
     """
     text = with_decimal_points(text)
     if shares := [share for found in re.finditer(SHARE, text) if (share := _share(found, amounts))]:
@@ -64,7 +64,7 @@ def admixture(text: str, amounts: Mapping[str, float]) -> str | None:
 def _basis(found: re.Match[str]) -> Mapping[str, float] | None:
     """What it is a share of. Capitals alone are a grade, such as ACS."""
     named = [atoms_of(word) for word in found.group("after", "before") if word and not re.fullmatch("[A-Z]{2,}", word)]
-    return next((atoms for atoms in named if atoms.keys() <= INDEX.keys()), None)
+    return next((atoms for atoms in named if atoms and atoms.keys() <= INDEX.keys()), None)
 
 
 def _bare(number: float, text: str) -> float:
@@ -87,7 +87,7 @@ def _share(found: re.Match[str], amounts: Mapping[str, float]) -> tuple[float, b
         if marker in amounts:
             content = molar_mass_g_mol(basis) * amounts[marker] / basis[marker] / molar_mass_g_mol(amounts)
             if not (low >= _METALS_BASIS and (len(basis) == 1 or low > content * _OVER)):
-                purity = round((low + high) / 2 / content, 6)
+                purity = round((low + high) / 2 / content, 4)
             if purity > _OVER:
                 raise InputError(f"{found[0].strip()!r} is more than the {content:.1%} that the pure compound holds")
         elif low < _METALS_BASIS:

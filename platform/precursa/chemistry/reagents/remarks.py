@@ -10,25 +10,25 @@ _HYDRATES = {"hemi": 0.5, "sesqui": 1.5, "hemipenta": 2.5, "tetradeca": 14, "hex
 _GRAMS = {"mg": 0.001, "g": 1, "gm": 1, "gr": 1, "gram": 1, "kg": 1000, "kilogram": 1000, "lb": 453.59, "oz": 28.35}
 _LOOKS = """
 (?:nano|micro)?-?(?:powder(?:ed)?|particles?|crystal(?:s|line)?) granul(?:es|ar|ated) pellets? flakes? pieces? chunks?
-lumps? shot foam flowers foil wire rod ribbon ingots? turnings filings sponge beads? dust grains? metal(?:lic)?
-elemental solid nano (?:ultra-?)?fine coarse light heavy fumed fused amorphous calcined dried dry sublimed precipitated
-activated red yellow black white green brown gr[ae]y alpha beta gamma [α-ω] cubic hexagonal monoclinic tetragonal rutile
-anatase (?:ultra-?|extra.?|high.)?pur(?:e|ity|um|iss\\.?|ified) reagent(?:plus)? analytical analar technical tech\\.?
-battery optical electronic laboratory certified grade assay (?:trace.)?metals?.basis for.(?:analysis|synthesis)
-p\\.?a\\.? acs a\\.?r\\.? g\\.?r\\.? c\\.?p\\.? lr usp reo puratronic reacton emsure suprapur old new opened
-sigma(?:.aldrich)? aldrich alfa(?:.aesar)? merck fisher thermo acros strem fluka vwr tci wako kojundo aladdin macklin
-sinopharm
+lumps? shot foam commercial flowers foil wire rod ribbon ingots? turnings filings sponge beads? dust grains?
+metal(?:lic)? elemental solid nano (?:ultra-?)?fine coarse light heavy fumed fused amorphous calcined dried dry sublimed
+precipitated activated red yellow black white green brown gr[ae]y alpha beta gamma [α-ω] cubic hexagonal monoclinic
+tetragonal rutile anatase (?:ultra-?|extra.?|high.)?pur(?:e|ity|um|iss\\.?|ified) reagent(?:plus)? analytical analar
+technical tech\\.? battery optical electronic laboratory certified grade assay (?:trace.)?metals?.basis
+for.(?:analysis|synthesis) p\\.?a\\.? acs a\\.?r\\.? g\\.?r\\.? c\\.?p\\.? lr usp reo puratronic reacton emsure suprapur
+old new opened sigma(?:.aldrich)? aldrich alfa(?:.aesar)? merck fisher thermo acros strem fluka vwr tci wako kojundo
+aladdin macklin sinopharm
 """
 
 # Those that may also stand before the name.
 DESCRIPTION = rf"(?i:{'|'.join(_LOOKS.split())})(?![\w])"
 WATER = (
     rf"(?i:(?<![a-z])(?:(?P<count>{'|'.join(_HYDRATES)}|\d+(?:\.\d)?|[xn])[- ]?)?hydra?ted?\b"
-    r"|\banhyd\w*\.?|\bwater-free)"
+    r"|\banhyd(?!rid)\w*\.?|\bwater-free)"
     r"|(?:(?<=[a-zA-Z]{3}[a-zE])[ ·.*•]+|(?<=,) |^(?=\d)| [x×] (?=\d))(?P<moles>\d+(?:\.\d)?|[xn]|) ?H2O\b"
 )
-# Beside the name of a metal, it names a pigment: white arsenic, cadmium yellow.
-COLOUR = r"(?i:white|red|yellow|green|brown)"
+# Beside the name of a metal, these name a compound: white arsenic, or `Iron, dichloro-`.
+OF_A_COMPOUND = r"(?i:\b(?:white|red|yellow|green|brown)\b|chlor|fluor|brom|oxo|oxide\b|hydroxy|nitrat|sulfat|carbonat)"
 BASIC = r"(?i:\b(?:mono|di|tri)?basic\b)"
 LOT = r'(?i:\b(?:lot|batch)\b(?: ?(?:no\b\.?|number))?)[ :#]*(?:"([^"]*)"|([\w./#-]+))'
 QUANTITY = rf"(?<![\w./])(?:(\d+) ?[x×] ?)?(\d*\.?\d+) ?((?i:{'|'.join(_GRAMS)}))s?\b(?!/)"
@@ -37,12 +37,15 @@ SOLUTION = r"(?i:\bsol(?:ution|n)\b|\baq\b|\baqueous|\bin (?:water|H2O|\w+ol\b|d
 _OF_SOMETHING_ELSE = r"(?! ?(?i:rutile|anatase|water|moisture|loss|excess))"
 PURITY = rf"(?>{SHARE}){_OF_SOMETHING_ELSE}|{NINES}|^[>≥]?9\d(?:\.\d+)?\+?$"
 _SIZE = r"[<~-]? ?\d[\d.-]* ?(?:[nµμum]m|mesh|microns?)\b"
+_MOLAR = r"(?<![\w.])\d*\.?\d+ ?M\b|(?<![\w.])(?:\d*\.\d+|1) ?N\b"
 NOT_ONE_COMPOUND = (
-    r"(?i:doped|stabili[sz]ed|coated|mixture|\balloy|dispersion|suspension|slurry|paste|colloid|standard|\bsalt\b"
-    r"|complex|\bon (?:\w+ )?(?:carbon|charcoal|alumina|silica)|% in (?:\w+ )?oil|\b(?:mol|at|vol)\.? ?%|w/v"
-    r"|\b(?:m?g|mol)/m?l|enriched|atom ?%)|(?<![\w.])\d*\.?\d+ ?M\b|(?<![\w.])(?:\d*\.\d+|1) ?N\b"
+    r"(?i:doped|stabili[sz]ed|coated|mixt|\balloy|dispersion|suspension|slurry|paste|colloid|standard|\bsalt\b"
+    r"|complex|^acid$|\bon (?:\w+ )?(?:carbon|charcoal|alumina|silica)|% in (?:\w+ )?oil|\b(?:mol|at|vol)\.? ?%|w/v"
+    r"|\b(?:m?g|mol)/m?l|enriched|atom ?%)|" + _MOLAR
 )
-STARTS_REMARKS = rf"{DESCRIPTION}|{NINES}|(?=[^A-Z]){SHARE}|{QUANTITY}|{SOLUTION}|{_SIZE}|[>≥]?9\d(?:\.\d+)?\+?$"
+STARTS_REMARKS = (
+    rf"{DESCRIPTION}|{NINES}|(?=[^A-Z]){SHARE}|{QUANTITY}|{SOLUTION}|{_SIZE}|{_MOLAR}|[>≥]?9\d(?:\.\d+)?\+?$"
+)
 
 
 def is_remark(text: str) -> bool:
