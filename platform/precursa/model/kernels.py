@@ -11,6 +11,11 @@ _HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
 _BLOCK_ROWS = 256
 
 
+def keep_freed_memory() -> None:
+    """glibc hands back what each step frees, to be faulted in again by the next, until it has freed a larger block."""
+    torch.empty(31 << 20, dtype=torch.uint8)  # never touched; 32 MiB is the most that it heeds
+
+
 def ruled_out(logits: Tensor, allowed: Tensor) -> Tensor:
     """Lowers `logits` in place to about `NEVER` where not `allowed`. On a CPU, `masked_fill_` is far slower."""
     return logits.add_((~allowed).view(torch.uint8), alpha=NEVER)

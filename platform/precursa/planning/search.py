@@ -15,6 +15,7 @@ from precursa.features.compositions import NO_ELEMENT
 from precursa.model.arrays import Tensors, batch_of, sizes_of, tensors
 from precursa.model.bundle import INPUTS, NETWORKS, Bundle
 from precursa.model.inputs import Inputs, Structures
+from precursa.model.kernels import keep_freed_memory
 from precursa.model.network import Network, Sets
 from precursa.model.search import search
 from precursa.planning.limits import NO_LIMITS, Limits
@@ -39,6 +40,7 @@ class SetSearch:
     def of(cls, bundle: Bundle, device: torch.device) -> "SetSearch":
         if device.type == "cuda" and not torch.cuda.is_available():
             raise InputError("device is cuda, but PyTorch finds no GPU")
+        keep_freed_memory()
         config = bundle.config
         inputs = INPUTS[config.design](config, bundle.vocabulary, bundle.scales, bundle.library)
         tables = tensors(inputs.tables(), device)
