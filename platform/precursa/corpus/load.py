@@ -17,6 +17,7 @@ from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
 from precursa.corpus.recipe_files import STARTER, recipe_records
 from precursa.corpus.sources.benchmarks import BENCHMARKS, benchmark_records
 from precursa.corpus.sources.mined import KONONOVA, LEE, kononova_records, lee_records
+from precursa.corpus.sources.outside import CURATED, curated_file, curated_records
 from precursa.corpus.splits import Split, split_corpus, unsplit
 from precursa.corpus.store import is_prepared, read_recipes, write_recipes
 from precursa.corpus.years import PATTERN, STATED, Dated, known_years
@@ -45,7 +46,7 @@ def default_sources() -> list[str]:
 
 
 def load_corpus(sources: Sequence[str] = ()) -> Corpus:
-    """A source is one of PUBLIC_SOURCES, "starter" or a path. Only a public file that is missing is downloaded."""
+    """A source is one of PUBLIC_SOURCES or CURATED, "starter" or a path. Only a missing public file is downloaded."""
     recipes: list[Recipe] = []
     checksums, tallies = {}, []
     # Users' files first, so that a misspelt name is refused before a large source is read.
@@ -114,16 +115,19 @@ def _named(source: str) -> _Curated:
 
 
 def _from_file(source: str) -> _Curated:
+    if source in CURATED:
+        kept, tally = curate(curated_records(source), source)
+        return _Curated(kept, replace(tally, problems=[]), checksum(curated_file(source)))
     path = STARTER if source == "starter" else expanded(source)
     with failing_as(f"cannot open {source}"):
         digest = checksum(path) if path.is_file() else None
     if digest is None:
-        raise InputError(f"{source} is neither a file nor one of {', '.join(PUBLIC_SOURCES)} and starter")
+        raise InputError(f"{source} is neither a file nor one of {', '.join([*PUBLIC_SOURCES, *CURATED])} and starter")
     # Another release of a text-mined corpus is known by its ending, as no table ends so.
     if mined := {(".json", ".xz"): "kononova", (".json", ".gz"): "lee"}.get((Path(path.stem).suffix, path.suffix)):
         return _cached(mined, digest, lambda: _MINED[mined][1](path))
     # A table that happens to be named `lee` is still the group's own.
-    name = source if source == "starter" or path.name in PUBLIC_SOURCES else path.name
+    name = source if source == "starter" or path.name in (*PUBLIC_SOURCES, *CURATED) else path.name
     if is_prepared(path):
         records: Iterator[Record] = (Record(row, [each]) for row, each in enumerate(read_recipes(path), start=1))
     else:

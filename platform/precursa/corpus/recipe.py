@@ -9,6 +9,7 @@ from precursa.chemistry.reagents.identity import Reagent
 
 ATMOSPHERES = ("air", "oxygen", "inert", "reducing", "sealed")
 PUBLIC_SOURCES = ("kononova", "lee", "ceder", "retro")
+TEXTBOOK = "textbook"  # the source of rows that a language model wrote: they train, and are never cited
 BENCHMARK = " benchmark"  # ends the source of a benchmark's rows, which stay as they were published
 OUTCOMES = PURE, IMPURE, FAILED, UNCLEAR = ("pure", "impure", "failed", "unclear")
 WORKED = (PURE, None)  # a recipe with no outcome is on record because it worked
@@ -47,7 +48,7 @@ class Recipe:
 
     @property
     def own(self) -> bool:
-        """Whether a user wrote it down, rather than a text miner."""
+        """Whether it was written down, rather than a text miner."""
         return is_own(self.source)
 
     @property

@@ -134,7 +134,12 @@ def _by_paper(corpus: Corpus) -> Split | None:
 
 
 def _by_system(corpus: Corpus) -> Split:
-    # Systems that one paper spans go together, so that no paper is in two parts here either.
+    root = linked_systems(corpus.recipes)
+    return _by_group(corpus, lambda recipe: root(recipe.system), "by chemical system")
+
+
+def linked_systems(recipes: Sequence[Recipe]) -> Callable[[str], str]:
+    """One name for all the systems that a paper spans, so that no paper is in two parts of a split by system."""
     leader: dict[str, str] = {}
 
     def root(name: str) -> str:
@@ -142,17 +147,17 @@ def _by_system(corpus: Corpus) -> Split:
             leader[name] = name = leader.get(above, above)
         return name
 
-    for recipe in corpus.recipes:
+    for recipe in recipes:
         if recipe.doi:
             first, second = sorted((root(recipe.doi), root(recipe.system)))
             leader[second] = first
-    return _by_group(corpus, lambda recipe: root(recipe.system), "by chemical system")
+    return root
 
 
 def _by_group(corpus: Corpus, group: Callable[[Recipe], str], rule: str) -> Split:
     rows = _HELD_OUT_SHARE * len(corpus.recipes)
-    rest, test = _hold_out(corpus.recipes, group, rows)
-    train, validation = _hold_out(rest, group, rows)
+    rest, test = hold_out(corpus.recipes, group, rows)
+    train, validation = hold_out(rest, group, rows)
     if not validation:
         raise TooFewRecipes(
             f"{len(corpus.recipes)} recipes are too few, or too alike, to hold some out {rule}: "
@@ -161,7 +166,7 @@ def _by_group(corpus: Corpus, group: Callable[[Recipe], str], rule: str) -> Spli
     return Split(train, validation, test, checksums=corpus.checksums, rule=rule)
 
 
-def _hold_out(
+def hold_out(
     recipes: Sequence[Recipe], group: Callable[[Recipe], str], rows: float
 ) -> tuple[list[Recipe], list[Recipe]]:
     """Hold whole groups, about `rows` rows. A hash orders them, so the order of a file's rows does not matter."""
