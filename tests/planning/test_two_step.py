@@ -23,6 +23,8 @@ def step_through(result, intermediate):
         ("Pb3MgNb2O9", ("MgNb2O6", "PbO")),
         ("Pb(Mg0.3Nb0.6Ti0.1)O3", ("MgNb2O6", "PbO", "TiO2")),
         ("LiZnPO4", ("LiPO3", "ZnO")),
+        ("LaFeAsO", ("Fe", "Fe2O3", "LaAs")),
+        ("YBa2Cu3O7", ("BaCuO2", "Y2Cu2O5")),
         ("Ba3ZnTa2O9", ("BaCO3", "ZnTa2O6")),
     ],
 )
@@ -52,6 +54,12 @@ def test_limits_hold_for_all_that_is_bought(predictor):
         assert set(step.precursors) - step.made_from.keys() <= set(stock)
     for limit in ({"exclude": ["LiPO3"]}, {"failed": [["LiPO3", "ZnO"]]}):
         assert all("LiPO3" not in step.precursors for step in predictor.predict("LiZnPO4", **limit).two_step)
+
+
+def test_a_route_has_its_driving_force_as_fired(predictor):
+    [route] = predictor.predict("MgAl2O4", 1, stock=["MgO", "Al2O3"]).routes
+    assert route.energetics.driving_force_ev == pytest.approx(-0.055, abs=0.04)  # measured: 37 kJ/mol at 1700 K
+    assert predictor.predict("Y2O3:Eu").routes[0].energetics.driving_force_ev is None
 
 
 def test_an_implausible_formula_gets_no_masses(predictor):

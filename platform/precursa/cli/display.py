@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from precursa.planning.worksheet import Worksheet
 
 _UNFAMILIAR = "This target is far from all the training recipes. The ranking is less often right for such targets."
+_LEVEL_EV = 0.05  # the noise of the computed energies
 _OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution")
 _RANGES = "Temperatures and times are medians, with the range that holds 80% of published values."
 
@@ -114,7 +115,9 @@ def _two_steps(last: "TwoStep", shared_cautions: Sequence[str]) -> Iterator[tupl
     said = list(shared_cautions)
     for label, step in [*(("First", route) for route in last.made_from.values()), ("Then", last)]:
         yield label, str(step.sheet.reaction if step.sheet else step.reaction or " + ".join(step.precursors))
-        yield from (line for line in _details(step, said, False) if line[0] in _OF_EACH_STEP)
+        is_powder = step is not last and step.temperature and step.temperature.calcination_c
+        shown = _OF_EACH_STEP if is_powder else (*_OF_EACH_STEP, "Sinter")
+        yield from (line for line in _details(step, said, False) if line[0] in shown)
         said += step.cautions
 
 
@@ -141,6 +144,9 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
         yield "Atmosphere", f"{firing.atmosphere}{gas}: {firing.atmosphere_reason}"
         if firing.note:
             yield "Note", firing.note
+    if route.energetics and (force_ev := route.energetics.driving_force_ev) is not None:
+        slope = "about level" if abs(force_ev) < _LEVEL_EV else "downhill" if force_ev < 0 else "uphill"
+        yield "Energy", f"{force_ev:+.2f} eV/atom as fired: {slope}"
     if route.energetics and route.energetics.impurities and with_impurities:
         yield "Look for", ", ".join(route.energetics.impurities)
     for note in (*route.notes, *(reaction.notes if reaction else ()), *(sheet.notes if sheet else ())):

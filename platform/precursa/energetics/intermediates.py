@@ -12,15 +12,12 @@ import numpy as np
 from precursa.chemistry.elements import ALKALI, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.energetics.hosts import hosts
-from precursa.energetics.hull import energy_ev, hull, oxygen_ev
 from precursa.energetics.plausibility import is_whole
 from precursa.energetics.stability import placed
-from precursa.energetics.surroundings import FIRING_K, Surroundings, surroundings
+from precursa.energetics.surroundings import Surroundings, surroundings
 from precursa.energetics.table import Phase, table
 
 _MOST_ABOVE_HULL_EV = 0.06  # of an intermediate, which has to be made by firing
-_MOST_ABOVE_HULL_IN_AIR_EV = 0.075  # with the noise of the Gibbs energies
-_AIR_BAR = 0.21
 _UNREPORTED_EV = 0.05
 _CHARGE_SLACK = 0.02  # per atom
 # Their oxides are weighed as carbonates or ammonium salts, which have spent the energy that the oxides hold.
@@ -74,18 +71,9 @@ def _pairs(formula: Formula, in_air: bool) -> tuple[Pair, ...]:
         spent = ["O" in formula.amounts and len(elements) == 1 and elements <= WEIGHED_AS_SALTS for elements in held]
         kept_ev = float(np.where(spent, 0, heights_ev[[first, second]]) @ shares)
         made = tuple(phase for phase, elements in zip(phases, held, strict=True) if len(elements - VOLATILE) > 1)
-        if around.in_air and not all(map(_survives_air, made)):
-            continue
         ranked.append((_UNREPORTED_EV * sum(not phase.known for phase in made) - kept_ev, Pair(phases, made)))
     ranked.sort(key=lambda each: (len(each[1].intermediates), each[0]))
     return tuple(pair for _, pair in ranked if pair.intermediates)[:_MOST_PAIRS]
-
-
-@lru_cache(maxsize=4096)
-def _survives_air(phase: Phase) -> bool:
-    own_ev = (energy_ev(phase.amounts, FIRING_K) or 0) - phase.amounts.get("O", 0) * oxygen_ev(FIRING_K, _AIR_BAR)
-    lowest_ev = hull(phase.amounts, FIRING_K, _AIR_BAR).at(phase.amounts).energy_ev
-    return own_ev - lowest_ev < _MOST_ABOVE_HULL_IN_AIR_EV * sum(phase.amounts.values())
 
 
 def _usable(around: Surroundings) -> np.ndarray:

@@ -9,6 +9,7 @@ from precursa.chemistry.reactions.weighing import weigh
 from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.energetics.impurities import likely_impurities
+from precursa.energetics.reaction import driving_force_ev
 from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
 from precursa.planning.firing import plan_firing
@@ -37,7 +38,7 @@ def fill_details(
             _fill_sheet(balance, route, options.grams, options, stock)
         if why := unchecked(target):
             route.notes += (why,)
-        route.energetics = Energetics(likely_impurities(target, in_air=is_open_to_air(route)))
+        route.energetics = _energetics(target, route, balance)
         route.cautions = cautions(target, route.reagents, route.reaction)
         if options.additives:
             route.cautions = with_bystanders(
@@ -49,6 +50,14 @@ def fill_details(
 
 def is_open_to_air(route: Route) -> bool:
     return route.temperature is not None and route.temperature.atmosphere in ("air", "oxygen")
+
+
+def _energetics(target: Formula, route: Route, balance: Balance | None) -> Energetics:
+    force_ev, firing = None, route.temperature
+    if balance and route.reaction and firing and firing.hottest_c:
+        force_ev = driving_force_ev(target, balance.moles, route.reaction.released, firing.hottest_c, firing.atmosphere)
+    impurities = likely_impurities(target, in_air=is_open_to_air(route))
+    return Energetics(force_ev and round(force_ev, 4), impurities)
 
 
 def _fill_reaction(target: Formula, route: Route, options: WeighOptions) -> Balance | None:

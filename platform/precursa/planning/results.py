@@ -20,6 +20,7 @@ PROBABILITY_MEANING = "A probability says how likely the literature is to use a 
 class Energetics:
     """What computed energies say about a route. None of it is a chance that the synthesis works."""
 
+    driving_force_ev: float | None  # per atom of target as fired, negative if downhill; None if it was not computed
     impurities: tuple[str, ...]  # phases to look for, likeliest first
 
 

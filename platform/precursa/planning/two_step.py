@@ -91,7 +91,8 @@ def _the_rest(
     for route in routes:
         sources = frozenset(one for one in route.reagents if one.elements & elements <= wanted)
         with_plain = plain | {one for one in sources if not plain or partnered.isdisjoint(one.elements)}
-        yield from (with_plain, sources) if in_air else (sources, with_plain)
+        # Out of air, the plain oxide may have to join the others, to make the oxygen exact.
+        yield from (with_plain, sources) if in_air else (sources, with_plain, sources | plain)
 
 
 def _can_make(step: TwoStep, made: _Made, first_steps: dict[Reagent, Route], limits: Limits) -> bool:
