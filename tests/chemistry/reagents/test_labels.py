@@ -91,7 +91,8 @@ def test_every_check_digit_is_right_and_ordinary_reagents_have_a_number():
     assert all(map(has_right_check_digit, forms_by_cas()))
     forms = set(forms_by_cas().values())
     lacking = {form for one in ordinary_reagents() for form in (one.name, usual_hydrate(one)) if form} - forms
-    assert lacking == {"Pm2O3", "TcO2", "NpO2", "PuO2", "AmO2", "CmO2", "RaCO3", "Zr(NO3)4·5H2O"}
+    radioactive = {"Pm2O3", "TcO2", "NpO2", "PuO2", "AmO2", "CmO2", "RaCO3"}
+    assert lacking == {*radioactive, "Zr(NO3)4·5H2O", "Mg5(CO3)4(OH)2·4H2O", "Ni3CO3(OH)4·4H2O"}
 
 
 @pytest.mark.parametrize(

@@ -67,9 +67,10 @@ ferrousammoniumsulfate ammoniumferroussulfate; NH4NbO(C2O4)2 ammoniumniobiumoxal
 ferrosoferricoxide; Co3O4 cobaltosicoxide; ZrOCl2 zirconiumoxychloride zirconiumdichlorideoxide; HfOCl2
 hafniumoxychloride; BiOCl bismuthoxychloride; ZrO(NO3)2 zirconiumoxynitrate zirconiumdinitrateoxide; TiOSO4
 titaniumoxysulfate; VOSO4 vanadiumoxidesulfate; Mg5(CO3)4(OH)2 magnesiumcarbonatehydroxide; Cu2CO3(OH)2
-coppercarbonatehydroxide cupriccarbonatehydroxide malachite; Ni3CO3(OH)4 nickelcarbonatehydroxide; Zn5(CO3)2(OH)6
-zinccarbonatehydroxide; Pb3(CO3)2(OH)2 leadcarbonatehydroxide whitelead; (BiO)2CO3 bismuthcarbonatehydroxide
-bismuthsubcarbonate bismuthcarbonateoxide; Bi5O(OH)9(NO3)4 bismuthsubnitrate; FeOOH ironoxyhydroxide ironoxidehydroxide
+coppercarbonatehydroxide cupriccarbonatehydroxide malachite; Ni3CO3(OH)4,Ni5(CO3)2(OH)6 nickelcarbonatehydroxide;
+Zn5(CO3)2(OH)6 zinccarbonatehydroxide; Pb3(CO3)2(OH)2 leadcarbonatehydroxide whitelead; (BiO)2CO3
+bismuthcarbonatehydroxide bismuthsubcarbonate bismuthcarbonateoxide; Bi5O(OH)9(NO3)4 bismuthsubnitrate; FeOOH
+ironoxyhydroxide ironoxidehydroxide
 """
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8}
 _COUNTS = "mono di tri tetra penta hexa hepta octa nona deca undeca dodeca"
