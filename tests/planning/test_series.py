@@ -72,3 +72,10 @@ def test_only_a_blank_worksheet_is_replaced(predictor, tmp_path):
     with pytest.raises(InputError, match="exists"):
         sheet.save(path)
     assert openpyxl.load_workbook(path).active["D7"].value == 0.8463
+
+
+def test_a_host_that_only_doped_members_can_start_from_is_no_route_of_the_series(predictor):
+    results = predictor.predict_series("Ba1-xKxFe2As2 (x = 0, 0.4, 1)")
+    assert all(NOT_ALIGNED not in result.notes for result in results)
+    for parent, doped in zip(results[0].routes, results[1].routes, strict=True):
+        assert set(parent.precursors) <= set(doped.precursors)

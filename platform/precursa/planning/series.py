@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import combinations, groupby
 from math import log
 
 from precursa.chemistry.parser import parse_target
@@ -46,8 +46,8 @@ def series_routes(results: Sequence[Result], top: int) -> SeriesRoutes:
     scores: dict[frozenset[Reagent], float] = {}
     for seed in dict.fromkeys(reagents for sets in fullest for reagents in sets):
         together = _grown(seed, ranked)
-        used = [next((one for one in sets if _is_part(one, together)), frozenset[Reagent]()) for sets in ranked]
-        if all(used):
+        used = [next((one for one in sets if one <= together), frozenset[Reagent]()) for sets in ranked]
+        if all(used) and not any(_switches(*pair) for pair in combinations(set(used), 2)):
             score = sum(log(max(sets[reagents], 1e-300)) for sets, reagents in zip(ranked, used, strict=True))
             scores.setdefault(frozenset[Reagent]().union(*used), score)
     return tuple(sorted(scores, key=lambda together: -scores[together])[:top])
@@ -56,7 +56,7 @@ def series_routes(results: Sequence[Result], top: int) -> SeriesRoutes:
 def kept_to(routes: Sequence[Route], series: SeriesRoutes) -> Iterator[Route]:
     """A member's part of each route. Two that differ only in a dopant's reagent are the same for one with no dopant."""
     for together in series:
-        if route := next((route for route in routes if _is_part(frozenset(route.reagents), together)), None):
+        if route := next((route for route in routes if together.issuperset(route.reagents)), None):
             yield replace(route)
 
 
@@ -71,11 +71,11 @@ def _grown(together: frozenset[Reagent], ranked: list[dict[frozenset[Reagent], f
     return together
 
 
-def _is_part(reagents: frozenset[Reagent], together: frozenset[Reagent]) -> bool:
-    """A member may leave a reagent out, but not in favour of another source of the same elements."""
-    if not reagents <= together:
-        return False
-    return {_elements([one]) for one in reagents}.isdisjoint(_elements([one]) for one in together - reagents)
+def _switches(first: frozenset[Reagent], second: frozenset[Reagent]) -> bool:
+    """Whether two members take an element from different reagents, though either would suit both."""
+    shared = _elements(first) & _elements(second)
+    own = [_elements(one for one in side if _elements([one]) <= shared) for side in (first - second, second - first)]
+    return not own[0].isdisjoint(own[1])
 
 
 def _elements(reagents: Iterable[Reagent]) -> frozenset[str]:
