@@ -4,20 +4,23 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pymatgen.analysis.compatibility.computed_entries import GibbsComputedStructureEntry
 from pymatgen.analysis.phase_diagram import GrandPotentialPhaseDiagram, PDEntry, PhaseDiagram
 from pymatgen.core import Composition, Element, Lattice, Structure
 
 from precursa.chemistry.elements import SYMBOLS
-from precursa.chemistry.formula import atoms_of
+from precursa.chemistry.formula import Formula, atoms_of
 from precursa.chemistry.parser import parse_formula
+from precursa.chemistry.reagents.identity import reagent
 from precursa.energetics.hull import energy_ev, hull, oxygen_ev, system
 from precursa.energetics.melting import measured_points
+from precursa.energetics.reaction import driving_force_ev
 from precursa.energetics.table import SHIPPED, table
 
 CATIONS = "Li Na K Mg Ca Ba La Y Yb Ti Zr Nb Mo Mn Fe Ni Cu Zn Al Sn Pb Bi P Si C H".split()
+OXIDES = "BaO CaO MgO Li2O La2O3 TiO2 ZrO2 Nb2O5 Fe2O3 Al2O3 SiO2 ZnO WO3".split()
 AMOUNT = st.integers(1, 4) | st.floats(0.001, 4)  # whole numbers land on phases and tie lines
 
 
@@ -52,6 +55,22 @@ def test_a_hull_open_to_oxygen_is_pymatgens(amounts, bar):
     diagram = GrandPotentialPhaseDiagram(entries(amounts, 1100), {Element("O"): oxygen_ev(1100, bar)})
     cations = Composition({element: amount for element, amount in amounts.items() if element != "O"})
     assert hull(amounts, 1100, bar).at(amounts).energy_ev == pytest.approx(diagram.get_hull_energy(cations), abs=1e-6)
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(OXIDES), min_size=2, max_size=3, unique=True), st.randoms(use_true_random=False))
+def test_a_reaction_energy_is_pymatgens(names, generator):
+    moles = {
+        reagent(name): generator.randint(1, 9) + math.sqrt(prime) for name, prime in zip(names, (2, 3, 5), strict=False)
+    }
+    mixture = sum((Composition(one.amounts) * amount for one, amount in moles.items()), Composition())
+    target = Formula.of(mixture.get_el_amt_dict())
+    assume(table().find(target.amounts) is None)
+    listed = entries(target.amounts, 1300)
+    by_formula = {entry.composition.reduced_formula: entry.energy_per_atom for entry in listed}
+    start_ev = sum(by_formula[one.name] * sum(one.amounts.values()) * amount for one, amount in moles.items())
+    expected_ev = (PhaseDiagram(listed).get_hull_energy(mixture) - start_ev) / mixture.num_atoms
+    assert driving_force_ev(target, moles, {}, 1026.85, "air") == pytest.approx(expected_ev, abs=1e-6)
 
 
 @pytest.mark.parametrize("elements", ["Ba Ti O", "Li Fe P O", "La Fe As O", "Cu Zn Sn S"])
