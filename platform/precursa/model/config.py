@@ -34,6 +34,8 @@ class Config:
     neighbour_dropout: float = 0.3  # how often a row is trained without neighbours, so that a model can do without
     paper_weighting: float = 0.75  # a row is drawn in proportion to (its papers / its paper's rows) ** this
     reduced_oxides: float = 0.0  # the weight of rule-made routes to a reduced oxide, beside its reported one
+    ammonium_phosphate: float = 0.0  # the share of a P2O5 route's weight that goes to the same from NH4H2PO4
+    curated_weight: float = 1.0  # of a recipe that was written down, beside one that was text-mined
     focal_gamma: float = 0.0  # 0 is cross-entropy
     seed: int = 0
 
@@ -46,7 +48,7 @@ class Config:
                 continue
             if not value >= 0 or (value == 0 and name not in _MAY_BE_ZERO):
                 raise InputError(f"{name} must be {'0 or more' if name in _MAY_BE_ZERO else 'above 0'}, not {value}")
-            if name in _SHARES and value >= 1:
+            if name in _BELOW_ONE and value >= 1:
                 raise InputError(f"{name} must be below 1, not {value}")
         if self.width % self.heads:
             raise InputError(f"width {self.width} is not a multiple of heads {self.heads}")
@@ -71,7 +73,8 @@ class Config:
 
 
 _SHARES = {"dropout", "identity_dropout", "neighbour_dropout"}
-_MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "reduced_oxides", "focal_gamma", "seed", *_SHARES}
+_BELOW_ONE = {*_SHARES, "ammonium_phosphate"}
+_MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "reduced_oxides", "focal_gamma", "seed", *_BELOW_ONE}
 
 DECODING_FIELDS = frozenset({"beam_width", "length_penalty"})
 # What fine-tuning may change. The rest is fixed by the base's weights.
@@ -102,7 +105,7 @@ _PAPER = Config(
 )
 PRESETS = {
     "default": Config(),
-    "bundled": Config(screen_vocabulary=True, reduced_oxides=0.4),
+    "bundled": Config(screen_vocabulary=True, reduced_oxides=0.4, ammonium_phosphate=0.8, curated_weight=2.0),
     "paper": _PAPER,
     "paper-narrow": replace(
         _PAPER, width=128, heads=4, feedforward=256, encoder_layers=2, decoder_layers=2, learning_rate=2e-3

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from precursa.chemistry.reagents.catalogue import is_real, ordinary_reagents
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.cases import cases_of, families
-from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
+from precursa.corpus.recipe import PUBLIC_SOURCES, TEXTBOOK, Recipe
+from precursa.corpus.sources.outside import OUTSIDE
 from precursa.corpus.vocabulary import build_vocabulary
 from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
@@ -25,6 +26,7 @@ from precursa.planning.ranker import Ranker
 from precursa.training import loop
 from precursa.training.conditions import fit_conditions
 from precursa.training.loop import TrainingArrays
+from precursa.training.phosphates import phosphate_examples
 from precursa.training.reduced_oxides import reduced_oxide_examples
 
 VectorsById = Mapping[str, NDArray[np.floating]]
@@ -97,14 +99,23 @@ def prepare(
     inputs = design(config, vocabulary, scales, library)
     own = inputs.rows(targets, vectors, featurize=lambda _: features, families=families(rows))
     own |= {"labels": labels, "weight": weight}
-    if config.reduced_oxides and (examples := list(reduced_oxide_examples(rows, vocabulary))):
-        origins, added = zip(*examples, strict=True)
-        own = {name: values[[*range(len(rows)), *origins]] for name, values in own.items()}
-        own["labels"] = labels_of([*rows, *added], vocabulary)
-        own["weight"][len(rows) :] *= config.reduced_oxides
+    own = _with_examples(own, rows, vocabulary, config)
     others = inputs.rows([r.target.anhydrous() for r in held], [structures.get(r.mp_id or "") for r in held])
     arrays = TrainingArrays(inputs.tables(), own, others | {"labels": labels_of(held, vocabulary)})
     return Prepared(arrays, inputs, train, validation, structures)
+
+
+def _with_examples(own: Arrays, rows: Sequence[Recipe], vocabulary: Mapping[Reagent, int], config: Config) -> Arrays:
+    """Adds the routes that are made by rule, each with the inputs of the row that it came from."""
+    reduced = list(reduced_oxide_examples(rows, vocabulary)) if config.reduced_oxides else []
+    phosphates = list(phosphate_examples(rows, vocabulary)) if config.ammonium_phosphate else []
+    if not reduced and not phosphates:
+        return own
+    origins, added = zip(*reduced, *phosphates, strict=True)
+    own = {name: values[[*range(len(rows)), *origins]] for name, values in own.items()}
+    own["weight"][len(rows) :] *= [config.reduced_oxides] * len(reduced) + [config.ammonium_phosphate] * len(phosphates)
+    own["weight"][[row for row, _ in phosphates]] *= 1 - config.ammonium_phosphate
+    return own | {"labels": labels_of([*rows, *added], vocabulary)}
 
 
 def finish(
@@ -124,7 +135,7 @@ def finish(
         weights=weights,
         scales=inputs.scales,
         calibration=calibration or Calibration(),
-        familiarity=Familiarity.of(prepared.train),
+        familiarity=Familiarity.of([recipe for recipe in prepared.train if recipe.source != TEXTBOOK]),
         conditions=fit_conditions(prepared.train, inputs.config.seed) if conditions else None,
         library=inputs.library,
         recipes=prepared.train,
@@ -144,8 +155,8 @@ def finish(
 
 def vocabulary_of(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:
     """A user's reagents are always kept. So are a benchmark's, unless `screen_vocabulary` says otherwise."""
-    own = {reagent for recipe in recipes if recipe.own for reagent in recipe.precursors}
-    screened = config.screen_vocabulary or any(recipe.source in PUBLIC_SOURCES for recipe in recipes)
+    own = {reagent for one in recipes if one.own and one.source not in OUTSIDE for reagent in one.precursors}
+    screened = config.screen_vocabulary or any(recipe.source in (*PUBLIC_SOURCES, *OUTSIDE) for recipe in recipes)
     counted = [each for each in build_vocabulary(recipes).items() if each[0] in own or not screened or is_real(*each)]
     vocabulary = dict(counted[: config.vocabulary_size]) | {each: papers for each, papers in counted if each in own}
     if config.screen_vocabulary:
@@ -168,4 +179,5 @@ def weights_of(recipes: Sequence[Recipe], config: Config) -> Vectors:
     groups = [recipe.doi or recipe.target.key for recipe in recipes]
     sizes = Counter(groups)
     choices = [max(1, len(recipe.dois)) / sizes[group] for recipe, group in zip(recipes, groups, strict=True)]
-    return np.array([count**config.paper_weighting for count in choices], np.float32)
+    trust = [config.curated_weight if recipe.own else 1 for recipe in recipes]
+    return (np.array(choices) ** config.paper_weighting * trust).astype(np.float32)
