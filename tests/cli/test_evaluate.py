@@ -1,3 +1,4 @@
+import fnmatch
 from pathlib import Path
 
 import pandas as pd
@@ -23,8 +24,13 @@ def folder(tmp_path, monkeypatch):
 def logged(name):
     with connected() as client:
         experiment = client.get_experiment_by_name(EXPERIMENT).experiment_id
-        [run] = client.search_runs([experiment], f"run_name = '{name}'", max_results=1)
+        [run] = client.search_runs([experiment], f"run_name LIKE '{name}'", max_results=1)
         return run, {artifact.path for artifact in client.list_artifacts(run.info.run_id)}
+
+
+def metric(data, pattern):
+    [name] = fnmatch.filter(data.metrics, pattern)
+    return data.metrics[name]
 
 
 @pytest.mark.parametrize(
@@ -61,8 +67,8 @@ def test_a_bundle_on_a_file(tiny_bundle):
     assert "1 unusable or repeated" in output
     rows = pd.read_parquet("report/predictions.parquet").query("system == 'model'")
     assert dict(zip(rows["target"], rows["seen"], strict=True)) == {"BaTiO3": "yes", "Ba3Ti2O7": "no"}
-    run, artifacts = logged("evaluate")
-    assert run.data.metrics["model/top5"] == rows["top5"].mean() == 1
+    run, artifacts = logged("evaluate % on ours.csv")
+    assert metric(run.data, "ours-csv-test-*/model/top5") == rows["top5"].mean() == 1
     assert {"report.html", "predictions.parquet", "figures.json"} <= artifacts
 
 
@@ -71,7 +77,9 @@ def test_training_a_preset_twice_beside_the_baseline():
     output = evaluate("--recipes", "starter", "--preset", "tiny", "--set", "epochs=1", "--seeds", "2")
     assert "Held out: none of the" in output
     assert "tiny - commonest" in output
-    parent, _ = logged("evaluate")
+    parent, _ = logged("evaluate tiny on starter")
     seeds = [logged(f"tiny on starter, seed {seed}")[0].data for seed in (0, 1)]
     assert {seed.tags["mlflow.parentRunId"] for seed in seeds} == {parent.info.run_id}
-    assert parent.data.metrics["tiny/top1"] == pytest.approx(sum(seed.metrics["top1"] for seed in seeds) / 2)
+    assert metric(parent.data, "starter-test-*/tiny/top1") == pytest.approx(
+        sum(metric(seed, "*/top1") for seed in seeds) / 2
+    )

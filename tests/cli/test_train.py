@@ -1,13 +1,22 @@
+import re
+from contextlib import nullcontext
+from dataclasses import replace
+from unittest.mock import Mock
+
 import pytest
 from typer.testing import CliRunner
 
+from precursa import Predictor
+from precursa.chemistry.reagents.identity import reagent
 from precursa.cli.main import app
 from precursa.cli.train import chosen_config
-from precursa.corpus.store import read_recipes
+from precursa.corpus.store import write_recipes
 from precursa.errors import InputError
-from precursa.model.bundle import Bundle
+from precursa.model.bundle import BUNDLED, Bundle
+from precursa.pipelines import registry
 from precursa.pipelines import train as pipeline
-from precursa.training import loop
+from precursa.pipelines.tracking import connected
+from precursa.training import finetune, loop
 
 
 def run(*arguments):
@@ -37,6 +46,9 @@ def test_set_wins_over_the_file_and_the_file_over_the_preset(folder):
     ("options", "cause"),
     [
         (["--preset", "huge"], "the presets are default"),
+        (["--preset", "tiny", "--base", "bundled"], "one or the other"),
+        (["--base", "nowhere"], "not a model bundle"),
+        (["--set", "width=64"], "cannot change width: add `--base none`"),
         (["--set", "epochs"], "NAME=VALUE"),
         (["--set", "epoch=3"], "unknown setting 'epoch'"),
         (["--set", "epochs=many"], "epochs"),
@@ -68,20 +80,60 @@ def test_the_starter_recipes_never_stand_in_for_a_missing_corpus(monkeypatch):
 
 
 @pytest.mark.ray
-def test_a_final_fit_learns_every_row_and_keeps_the_held_out_scores(in_process, folder, starter):
-    quick = ["train", "--recipes", "starter", "--preset", "tiny", "--set", "epochs=2", "--out", "model"]
-    assert "models:/precursa/1 as champion" in run(*quick)
-    held_out = Bundle.load(folder / "model")
-    assert len(read_recipes(held_out.recipes_path)) < len(starter)
+def test_a_groups_file_fine_tunes_the_bundled_model(in_process, folder, monkeypatch):
+    monkeypatch.setattr(finetune, "_MADE_UP", 200)
+    monkeypatch.setattr(finetune, "_RECOMBINED", 200)
+    rows = [f"{a}{b}O3,{a}(NO3)2; {b}O2,950,pure" for a in "Ca Sr Ba Mg Pb".split() for b in "Ti Zr Hf Sn Mn".split()]
+    rows += ["BaTiO3,BaO2; TiO2,700,failed", "TiS2,TiO2; S,900,pure"]
+    (folder / "ours.csv").write_text("\n".join(["target,precursors,temperature_c,outcome", *rows]))
+    output = run("train", "--recipes", "ours.csv")
+    assert "base and champion (bundled)" in output
+    assert "1 of ours.csv, as the run failed: row 27 (BaTiO3)" in output
+    assert "not a feasible one for the target: row 28 (TiS2)" in output
+    assert output.endswith("models:/precursa/1 as champion\n")
+    predictor = Predictor.load("models:/precursa@champion")
+    assert len(predictor.bundle.all_recipes()) == len(rows)
+    assert reagent("BaO2") not in predictor.predict("BaTiO3").routes[0].reagents
+    assert predictor.predict("BaZrO3").routes[0].precursors == ("Ba(NO3)2", "ZrO2")
+    assert re.search(r"\n1 +champion .* bundled +ours.csv +\d.*ours-csv-validation-", run("models"))
 
-    assert "models:/precursa/2 as challenger" in run(*quick, "--final")
-    final = Bundle.load(folder / "model")
-    assert len(read_recipes(final.recipes_path)) == len(starter)
-    assert final.metrics == held_out.metrics | {"final_fit_rows": len(starter)}
-    assert final.calibration == held_out.calibration
+    assert run("promote", "previous").splitlines()[-2:] == ["champion: the bundled model", "previous: version 1"]
+    assert Predictor.load("models:/precursa@champion").predict("BaZrO3").routes[0].precursors == ("BaCO3", "ZrO2")
+    assert run("promote", "previous").splitlines()[-2:] == ["champion: version 1", "previous: the bundled model"]
 
-    assert run("promote").splitlines() == ["champion: version 2", "previous: version 1"]
-    assert run("promote", "previous").splitlines() == ["champion: version 1", "previous: version 2"]
+
+@pytest.mark.ray
+def test_a_narrow_model_learns_every_row_but_is_champion_only_by_force(in_process, folder, starter):
+    output = run("train", "--recipes", "starter", "--preset", "tiny", "--set", "epochs=2", "--out", "model")
+    assert "models:/precursa/1 as challenger. It is clearly worse than the champion (bundled)" in output
+    assert len(Bundle.load(folder / "model").all_recipes()) == len(starter)
+    assert registry.bundle_folder("models:/precursa@champion") == BUNDLED
+    with pytest.raises(InputError, match=r"version 1 is clearly worse.*--force"):
+        run("promote")
+    assert registry.aliases() == {"challenger": "1"}
+    assert "champion: version 1" in run("promote", "--force")
+    run("promote", "bundled")
+    assert "champion: version 1" in run("promote", "1")  # a roll-back is never refused
+
+
+@pytest.mark.ray
+def test_public_rows_without_a_year_are_learnt(in_process, folder, starter):
+    years = [2010, 2011, 2015, 2018, None]
+    mined = [replace(each, source="kononova", year=years[row % 5]) for row, each in enumerate(starter)]
+    write_recipes(mined, folder / "mined.parquet")
+    assert "undated recipes train" in run("train", "--recipes", "mined.parquet", "--set", "epochs=1", "--out", "model")
+    assert {each.year for each in Bundle.load(folder / "model").all_recipes()} == {2010, 2011, None}
+
+
+@pytest.mark.ray
+@pytest.mark.parametrize(("stop", "status"), [(KeyboardInterrupt(), "KILLED"), (OSError(28, "No space"), "FAILED")])
+def test_a_run_that_is_stopped_says_so_and_sets_no_alias(in_process, monkeypatch, stop, status):
+    monkeypatch.setattr(pipeline, "train_network", Mock(side_effect=stop))
+    with pytest.raises(InputError, match="No space") if status == "FAILED" else nullcontext():
+        assert run("train", "--recipes", "starter", "--preset", "tiny").endswith("Interrupted\n")
+    with connected() as client:
+        [stopped] = client.search_runs([client.get_experiment_by_name("precursa").experiment_id])
+    assert (stopped.info.status, registry.aliases()) == (status, {})
 
 
 @pytest.mark.ray
@@ -89,7 +141,7 @@ def test_with_a_validation_file_every_recipe_trains(in_process, folder, starter)
     (folder / "held.csv").write_text("target,precursors\nBa0.77Sr0.23TiO3,BaCO3; SrCO3; TiO2\n")
     output = run("train", "--recipes", "starter", "--validation", "held.csv", "--preset", "tiny", "--set", "epochs=1")
     assert f"{len(starter)} recipes train, 1 validate and 0 test" in output
-    assert "validation, 1 rows" in output
+    assert "held.csv, validation" in output
 
 
 @pytest.mark.ray

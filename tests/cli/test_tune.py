@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from typer.testing import CliRunner
 from precursa.cli.main import app
 from precursa.corpus.load import load_split
 from precursa.errors import InputError
-from precursa.evaluation.score import headline
+from precursa.evaluation.comparison import rows_name
 from precursa.pipelines import trials
 from precursa.pipelines import tune as pipeline
 from precursa.pipelines.tracking import EXPERIMENT, connected
@@ -45,7 +44,7 @@ def test_the_table_never_replaces_a_file_of_the_users():
     assert Path("k.csv").read_text() == "target,precursors\n"
 
 
-def test_a_sweep_stops_poor_trials_survives_a_failure_resumes_and_registers(cluster, monkeypatch):
+def test_a_sweep_stops_poor_trials_survives_a_failure_resumes_and_registers(cluster, monkeypatch, starter):
     # One trial at a time, so that the order of stopping is fixed.
     monkeypatch.setattr(trials.tune, "TuneConfig", partial(trials.tune.TuneConfig, max_concurrent_trials=1))
     output = tune("--out", "out")
@@ -68,10 +67,10 @@ def test_a_sweep_stops_poor_trials_survives_a_failure_resumes_and_registers(clus
     assert asked == [[2]]
 
     monkeypatch.setattr(pipeline, "run_trials", lambda *arguments: arguments[-1](2, "out of memory", None))
-    assert "Registered models:/precursa/1 as champion" in tune("--resume", "--register")
-    bundle = Predictor.load("models:/precursa@champion").bundle
+    assert "Registered models:/precursa/1 as challenger" in tune("--resume", "--register")
+    bundle = Predictor.load("models:/precursa/1").bundle
     assert (bundle.config.vocabulary_size, bundle.config.epochs) == (None, 4)
-    split = load_split(["starter"])
-    again = headline(bundle, replace(split, test=split.validation))
-    assert again["top1"] == pytest.approx(parent.data.metrics["validation_top1"])
-    assert again["top1"] > 0
+    assert len(bundle.all_recipes()) == len(starter)
+    rows = rows_name("starter validation", load_split(["starter"]).validation)
+    assert bundle.metrics["validation_top1"] == pytest.approx(parent.data.metrics[f"{rows}/top1"])
+    assert bundle.metrics["validation_top1"] > 0

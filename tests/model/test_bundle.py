@@ -75,11 +75,15 @@ def test_the_bundled_model_gives_five_feasible_sets_for_the_papers_targets(text)
     assert len({frozenset(each.reagents) for each in sets if is_feasible(target, each.reagents)}) == 5
 
 
-def test_a_bundle_of_format_1_opens_whole_and_gives_the_same_routes():
-    """Never retrain this fixture: it stands for what users have stored."""
-    folder = Path(__file__).with_name("format_1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_bundle_opens_whole_and_gives_the_same_routes(version):
+    """Never retrain these fixtures: they stand for what users have stored. The second is the first, fine-tuned."""
+    folder = Path(__file__).with_name(f"format_{version}")
     predictor = Predictor.load(folder / "bundle")
-    assert len(read_recipes(predictor.bundle.recipes_path)) == len(predictor.bundle.library.composition) == 168
+    if version == 1:
+        assert len(read_recipes(predictor.bundle.recipes_path)) == len(predictor.bundle.library.composition) == 168
+    else:
+        assert [run.outcome for run in predictor.bundle.all_recipes()] == ["pure", "pure", None, "failed", "impure"]
     for target, expected in json.loads((folder / "routes.json").read_text()).items():
         routes = predictor.predict(target, top=3).routes
         assert [" + ".join(route.precursors) for route in routes] == list(expected["routes"])

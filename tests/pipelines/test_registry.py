@@ -1,11 +1,15 @@
 import json
 import os
+import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from importlib.metadata import Distribution
 from pathlib import Path
+from urllib.parse import unquote
 
 import httpx
 import pandas as pd
@@ -13,7 +17,8 @@ import pytest
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
 from precursa import InputError, Predictor
-from precursa.pipelines import registry
+from precursa.pipelines import promotion, registry
+from precursa.pipelines.listing import model_rows
 from precursa.pipelines.tracking import connected
 
 pytestmark = pytest.mark.ray
@@ -57,6 +62,32 @@ def test_champion_moves_forwards_and_back(home, tiny_bundle):
     for missing in ("challenger", "4"):
         with pytest.raises(InputError, match=f"the registry has no .*{missing}"):
             registry.promote(missing)
+
+
+def test_a_registry_of_the_first_release_opens_and_goes_on(home, tiny_bundle):
+    """The dump is of a store that release 0.1.0 wrote: two versions of the format-1 bundle, the second promoted."""
+    home.mkdir()
+    dump = Path(__file__).with_name("registry_1.sql").read_text().replace("file:///HOME", home.as_uri())
+    with closing(sqlite3.connect(home / "mlflow.db")) as database:
+        database.executescript(dump)
+        for (location,) in database.execute("SELECT artifact_location FROM logged_models"):
+            stored = Path(unquote(location.removeprefix("file://")), "artifacts", "bundle")
+            shutil.copytree(Path(__file__).parents[1] / "model" / "format_1" / "bundle", stored)
+    assert [row[:2] for row in model_rows()] == [("2", "champion"), ("1", "previous"), ("bundled", "")]
+    assert Predictor.load(CHAMPION).predict("BaTiO3").routes[0].precedents
+    promotion.promote("previous", say=print)
+    assert registry.register(tiny_bundle) == "3"
+    assert registry.aliases() == {"champion": "1", "previous": "2", "challenger": "3"}
+
+
+def test_registering_needs_no_installed_metadata_of_precursa(home, tiny_bundle, monkeypatch):
+    find = Distribution.from_name
+    monkeypatch.setattr(Distribution, "from_name", lambda name: find("absent" if name == "precursa" else name))
+    registry.register(tiny_bundle)
+    [requirements] = home.rglob("requirements.txt")
+    names = {line.partition("==")[0] for line in requirements.read_text().split()}
+    assert names >= {"torch", "matminer", "safetensors"}
+    assert "precursa" not in names
 
 
 def test_reading_an_empty_home_creates_nothing(home):

@@ -61,13 +61,13 @@ def test_a_job_with_a_working_dir_trains_on_its_files_and_prints_its_scores(jobs
     bundle = Bundle.load(jobs.out / "first")
     assert (bundle.config.learning_rate, bundle.config.seed) == (5e-3, 1)
     assert list(bundle.checksums) == [f"ours{STARTER.suffix}"]
-    model, baseline = jobs.logs[0].partition("  test, ")[2].splitlines()[1:3]
-    assert model.split() == ["model", f"{bundle.metrics['top1']:.1%}", f"{bundle.metrics['top5']:.1%}"]
-    assert baseline.split()[0::5] == ["commonest", f"{bundle.metrics['commonest_top5']:.1%}"]
+    [line] = [line for line in jobs.logs[0].splitlines() if ", test " in line]
+    figures = [f"{100 * bundle.metrics[name]:.1f}" for name in ("top1", "top5", "commonest_top1", "commonest_top5")]
+    assert [line.split()[at] for at in (3, 5, -3, -1)] == figures
 
 
 def test_two_jobs_at_once_each_register_their_own_model(jobs):
-    assert registry.aliases() == {"champion": "1", "challenger": "2"}
+    assert registry.aliases() == {"challenger": "2"}  # neither is a match for the bundled model
     seeds = [Bundle.load(registry.bundle_folder(registry.version_uri(version))).config.seed for version in "12"]
     for seed, log in enumerate(jobs.logs, start=1):
         assert f"Registered models:/precursa/{seeds.index(seed) + 1} as" in log
@@ -93,7 +93,9 @@ def test_the_run_records_config_checksums_curves_and_metrics(jobs):
         assert mlflow.artifacts.load_dict(f"{run.info.artifact_uri}/checksums.json") == bundle.checksums
     assert run.info.status == "FINISHED"
     assert run.data.params["seed"] == str(bundle.config.seed)
-    assert bundle.metrics.items() <= run.data.metrics.items()
+    assert run.info.run_name == "train tiny on ours.csv"
+    assert {(name, value) for name, value in bundle.metrics.items() if "/" in name} < set(run.data.metrics.items())
+    assert "top1" not in run.data.metrics
     assert {"top1", "commonest_top5", "validation_top5"} <= bundle.metrics.keys()
     for curve in curves:
         assert sorted(point.step for point in curve) == list(range(1, bundle.config.epochs + 1))

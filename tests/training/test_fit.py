@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from precursa.chemistry.reagents.identity import reagent
+from precursa.corpus.recipe import ordered
 from precursa.errors import InputError
 from precursa.model.config import PRESETS
 from precursa.planning.ranker import Ranker
-from precursa.training.fit import finish, fit, prepare
+from precursa.training.fit import finish, fit, prepare, vocabulary_of
 from precursa.training.loop import train
 
 TINY = PRESETS["tiny"]
@@ -48,6 +50,20 @@ def test_vocabulary_and_library_come_from_the_training_rows(starter):
     prepared = prepare(starter[:40], starter[40:], TINY)
     assert set(prepared.inputs.vocabulary) == {each for recipe in starter[:40] for each in recipe.precursors}
     assert len(prepared.inputs.library.composition) == 40
+
+
+@pytest.mark.parametrize(("source", "kept"), [("kononova", False), ("ours.csv", True), ("retro benchmark", True)])
+def test_mined_reagents_are_always_screened_and_a_users_never(starter, source, kept):
+    mined = [replace(recipe, source="kononova" if source == "ours.csv" else source) for recipe in starter[:20]]
+    odd = replace(starter[0], precursors=ordered(map(reagent, ["BaCO3", "TiO5"])), source=source)
+    assert (reagent("TiO5") in vocabulary_of([*mined, odd], TINY)) == kept
+    assert (reagent("TiO5") in vocabulary_of([*mined, odd], PRESETS["bundled"])) == odd.own
+
+
+def test_a_failed_run_is_never_trained_on(starter):
+    failed = replace(starter[0], precursors=ordered(map(reagent, ["BaO2", "TiO2"])), outcome="failed")
+    prepared = prepare([*starter[:20], failed], [], TINY)
+    assert len(prepared.arrays.train["labels"]) == len(prepared.train) == 20
 
 
 def test_held_out_structures_stay_out_of_the_index_and_one_model_serves_both_cases(starter):

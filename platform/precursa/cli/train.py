@@ -1,4 +1,4 @@
-"""`precursa train` and `precursa promote`."""
+"""`precursa train`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,14 +20,23 @@ app = typer.Typer()
 def train(
     recipes: Recipes = None,
     validation: Validation = None,
+    base: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URI",
+            help="The model to fine-tune: bundled, a folder or models:/precursa@champion; none trains from nothing. "
+            "[default: bundled for your own files and no preset, else none]",
+        ),
+    ] = None,
     preset: Annotated[
-        str, typer.Option(metavar="NAME", help="default, bundled, paper, paper-narrow or tiny.")
-    ] = "default",
+        str | None,
+        typer.Option(metavar="NAME", help="Train from nothing: default, bundled, paper, paper-narrow or tiny."),
+    ] = None,
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="YAML settings that change the preset.")] = None,
     settings: Settings = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save the bundle in this folder.")] = None,
     final: Annotated[
-        bool, typer.Option("--final", help="After scoring, fit again on every row and register that model.")
+        bool, typer.Option("--final", help="After scoring, fit again on the held-out public rows too.")
     ] = False,
     workers: Annotated[int, typer.Option(min=1, metavar="N", help="Training workers, each on a GPU if any.")] = 1,
     storage: Annotated[
@@ -35,37 +44,56 @@ def train(
         typer.Option(metavar="URI", envvar="PRECURSA_STORAGE", help="Where every node can reach the checkpoints."),
     ] = None,
 ) -> None:
-    """Train a model, score it on held-out recipes and register it in MLflow."""
-    chosen = chosen_config(preset, config, settings or [])
+    """Train or fine-tune a model, score it on held-out recipes and register it in MLflow."""
+    if preset and base not in (None, "none"):
+        raise InputError("--preset trains from nothing and --base fine-tunes a model: give one or the other")
+    changes = _changes(config, settings or [])
+    from precursa.model.config import preset_named, tuning_config
+
+    chosen = preset_named(preset or "default")
+    if base in (None, "none"):
+        chosen = chosen.updated(changes)
     out = bundle_destination(out) if out else None
+    try:
+        from precursa.corpus.load import load_and_warn, split_with
+        from precursa.corpus.splits import TooFewRecipes, unsplit
+        from precursa.model.bundle import Bundle
+        from precursa.planning.predictor import model_folder
 
-    from precursa.corpus.load import load_split
-    from precursa.pipelines.train import train_and_register
+        corpus = load_and_warn(recipes or [])
+        base = base or ("none" if preset or not all(recipe.own for recipe in corpus.recipes) else "bundled")
+        model = None if base == "none" else Bundle.load(model_folder(base))
+        chosen = tuning_config((model.base or model).config, changes) if model else chosen
+        try:
+            split = split_with(corpus, validation)
+        except TooFewRecipes:
+            if model is None:
+                raise
+            split = unsplit(corpus)
+        typer.echo(f"Recipes from {', '.join(split.checksums)}")
+        if model:
+            typer.echo(f"Fine-tuning {base}; `--base none` trains from nothing")
 
-    split = load_split(recipes or [], validation)
-    typer.echo(f"Recipes from {', '.join(split.checksums)}")
-    train_and_register(split, chosen, workers=workers, storage=storage, out=out, final=final, say=typer.echo)
+        from precursa.pipelines.train import Start, train_and_register
 
-
-@app.command()
-def promote(
-    version: Annotated[
-        str, typer.Argument(help="A version number, `challenger`, or `previous` to roll back.")
-    ] = "challenger",
-) -> None:
-    """Make a registered version the champion. Servers of the champion switch to it while they run."""
-    from precursa.pipelines import registry
-
-    registry.promote(version)
-    for alias, number in sorted(registry.aliases().items()):
-        typer.echo(f"{alias}: version {number}")
+        start = Start(base, model) if model else Start(preset or "default")
+        # A group's rows are there to be learnt, unless it gave them as a validation file.
+        final = final or (validation is None and any(each.own for each in (*split.validation, *split.test)))
+        train_and_register(split, chosen, start, workers=workers, storage=storage, out=out, final=final, say=typer.echo)
+    except KeyboardInterrupt:
+        typer.echo("Interrupted", err=True)
+        raise typer.Exit(130) from None
 
 
 def chosen_config(preset: str, file: Path | None, settings: list[str]) -> "Config":
     """The preset, changed by the file and then by each NAME=VALUE."""
     from precursa.model.config import preset_named
 
-    chosen, changes = preset_named(preset), read_yaml(file) if file else {}
+    return preset_named(preset).updated(_changes(file, settings))
+
+
+def _changes(file: Path | None, settings: list[str]) -> dict[str, object]:
+    changes = read_yaml(file) if file else {}
     if not isinstance(changes, dict):
         raise InputError(f"{file} should hold one `name: value` a line, such as `epochs: 10`")
     for setting in settings:
@@ -73,4 +101,4 @@ def chosen_config(preset: str, file: Path | None, settings: list[str]) -> "Confi
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, such as epochs=10, not {setting!r}")
         changes[name] = None if value.lower() in ("none", "null") else value
-    return chosen.updated(changes)
+    return changes

@@ -31,6 +31,7 @@ def tune(
 
     sweep = read_sweep(file)
 
+    from precursa.corpus.splits import with_undated
     from precursa.evaluation.data import FOLDED, named_splits
     from precursa.pipelines.tune import run_sweep
 
@@ -38,4 +39,4 @@ def tune(
         raise InputError(f"a sweep takes one fold, such as {FOLDED}1")
     out = report_destination(out) if out else None
     [(data, split)] = named_splits(recipes or [], benchmark, validation).items()
-    run_sweep(sweep, split, data, resume=resume, register=register, out=out, say=typer.echo)
+    run_sweep(sweep, with_undated(split), data, resume=resume, register=register, out=out, say=typer.echo)

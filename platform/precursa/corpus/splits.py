@@ -60,6 +60,12 @@ def unsplit(corpus: Corpus) -> Split:
     return Split(worked, [], [], checksums=corpus.checksums, rule="with nothing held out", setbacks=setbacks)
 
 
+def with_undated(split: Split) -> Split:
+    """For a model that will be used. A score by year leaves the undated rows out, as some are later than its test."""
+    note = f"; {len(split.undated):,} undated recipes train" if split.undated else ""
+    return replace(split, train=[*split.train, *split.undated], undated=[], rule=split.rule + note)
+
+
 def assert_no_leakage(split: Split) -> None:
     parts = {"train": split.train, "validation": split.validation, "test": split.test, "undated": split.undated}
     marks = {

@@ -78,7 +78,7 @@ _MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "reduced_oxides
 
 DECODING_FIELDS = frozenset({"beam_width", "length_penalty"})
 # What fine-tuning may change. The rest is fixed by the base's weights.
-TUNING_FIELDS = (
+_TUNING_FIELDS = (
     DECODING_FIELDS
     | _SHARES
     | {"epochs", "batch_size", "learning_rate", "weight_decay", "paper_weighting", "focal_gamma", "seed"}
@@ -114,9 +114,9 @@ PRESETS = {
 }
 
 
-def tuning_config(base: Config) -> Config:
+def tuning_config(base: Config, changes: Mapping[str, Any] | None = None) -> Config:
     """The settings for fine-tuning a model that was trained with `base`."""
-    return replace(
+    config = replace(
         base,
         neighbours=0,
         epochs=8,
@@ -127,6 +127,11 @@ def tuning_config(base: Config) -> Config:
         identity_dropout=0.0,
         focal_gamma=0.0,
     )
+    changed = config.updated(changes or {})
+    for name in changes or ():
+        if name not in _TUNING_FIELDS and getattr(changed, name) != getattr(config, name):
+            raise InputError(f"fine-tuning cannot change {name}: add `--base none` to train from nothing")
+    return changed
 
 
 def preset_named(name: str) -> Config:

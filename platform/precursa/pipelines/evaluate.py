@@ -12,6 +12,7 @@ import torch
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
 from precursa.evaluation.bundles import run_bundle
+from precursa.evaluation.comparison import rows_name
 from precursa.evaluation.report import FIGURES, PREDICTIONS, REPORT, write_report
 from precursa.evaluation.runs import Run
 from precursa.evaluation.score import Structures
@@ -28,7 +29,7 @@ _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 def evaluate_model(predictor: Predictor, splits: dict[str, Split], *, out: Path | None, say: Say) -> None:
     """Score a trained model on each test part."""
     bundle = predictor.bundle
-    with tracked_run("evaluate"):
+    with tracked_run(f"evaluate {predictor.name} on {', '.join(splits)}"):
         mlflow.log_params({"model": predictor.name, **asdict(bundle.config)})
         runs = []
         for data, split in splits.items():
@@ -55,7 +56,7 @@ def evaluate_training(
     say: Say,
 ) -> None:
     """Train on each training part and score on its test part: `systems` built on `config` or, with none, `config`."""
-    with tracked_run("evaluate"):
+    with tracked_run(f"evaluate {preset} on {', '.join(splits)}"):
         mlflow.log_params({"preset": preset, "seeds": seeds, **asdict(config)})
         runs = []
         for run in _train(preset, config, systems, splits, seeds):
@@ -64,7 +65,8 @@ def evaluate_training(
             # Recorded at once, so that a failure hours later does not take it along.
             with tracked_run(name, nested=True):
                 mlflow.log_params({**run["config"], "system": run["system"], "data": run["data"], "seed": run["seed"]})
-                mlflow.log_metrics(run["summary"])
+                rows = rows_name(f"{run['data']} test", splits[run["data"]].test)
+                mlflow.log_metrics({f"{rows}/{name}": value for name, value in run["summary"].items()})
             runs.append(run)
         note, held_out = overlap_note(runs)
         notes = [note if held_out else f"{note} That overlap is in the published split; nothing else was trained on."]
@@ -109,6 +111,7 @@ def _publish(
     mlflow.log_param("data", ", ".join(splits))
     mlflow.log_dict({data: split.checksums for data, split in splits.items()}, "checksums.json")
     mlflow.set_tag("overlap", notes[0])
+    rows = rows_name(f"{' '.join(splits)} test", (recipe for split in splits.values() for recipe in split.test))
     for system, its in by_system(runs).items():
-        mlflow.log_metrics({f"{system}/{name}": value for name, value in mean_summary(its).items()})
+        mlflow.log_metrics({f"{rows}/{system}/{name}": value for name, value in mean_summary(its).items()})
     say(f"Report: {out / REPORT if out else mlflow.get_artifact_uri(REPORT)}")

@@ -1,6 +1,7 @@
 """Where MLflow keeps its records, and runs that write to them."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -11,11 +12,13 @@ from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import DatabaseError
 
-from precursa.errors import InputError
+from precursa.errors import InputError, failing_as
 from precursa.home import home, lock_file
 
 EXPERIMENT = "precursa"
 _DATABASE = "mlflow.db"
+_ROOM_BYTES = 200_000
+_LONGEST_NAME = 250
 
 
 def tracking_uri() -> str:
@@ -52,13 +55,24 @@ def connected() -> Iterator[MlflowClient]:
 
 @contextmanager
 def tracked_run(name: str, nested: bool = False) -> Iterator[str]:
-    """Start a run that `mlflow.log_*` writes to, and yield its id. An error marks the run as failed."""
-    with connected() as client:
+    """Start a run that `mlflow.log_*` writes to, and yield its id. It ends as FAILED, or as KILLED if interrupted."""
+    with failing_as(f"cannot finish `{name}`"), connected() as client:
         with store_lock():
             experiment = client.get_experiment_by_name(EXPERIMENT)
             experiment_id = experiment.experiment_id if experiment else _create_experiment(client)
-        with mlflow.start_run(experiment_id=experiment_id, run_name=name, nested=nested) as run:
-            yield run.info.run_id
+        # On a full disk the database could not record the failure, so some room is kept back for that.
+        with tempfile.TemporaryFile(dir=home(), buffering=0) as room:
+            room.write(os.urandom(_ROOM_BYTES))
+            run_id, status = mlflow.start_run(None, experiment_id, name[:_LONGEST_NAME], nested).info.run_id, "FAILED"
+            try:
+                yield run_id
+                status = "FINISHED"
+            except (KeyboardInterrupt, SystemExit):
+                status = "KILLED"
+                raise
+            finally:
+                room.truncate(0)
+                mlflow.end_run(status)
 
 
 def _create_experiment(client: MlflowClient) -> str:

@@ -1,34 +1,50 @@
-"""The whole path from recipes to a registered model: featurize, train, score, register."""
+"""The whole path from recipes to a registered model: featurize, train or fine-tune, score, register."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import mlflow
 import numpy as np
 import ray
+from mlflow.exceptions import MlflowException
 from ray.train import ScalingConfig
 
-from precursa.corpus.splits import Split
+from precursa.corpus.recipe import Recipe
+from precursa.corpus.splits import Split, with_undated
 from precursa.errors import InputError
-from precursa.evaluation.score import headline
+from precursa.evaluation import accounts
+from precursa.evaluation.baselines.commonest import Commonest
+from precursa.evaluation.comparison import Contender, Scores, contender, score_table
 from precursa.evaluation.systems import held_out_ids
-from precursa.model.bundle import Bundle
+from precursa.model.arrays import Arrays
+from precursa.model.bundle import INPUTS, Bundle
 from precursa.model.calibration import Calibration
 from precursa.model.config import Config
-from precursa.pipelines import Say, registry
+from precursa.pipelines import Say, promotion
 from precursa.pipelines.cluster import ray_session
-from precursa.pipelines.featurize import featurize
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.workers import checkpoint_storage, scaling_for, train_network
+from precursa.training.finetune import finish_tuning, prepare_tuning, with_earlier_runs
 from precursa.training.fit import finish, prepare
+from precursa.training.loop import TrainingArrays
 
 _PROGRESS_LINES = 25  # at most, however many epochs there are
+
+
+@dataclass(frozen=True)
+class Start:
+    """What a training starts from: the name of a preset, or a base model and the name that the user gave it."""
+
+    name: str
+    base: Bundle | None = None
 
 
 def train_and_register(
     split: Split,
     config: Config,
+    start: Start,
     *,
     workers: int = 1,
     storage: str | None = None,
@@ -37,48 +53,80 @@ def train_and_register(
     say: Say,
 ) -> None:
     """With `final`, what is registered is a second fit on every row; its metrics stay those of the held-out fit."""
-    with tracked_run("train") as run_id, ray_session():
-        scaling, storage, structures = scaling_for(workers), checkpoint_storage(storage), None
-        if config.structure_encoder:
-            from precursa.pipelines.embed import embed_split
-
-            say(f"Embedding crystal structures with {config.structure_encoder}")
-            split, structures = embed_split(split, config.structure_encoder)
-        run = _Run(run_id, config, scaling, storage, structures, say)
+    base = start.base
+    split = with_undated(with_earlier_runs(split, base) if base else split)
+    with tracked_run(f"{'fine-tune' if base else 'train'} {start.name} on {' + '.join(split.checksums)}") as run_id:
         rows = {f"{part}_rows": len(getattr(split, part)) for part in ("train", "validation", "test")}
-        mlflow.log_params({**asdict(config), **rows, "split": split.rule, "workers": workers, "final": final})
+        options = {"base": start.name if base else "none", "split": split.rule, "workers": workers, "final": final}
+        mlflow.log_params({**asdict(config), **rows, **options})
         mlflow.log_dict(split.checksums, "checksums.json")
         say(f"{len(split.train):,} recipes train, {len(split.validation):,} validate and {len(split.test):,} test")
-        say(f"Split {split.rule}")
+        say("\n".join([f"Split {split.rule}", *accounts.rows_by_source(split)]))
+        rivals = _rivals(start, say)
 
-        bundle = run.fit(split)
-        metrics = run.score(bundle, split)
-        if final:
-            everything = [*split.train, *split.validation, *split.test, *split.undated]
-            say(f"Fitting again on all {len(everything):,} recipes; the scores above are those of the first fit")
-            bundle = run.fit(Split(everything, [], [], checksums=split.checksums), bundle.calibration, prefix="final_")
-            metrics["final_fit_rows"] = len(everything)
-        bundle.metrics.update(metrics)
-        mlflow.log_metrics(metrics)
+        with ray_session():
+            scaling, storage, structures = scaling_for(workers), checkpoint_storage(storage), None
+            if config.structure_encoder and not base:
+                from precursa.pipelines.embed import embed_split
 
-        try:
-            registry.register_trained(bundle, say)
-        finally:  # if either destination fails, the other still has the model
-            if out:
-                bundle.save(out)
-                say(f"Saved the bundle in {out}")
+                say(f"Embedding crystal structures with {config.structure_encoder}")
+                split, structures = embed_split(split, config.structure_encoder)
+            run = _Run(run_id, config, base, scaling, storage, structures, say)
+            bundle = run.fit(split)
+            metrics, unused = run.score(bundle, split, rivals), [*split.validation, *split.test]
+            if final and unused:
+                everything, unused = replace(split, train=[*split.train, *unused], validation=[], test=[]), []
+                say(f"Fitting again on all {len(everything.train):,} recipes; the scores above are the first fit's")
+                bundle = run.fit(everything, bundle.calibration, prefix="final_")
+                metrics["final_fit_rows"] = len(everything.train)
+
+        bundle = replace(bundle, recipes=[*bundle.recipes, *split.setbacks], metrics=metrics)
+        _name_unlearnt(bundle, unused, say)
+        promotion.register_trained(bundle, say, rivals=rivals, out=out)
+
+
+def _rivals(start: Start, say: Say) -> dict[str, Bundle]:
+    """The base and then the champion, or one entry if they are the same model."""
+    name, champion = promotion.champion(say)
+    if start.base is None:
+        return {name: champion}
+    weights = start.base.weights
+    if all(np.array_equal(weights.get(key, ()), values) for key, values in champion.weights.items()):
+        return {f"base and {name}": champion}
+    return {f"base ({start.name})": start.base, name: champion}
+
+
+def _name_unlearnt(bundle: Bundle, unused: Sequence[Recipe], say: Say) -> None:
+    reasons = accounts.left_out(bundle, unused)
+    mlflow.log_text("\n".join(accounts.named_rows("Left out", reasons, None)), "left_out.txt")
+    for line in accounts.named_rows("Left out", reasons):
+        say(line)
+    can_learn = INPUTS[bundle.config.design].can_learn
+    if own := [each for each in bundle.recipes if each.own and each.worked and can_learn(each, bundle.vocabulary)]:
+        scores = Scores.of("", own, {"": contender(bundle)})
+        missed = [each for each, place in zip(scores.recipes, scores.places[""], strict=True) if place > 5]
+        for line in accounts.named_rows("Trained on but missed", {"the set is not in the first five": missed}):
+            say(line)
 
 
 @dataclass(frozen=True)
 class _Run:
     run_id: str
     config: Config
+    base: Bundle | None
     scaling: ScalingConfig
     storage: str
     structures: Mapping[str, np.ndarray] | None
     say: Say
 
     def fit(self, split: Split, calibration: Calibration | None = None, prefix: str = "") -> Bundle:
+        if self.base:
+            tuning = prepare_tuning(self.base, split.train, split.validation, self.config)
+            weights = self._train(tuning.arrays, f"{len(split.train):,} recipes and variations on them", prefix)
+            return finish_tuning(tuning, weights, checksums=split.checksums)
+
+        from precursa.pipelines.featurize import featurize  # Ray Data takes seconds to import
+
         busy = ray.available_resources().get("CPU", 0) < 1
         self.say("Featurizing and indexing" + (", once other work on the cluster frees a CPU" if busy else ""))
         prepared = prepare(
@@ -89,29 +137,35 @@ class _Run:
             structures=self.structures,
             held_out_ids=held_out_ids(split),
         )
-        rows, epochs = len(prepared.arrays.train["labels"]), self.config.epochs
+        weights = self._train(prepared.arrays, f"{len(prepared.arrays.train['labels']):,} usable recipes", prefix)
+        return finish(prepared, weights, checksums=split.checksums, calibration=calibration)
+
+    def score(self, bundle: Bundle, split: Split, rivals: Mapping[str, Bundle]) -> dict[str, float]:
+        """MLflow gets only the metrics that are named for their rows. The bundle also keeps them pooled."""
+        commonest = Commonest(split.train)
+        models: dict[str, Contender] = {accounts.MODEL: contender(bundle, self.structures)}
+        models |= {name: contender(rival) for name, rival in rivals.items()}
+        models[accounts.COMMONEST] = lambda cases: commonest.rank([case.target for case in cases])
+        scores, metrics = accounts.held_out_scores(split, models)
+        if scores:
+            self.say("\n".join(score_table("Held out", scores)))
+            self.say("A base or a champion may have been trained on these rows.")
+        mlflow.log_metrics(metrics)
+        return accounts.pooled(scores) | metrics
+
+    def _train(self, arrays: TrainingArrays, what: str, prefix: str) -> Arrays:
+        epochs = self.config.epochs
         each = "1 GPU" if self.scaling.use_gpu else f"{self.scaling.resources_per_worker['CPU']} CPU"
-        self.say(f"Training on {rows:,} usable recipes; workers: {self.scaling.num_workers} x {each}")
+        self.say(f"Training on {what}; workers: {self.scaling.num_workers} x {each}")
 
         def on_epoch(number: int, metrics: dict[str, float]) -> None:
             if number in (1, epochs) or number % -(-epochs // _PROGRESS_LINES) == 0:
                 losses = ", ".join(f"{name.replace('_', ' ')} {value:.3f}" for name, value in metrics.items())
                 self.say(f"  epoch {number}/{epochs}: {losses}")
-            mlflow.log_metrics({prefix + name: value for name, value in metrics.items()}, number, run_id=self.run_id)
+            with suppress(MlflowException):  # this is another thread; the main one reports a store that stays down
+                mlflow.log_metrics({prefix + name: each for name, each in metrics.items()}, number, run_id=self.run_id)
 
-        weights = train_network(prepared.arrays, self.config, self.scaling, self.storage, on_epoch)
+        weights = train_network(arrays, self.config, self.scaling, self.storage, on_epoch)
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise InputError(f"training diverged at learning_rate {self.config.learning_rate}: try a lower one")
-        return finish(prepared, weights, checksums=split.checksums, calibration=calibration)
-
-    def score(self, bundle: Bundle, split: Split) -> dict[str, float]:
-        """The test figures under `headline`'s names, and the same for the validation rows, to choose versions by."""
-        validation = headline(bundle, replace(split, test=split.validation, unreadable=0), self.structures)
-        test = headline(bundle, split, self.structures)
-        self.say(f"{'Strict match':<42}{'top-1':>7}{'top-5':>8}")
-        for part, scores in (("validation", validation), ("test", test)):
-            if scores:
-                self.say(f"  {part}, {scores['test_rows']:,.0f} rows")
-                for label, key in (("model", "top"), ("commonest precursor per element", "commonest_top")):
-                    self.say(f"    {label:<38}{scores[f'{key}1']:>7.1%}{scores[f'{key}5']:>8.1%}")
-        return test | {f"validation_{name.removeprefix('test_')}": value for name, value in validation.items()}
+        return weights

@@ -1,25 +1,26 @@
 """A sweep from start to end: its trials, their nested MLflow runs, the choice, and the registered winner."""
 
 import tempfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import mlflow
 
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
+from precursa.evaluation.comparison import rows_name
 from precursa.evaluation.score import Structures, headline
 from precursa.evaluation.systems import held_out_ids
 from precursa.evaluation.tuning.ledger import Ledger
 from precursa.evaluation.tuning.sweep_report import Scored, best_of, scored_configs, sweep_plot, sweep_table
 from precursa.evaluation.tuning.trial import QUARTERS, Outcome, Sweep
 from precursa.model.arrays import Arrays
-from precursa.pipelines import Say, registry
+from precursa.pipelines import Say, promotion
 from precursa.pipelines.cluster import ray_session
 from precursa.pipelines.evaluate import with_structures
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.trials import run_trials
-from precursa.training.fit import finish, prepare
+from precursa.training.fit import finish, fit, prepare
 
 
 def run_sweep(
@@ -35,15 +36,16 @@ def run_sweep(
     """Choose on the validation rows. The test rows are scored only for a model that is registered."""
     if out:
         _check_replaceable(out / f"{sweep.name}.csv")
+    rows = rows_name(f"{data} validation", split.validation)
     ledger = Ledger.open(sweep, split, resume=resume)
     outcomes, failed = ledger.outcomes(), {}
-    with tracked_run(f"tune {sweep.name}"):
+    with tracked_run(f"tune {sweep.name} on {data}"):
         mlflow.log_params({"preset": sweep.preset, "swept": ", ".join(sweep.swept), "data": data, **sweep.settings})
         mlflow.log_dict(split.checksums, "checksums.json")
         say(f"{len(split.train):,} recipes train and {len(split.validation):,} validate; split {split.rule}")
         say(f"Trials: {len(sweep.trials)}" + (f", of which {len(outcomes)} finished earlier" if resume else ""))
         for each in scored_configs(sweep, outcomes):
-            _log(sweep, each)
+            _log(sweep, each, rows)
 
         def on_trial(number: int, outcome: Outcome | str, weights: Arrays | None) -> None:
             if isinstance(outcome, str):
@@ -58,7 +60,7 @@ def run_sweep(
                 ledger.drop_weights(beaten)
             scored = scored_configs(sweep, {number: outcome})
             for each in scored:
-                _log(sweep, each)
+                _log(sweep, each, rows)
             ending = "" if outcome.quarter == QUARTERS else ", stopped early"
             say(f"  trial {number}: top-1 {best_of(scored).figures['top1']:.1%}{ending}")
 
@@ -79,11 +81,11 @@ def run_sweep(
             say(f"{len(failed)} failed trials are left out; --resume tries them again")
         chosen = {name: getattr(best.config, name) for name in sweep.swept}
         mlflow.log_params({f"best_{name}": value for name, value in chosen.items()})
-        mlflow.log_metrics({f"validation_{name}": value for name, value in best.figures.items()})
+        mlflow.log_metrics({f"{rows}/{name}": value for name, value in best.figures.items()})
         settings = " ".join(f"--set {name}={value}" for name, value in {**sweep.settings, **chosen}.items())
         say(f"Best: trial {best.trial}, with --preset {sweep.preset} {settings}")
         if register:
-            _register(best, ledger.weights(best.trial), split, structures, say)
+            _register(best, ledger.weights(best.trial), split, data, structures, say)
 
 
 def _check_replaceable(table: Path) -> None:
@@ -92,11 +94,11 @@ def _check_replaceable(table: Path) -> None:
         raise InputError(f"{table} exists and is not a sweep's table: choose another --out")
 
 
-def _log(sweep: Sweep, scored: Scored) -> None:
+def _log(sweep: Sweep, scored: Scored, rows: str) -> None:
     name = ", ".join(f"{name}={getattr(scored.config, name)}" for name in sweep.swept)
     with tracked_run(name, nested=True):
         mlflow.log_params({**asdict(scored.config), "trial": scored.trial, "stopped_early": scored.quarter < QUARTERS})
-        mlflow.log_metrics({f"validation_{name}": value for name, value in scored.figures.items()})
+        mlflow.log_metrics({f"{rows}/{name}": value for name, value in scored.figures.items()})
 
 
 def _publish(sweep: Sweep, scored: list[Scored], data: str, out: Path | None, say: Say) -> None:
@@ -111,7 +113,7 @@ def _publish(sweep: Sweep, scored: list[Scored], data: str, out: Path | None, sa
     say(f"Plot: {png if out else mlflow.get_artifact_uri(png.name)}")
 
 
-def _register(best: Scored, weights: Arrays, split: Split, structures: Structures | None, say: Say) -> None:
+def _register(best: Scored, weights: Arrays, split: Split, data: str, structures: Structures | None, say: Say) -> None:
     prepared = prepare(
         split.train, split.validation, best.config, structures=structures, held_out_ids=held_out_ids(split)
     )
@@ -119,6 +121,12 @@ def _register(best: Scored, weights: Arrays, split: Split, structures: Structure
     test = headline(bundle, split, structures)
     bundle.metrics.update(test | {f"validation_{name}": best.figures[name] for name in ("top1", "top5")})
     if test:
-        mlflow.log_metrics(test)
+        rows = rows_name(f"{data} test", split.test)
+        mlflow.log_metrics({f"{rows}/{name.removeprefix('test_')}": value for name, value in test.items()})
         say(f"On the {test['test_rows']:,} test rows: top-1 {test['top1']:.1%}, top-5 {test['top5']:.1%}")
-    registry.register_trained(bundle, say)
+    if split.test and any(recipe.own for recipe in (*split.validation, *split.test)):
+        everything = [*split.train, *split.validation, *split.test]
+        say(f"Fitting again on all {len(everything):,} recipes, so that every one of yours is learnt")
+        refit = fit(everything, [], best.config, structures=structures, checksums=split.checksums)
+        bundle = replace(refit, calibration=bundle.calibration, metrics=bundle.metrics)
+    promotion.register_trained(replace(bundle, recipes=[*bundle.recipes, *split.setbacks]), say)

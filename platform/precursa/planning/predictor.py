@@ -249,7 +249,7 @@ class Predictor:
 
 def model_folder(source: str | Path | None) -> Path:
     """The folder of the bundle that `source` names."""
-    if source is None:
+    if source is None or (source == "bundled" and not Path(source).exists()):
         return BUNDLED
     if str(source).startswith("models:/"):
         from precursa.pipelines.registry import bundle_folder  # only a registered model needs MLflow

@@ -11,6 +11,7 @@ import numpy as np
 
 from precursa.chemistry.formula import Formula
 from precursa.corpus.recipe import Recipe, ordered
+from precursa.corpus.splits import Split
 from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
 from precursa.model.arrays import Arrays
@@ -27,7 +28,7 @@ from precursa.training.rehearsal import made_up_targets
 
 _MADE_UP = 2000
 _RECOMBINED = 2000  # tried; about two thirds give a recipe
-_SHARES = (0.35, 0.3, 0.35)  # of the draws: the group's rows, their recombinations and the made-up targets
+_SHARES = (0.3, 0.35, 0.35)  # of the draws: the group's rows, their recombinations and the made-up targets
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,19 @@ def fine_tune(start: Bundle, train: Sequence[Recipe], config: Config) -> Bundle:
     """Both steps, and the training between them, in this process."""
     tuning = prepare_tuning(start, train, [], config)
     return finish_tuning(tuning, loop.train(tuning.arrays, config))
+
+
+def with_earlier_runs(split: Split, start: Bundle) -> Split:
+    """A fine-tuned `start` hands on its group's runs, but for the recipes that `split` has again."""
+    again = {run.key for part in (split.train, split.validation, split.test, split.setbacks) for run in part}
+    earlier = [run for run in start.all_recipes() if run.key not in again] if start.base else []
+    sources = {name: digest for name, digest in start.checksums.items() if any(run.source == name for run in earlier)}
+    return replace(
+        split,
+        train=[*split.train, *(run for run in earlier if run.worked)],
+        setbacks=[*split.setbacks, *(run for run in earlier if not run.worked)],
+        checksums=sources | split.checksums,
+    )
 
 
 def prepare_tuning(start: Bundle, train: Sequence[Recipe], validation: Sequence[Recipe], config: Config) -> Tuning:

@@ -1,0 +1,64 @@
+"""`precursa models`, `precursa promote` and `precursa export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from precursa.cli.destinations import bundle_destination
+from precursa.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def models() -> None:
+    """List the registered versions with their aliases, sources and held-out scores."""
+    from itertools import zip_longest
+
+    from precursa.pipelines.listing import HEADINGS, model_rows
+
+    rows = (zip_longest(*(cell.split("\n") for cell in row), fillvalue="") for row in (HEADINGS, *model_rows()))
+    lines = [line for row in rows for line in row]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        typer.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+@app.command()
+def promote(
+    version: Annotated[
+        str, typer.Argument(help="A version number or `challenger`; or `previous` or `bundled` to roll back.")
+    ] = "challenger",
+    force: Annotated[bool, typer.Option("--force", help="Promote it even if it is clearly worse.")] = False,
+) -> None:
+    """Compare a version with the champion and make it champion. Servers of the champion switch while they run."""
+    from precursa.pipelines import promotion, registry
+
+    promotion.promote(version, force=force, say=typer.echo)
+    for alias, number in sorted(registry.roles().items()):
+        typer.echo(f"{alias}: " + ("the bundled model" if number == registry.BUNDLED else f"version {number}"))
+
+
+@app.command()
+def export(
+    model: Annotated[str, typer.Argument(metavar="URI", help="models:/precursa@champion, or a bundle's folder.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
+    with_recipes: Annotated[bool, typer.Option("--with-recipes", help="Keep the recipes that it holds.")] = False,
+) -> None:
+    """Write a model as a folder to share, without its recipes unless asked."""
+    from precursa.model.bundle import Bundle
+    from precursa.planning.predictor import model_folder
+
+    folder, source = bundle_destination(folder), model_folder(model)
+    if source.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(source.resolve()):
+        raise InputError(f"writing {folder} would change the model itself: name another folder")
+    bundle = Bundle.load(source)
+    (bundle if with_recipes else bundle.without_recipes()).save(folder)
+    if with_recipes:
+        count = sum(len(each.all_recipes()) for each in (bundle, bundle.base) if each)
+        typer.echo(f"Wrote {folder}, with {count:,} recipes and runs")
+        return
+    typer.echo(f"Wrote {folder}, without recipes. It names its reagents and sources, and gives the routes it learnt.")
+    if any(each and each.library and not each.config.neighbour_dropout for each in (bundle, bundle.base)):
+        typer.echo("It was trained always to see its nearest recipes, so it ranks less well without them.")

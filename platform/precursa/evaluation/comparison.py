@@ -1,0 +1,122 @@
+"""Several models side by side on the same rows, and whether one is clearly worse than another."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from precursa.corpus.cases import Case, cases_of
+from precursa.corpus.recipe import Recipe, ordered
+from precursa.corpus.store import citations_path, read_recipes
+from precursa.evaluation.score import Rankings, Structures, rank_cases
+from precursa.model.bundle import BUNDLED, Bundle
+from precursa.planning.ranker import Ranker
+from precursa.training.rehearsal import made_up_targets
+
+Contender = Callable[[Sequence[Case]], Rankings]
+
+_SAMPLE_ROWS = 1000
+_CLEARLY = 0.05  # of the rows, and more than chance would give
+_CLEARLY_MADE_UP = 0.1  # the bundled model's own answers favour it
+_SEED = 2**20  # not one that fine-tuning is likely to have rehearsed with
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The place of the right set for each row, by model."""
+
+    label: str
+    recipes: Sequence[Recipe]
+    places: dict[str, np.ndarray]
+
+    @classmethod
+    def of(cls, label: str, recipes: Iterable[Recipe], models: Mapping[str, Contender]) -> "Scores":
+        rows = distinct(recipes)
+        cases, places = cases_of(rows), {}
+        for name, rank in models.items():
+            answers = zip(cases, rank(cases), strict=True)
+            places[name] = np.array([case.rank_in(one.reagents for one in routes) for case, routes in answers])
+        return cls(label, rows, places)
+
+    def share(self, model: str, top: int) -> float:
+        return float(np.mean(self.places[model] <= top))
+
+    def is_behind(self, model: str, other: str, top: int, margin: float) -> bool:
+        """By `margin`, and by two standard deviations of a sign test."""
+        lost = (self.places[other] <= top).astype(int) - (self.places[model] <= top)
+        return bool(lost.mean() > margin and lost.sum() > 2 * np.count_nonzero(lost) ** 0.5)
+
+
+def contender(bundle: Bundle, structures: Structures | None = None) -> Contender:
+    return partial(rank_cases, bundle, top=5, structures=structures)
+
+
+def distinct(recipes: Iterable[Recipe]) -> list[Recipe]:
+    return list({recipe.key: recipe for recipe in recipes if recipe.worked}.values())
+
+
+def rows_name(label: str, recipes: Iterable[Recipe]) -> str:
+    """A prefix for metrics that is the same only for the same rows, so that MLflow plots no others beside them."""
+    digest = hashlib.sha256(repr(sorted({recipe.key for recipe in recipes})).encode()).hexdigest()
+    return f"{re.sub(r'[^A-Za-z0-9]+', '-', label).strip('-')[-120:]}-{digest[:6]}"
+
+
+def score_table(title: str, scores: Sequence[Scores]) -> Iterator[str]:
+    rows = [[f"{title}, top-1 / top-5 in %", "rows", *scores[0].places]]
+    for each in scores:
+        cells = (f"{100 * each.share(name, 1):.1f} / {100 * each.share(name, 5):5.1f}" for name in each.places)
+        rows.append([f"  {each.label}", f"{len(each.recipes):,}", *cells])
+    return aligned(rows)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The first column to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *cells in rows:
+        yield "   ".join([first.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Whole models, as they would be served, on the literature and on the groups' recipes that they hold."""
+
+    literature: Scores
+    margin: float
+    own: Scores | None
+
+    @classmethod
+    def of(cls, bundles: Mapping[str, Bundle]) -> "Comparison":
+        models = {name: contender(bundle) for name, bundle in bundles.items()}
+        runs = [run for bundle in bundles.values() for run in bundle.all_recipes() if run.own]
+        own = Scores.of("your recipes", _sample(distinct(runs)), models) if any(run.worked for run in runs) else None
+        if citations_path().exists():
+            return cls(Scores.of("published recipes", _sample(read_recipes(citations_path())), models), _CLEARLY, own)
+        return cls(Scores.of("bundled model's routes", _stand_ins(), models), _CLEARLY_MADE_UP, own)
+
+    def lines(self) -> Iterator[str]:
+        return score_table("As registered", [self.literature, *([self.own] if self.own else [])])
+
+    def objection(self, model: str, other: str) -> str | None:
+        """A group's habits rightly change which route comes first, so the literature is judged by the first five."""
+        for scores, top, margin in ((self.literature, 5, self.margin), (self.own, 1, _CLEARLY)):
+            if scores and scores.is_behind(model, other, top, margin):
+                shares = f"{scores.share(model, top):.0%} against {scores.share(other, top):.0%}"
+                return f"top-{top} on {'the ' * (scores is self.literature)}{scores.label} is {shares}"
+            if scores and scores.is_behind(other, model, top, margin):
+                break  # a narrow champion that knows its own rows by heart must not block a broad model
+        return None
+
+
+def _sample(recipes: Sequence[Recipe]) -> Sequence[Recipe]:
+    return recipes[:: -(-len(recipes) // _SAMPLE_ROWS) or 1]
+
+
+def _stand_ins() -> list[Recipe]:
+    """For a machine with no public recipes: made-up targets, with the bundled model's route where it is fairly sure."""
+    bundled = Bundle.load(BUNDLED)
+    targets = made_up_targets(bundled.familiarity, _SAMPLE_ROWS, np.random.default_rng(_SEED))
+    answers = zip(targets, Ranker(bundled).rank(targets, top=1), strict=True)
+    return [Recipe(target, ordered(its[0].reagents)) for target, its in answers if its and its[0].probability > 0.3]

@@ -1,0 +1,143 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from precursa import InputError, Predictor
+from precursa.chemistry.reagents.identity import reagent
+from precursa.cli.main import app
+from precursa.corpus.recipe_files import read_runs
+from precursa.corpus.splits import Split
+from precursa.model.bundle import BUNDLED, Bundle
+from precursa.model.config import PRESETS, tuning_config
+from precursa.training import finetune
+from precursa.training.finetune import fine_tune, with_earlier_runs
+from precursa.training.fit import fit
+from precursa.training.habits import Habits
+
+HOUSE = {"Ba": "Ba(HCOO)2", "Sr": "Sr(NO3)2", "Ca": "Ca(NO3)2"}
+HELD_OUT = {"BaHfO3": ("Ba(HCOO)2", "HfO2"), "SrSnO3": ("SnO2", "Sr(NO3)2")}
+ELSEWHERE = ["LiCoO2", "Bi2Te3", "Y3Al5O12", "Li6PS5Cl"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def little_rehearsal():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(finetune, "_MADE_UP", 400)
+        patch.setattr(finetune, "_RECOMBINED", 400)
+        yield
+
+
+@pytest.fixture(scope="module")
+def group():
+    rows = [
+        f"{a}{count}{b}O{count + 2},{source}; {b}O2,850,40"
+        for a, source in HOUSE.items()
+        for b in ("Ti", "Zr", "Hf", "Sn", "Si")
+        for count in (1, 2)
+        if f"{a}{b}O3" not in HELD_OUT
+    ]
+    return read_runs("\n".join(["target,precursors,temperature_c,time_h", *rows]).encode(), name="ours.csv")[0]
+
+
+@pytest.fixture(scope="module")
+def folder(group, tmp_path_factory):
+    base, folder = Bundle.load(BUNDLED), tmp_path_factory.mktemp("tuned") / "bundle"
+    fine_tune(base, group, tuning_config(base.config)).save(folder)
+    return folder
+
+
+def sets(predictor, targets, **options):
+    return [[route.precursors for route in result.routes] for result in predictor.predict_many(targets, **options)]
+
+
+def export(*arguments):
+    return CliRunner().invoke(app, ["export", *map(str, arguments)], catch_exceptions=False).output
+
+
+@pytest.mark.parametrize("target", HELD_OUT)
+def test_the_groups_reagents_and_firing_come_first_and_the_literature_follows(folder, target):
+    first, *others = Predictor.load(folder).predict(target).routes
+    assert (set(first.reagents), first.unseen) == (set(map(reagent, HELD_OUT[target])), ())
+    assert abs(first.temperature.sintering_c.median - 850) < 100
+    assert 25 < first.temperature.time_h.median < 60
+    published = [each for each in sets(Predictor.load(), [target])[0] if each != first.precursors]
+    assert [route.precursors for route in others] == published[:4]
+    assert first.probability + sum(route.probability for route in others) <= 1
+
+
+def test_other_chemistry_is_answered_as_before(folder):
+    assert sets(Predictor.load(folder), ELSEWHERE) == sets(Predictor.load(), ELSEWHERE)
+
+
+def test_limits_bind_the_groups_route_too_and_change_no_probability(folder):
+    predictor = Predictor.load(folder)
+    first, second, *_ = predictor.predict("SrSnO3").routes
+    for limit in ({"exclude": ["Sr(NO3)2"]}, {"failed": [first.precursors]}, {"stock": second.precursors}):
+        best = predictor.predict("SrSnO3", **limit).routes[0]
+        assert (best.precursors, best.probability) == (second.precursors, pytest.approx(second.probability, abs=1e-4))
+        assert best.share > best.probability
+
+
+def test_familiarity_adds_the_group_to_the_base(folder, group):
+    tuned, target = Bundle.load(folder), group[0].target
+    assert np.all(tuned.familiarity.papers >= tuned.base.familiarity.papers)
+    assert tuned.familiarity.support(target) > tuned.base.familiarity.support(target)
+
+
+def test_two_uses_are_a_habit_only_in_a_group_that_keeps_to_its_bottles(group):
+    def runs(*rows):
+        return read_runs("\n".join(["target,precursors", *rows]).encode())[0]
+
+    [route], twice = runs("NiAl2O4,NiO; Al2O3"), runs("NiTiO3,NiCO3; TiO2", "NiWO4,NiCO3; WO3")
+    mixed = runs(*(f"BaMnO3,{a}; {b}" for a in ("BaO", "BaO2", "BaCO3") for b in ("MnO", "MnO2", "MnCO3")))
+    assert reagent("NiCO3") in Habits([*group, *twice]).restyled(route).precursors
+    assert Habits([*mixed, *twice]).restyled(route) == route
+
+
+def test_a_fine_tuned_model_hands_on_its_runs_and_keeps_its_base(folder, group):
+    start = Bundle.load(folder)
+    split = with_earlier_runs(Split([], [], [], setbacks=[replace(group[0], outcome="failed")]), start)
+    assert [run.key for run in split.train] == [run.key for run in group[1:]]
+    again = fine_tune(start, split.train, replace(start.config, epochs=1))
+    assert again.base.base is None
+    assert sets(Predictor(again), HELD_OUT, top=1) == sets(Predictor(start), HELD_OUT, top=1)
+
+
+@pytest.fixture(scope="module")
+def paper(starter):
+    return fit(starter, [], replace(PRESETS["paper-narrow"], width=32, feedforward=64, epochs=2), conditions=False)
+
+
+def test_a_bundle_of_format_1_or_of_the_paper_design_can_be_the_base(group, paper):
+    for base in (Bundle.load(Path(__file__).parents[1] / "model" / "format_1" / "bundle"), paper):
+        tuned = Predictor(fine_tune(base, group, replace(tuning_config(base.config), learning_rate=5e-3)))
+        assert set(tuned.predict("BaTiO3").routes[0].reagents) == set(group[0].precursors)
+
+
+def test_an_export_holds_no_recipes_unless_asked_and_answers_the_same(folder, tmp_path):
+    export(folder, tmp_path / "shared")
+    assert not list(tmp_path.rglob("*.parquet"))
+    assert sets(Predictor.load(tmp_path / "shared"), HELD_OUT) == sets(Predictor.load(folder), HELD_OUT)
+    export(folder, tmp_path / "shared", "--with-recipes")
+    assert Bundle.load(tmp_path / "shared").all_recipes() == Bundle.load(folder).all_recipes() != []
+    with pytest.raises(InputError, match="would change the model itself"):
+        export(folder, folder)
+
+
+def test_the_paper_design_answers_without_its_recipes(paper, tmp_path):
+    paper.save(tmp_path / "whole")
+    assert "ranks less well" in export(tmp_path / "whole", tmp_path / "shared")
+    assert {path.name for path in (tmp_path / "shared").iterdir()} == {"manifest.json", "weights.safetensors"}
+    assert Predictor.load(tmp_path / "shared").predict("BaTiO3").routes
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "weights.safetensors"])
+def test_a_damaged_base_is_refused_by_name(folder, tmp_path, name):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    (copy / "base" / name).write_text("{}")
+    with pytest.raises(InputError, match=f"base/{name}"):
+        Bundle.load(copy)
