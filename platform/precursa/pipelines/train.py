@@ -123,7 +123,7 @@ class _Run:
         if self.base:
             tuning = prepare_tuning(self.base, split.train, split.validation, self.config)
             weights = self._train(tuning.arrays, f"{len(split.train):,} recipes and variations on them", prefix)
-            return finish_tuning(tuning, weights, checksums=split.checksums)
+            return finish_tuning(tuning, weights, checksums=split.checksums, calibration=calibration)
 
         from precursa.pipelines.featurize import featurize  # Ray Data takes seconds to import
 

@@ -16,12 +16,13 @@ from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
 from precursa.model.arrays import Arrays
 from precursa.model.bundle import INPUTS, Bundle
+from precursa.model.calibration import Calibration
 from precursa.model.config import Config
 from precursa.model.inputs import Inputs
 from precursa.planning.ranker import Ranker
 from precursa.training import loop
 from precursa.training.conditions import tune_conditions
-from precursa.training.fit import labels_of, vocabulary_of, weights_of
+from precursa.training.fit import calibration_of, labels_of, vocabulary_of, weights_of
 from precursa.training.habits import Habits, recombined
 from precursa.training.loop import TrainingArrays
 from precursa.training.rehearsal import made_up_targets
@@ -37,6 +38,7 @@ class Tuning:
     inputs: Inputs
     start: Bundle
     train: Sequence[Recipe]
+    validation: Sequence[Recipe]
     near: Sequence[Recipe]  # recombinations of `train`, each with the conditions of the row that it came from
     rehearsed: Sequence[Recipe]  # the first route that `start` gives to each made-up target
 
@@ -86,11 +88,17 @@ def prepare_tuning(start: Bundle, train: Sequence[Recipe], validation: Sequence[
         [share * each / (each.sum() or 1) for share, each in zip(_SHARES, weights, strict=True)], dtype=np.float32
     )
     arrays = TrainingArrays(inputs.tables(), rows, _rows(inputs, held), _first_weights(start, inputs))
-    return Tuning(arrays, inputs, start, train, typical, rehearsed)
+    return Tuning(arrays, inputs, start, train, validation, typical, rehearsed)
 
 
-def finish_tuning(tuning: Tuning, weights: Arrays, *, checksums: Mapping[str, str] | None = None) -> Bundle:
-    """The calibration stays the base's: a few dozen held-out rows are too few to fit another."""
+def finish_tuning(
+    tuning: Tuning,
+    weights: Arrays,
+    *,
+    checksums: Mapping[str, str] | None = None,
+    calibration: Calibration | None = None,
+) -> Bundle:
+    """With no validation rows and no `calibration` from an earlier fit, the group's network takes the base's."""
     start, config, train = tuning.start, tuning.inputs.config, tuning.train
     base = start.base or start
     # The base's conditions are held for any route that the group could not make from its shelf.
@@ -98,19 +106,23 @@ def finish_tuning(tuning: Tuning, weights: Arrays, *, checksums: Mapping[str, st
     apart = [recipe for recipe in tuning.rehearsed if not shelf.issuperset(recipe.precursors)]
     papers = np.maximum(start.familiarity.papers, base.familiarity.papers + Familiarity.of(train).papers)
     encoder = {name: digest for name, digest in base.checksums.items() if name == config.structure_encoder}
-    return Bundle(
+    bundle = Bundle(
         config=config,
         vocabulary=dict(tuning.inputs.vocabulary),
         weights=weights,
         scales=start.scales,
-        calibration=base.calibration,
+        calibration=Calibration(),
         familiarity=Familiarity(papers),
         conditions=tune_conditions(start.conditions, train, tuning.near, apart, config.seed),
         library=None,
         recipes=train,
         checksums={**(checksums or {}), **encoder},
-        base=base,
     )
+    if calibration is None and tuning.validation:
+        # A few dozen rows cannot show that it deserves more trust than the base.
+        fitted = calibration_of(bundle, tuning.validation, {})
+        calibration = replace(fitted, ceiling=min(fitted.ceiling, base.calibration.ceiling))
+    return replace(bundle, calibration=calibration or base.calibration, base=base)
 
 
 def _first_routes(teacher: Ranker, targets: Sequence[Formula]) -> list[Recipe]:

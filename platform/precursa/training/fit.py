@@ -143,14 +143,21 @@ def finish(
     )
     if calibration or not prepared.validation:
         return bundle
-    rows = prepared.validation[:: 1 + len(prepared.validation) // _CALIBRATION_ROWS]
-    vectors = [prepared.structures.get(recipe.mp_id or "") for recipe in rows]
+    return replace(bundle, calibration=calibration_of(bundle, prepared.validation, prepared.structures, device))
+
+
+def calibration_of(
+    bundle: Bundle, validation: Sequence[Recipe], structures: VectorsById, device: str = "cpu"
+) -> Calibration:
+    """For a bundle that has none yet."""
+    rows = validation[:: 1 + len(validation) // _CALIBRATION_ROWS]
+    vectors = [structures.get(recipe.mp_id or "") for recipe in rows]
     ranked = Ranker(bundle, device).rank([recipe.target for recipe in rows], top=1, structures=vectors)
     top = np.array([sets[0].probability if sets else 0.0 for sets in ranked])
     right = [
         case.rank_in(each.reagents for each in sets) == 1 for case, sets in zip(cases_of(rows), ranked, strict=True)
     ]
-    return replace(bundle, calibration=Calibration.fit(top, np.array(right), weights_of(rows, inputs.config)))
+    return Calibration.fit(top, np.array(right), weights_of(rows, bundle.config))
 
 
 def vocabulary_of(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:
