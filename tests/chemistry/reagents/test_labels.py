@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from precursa.chemistry.reagents.bottles import Bottle, usual_hydrate
 from precursa.chemistry.reagents.cas import forms_by_cas, has_right_check_digit
 from precursa.chemistry.reagents.catalogue import ordinary_reagents
-from precursa.chemistry.reagents.identity import reagent
+from precursa.chemistry.reagents.identity import reagent, reagent_of_formula
 from precursa.chemistry.reagents.lists import split_reagents
 from precursa.errors import InputError
 
@@ -25,6 +25,7 @@ Zirconium(IV) oxynitrate hydrate = ZrO(NO3)2·xH2O; Praseodymium(III,IV) oxide =
 copper nitrate hemi(pentahydrate) = Cu(NO3)2·2.5H2O; borax = Na2B4O7·10H2O; borax, anhydrous = Na2B4O7;
 titanium(IV) isopropoxide = Ti(OC3H7)4; 554-13-2 = Li2CO3; CAS 10026-22-9 = Co(NO3)2·6H2O; Super P = C;
 Ti(OiPr)4 = Ti(OiPr)4; Ca5(PO4)3(OH) = Ca5(PO4)3(OH); TiN = TiN;
+Co(NO3)2 hydrate = Co(NO3)2·xH2O; phosphoric acid H3PO4 = H3PO4; (K0.5Na0.5)NbO3 powder = (K0.5Na0.5)NbO3;
 disodium orthophosphate = Na2HPO4; boric acid anhydride = B2O3; white lead = Pb3(CO3)2(OH)2
 """
 
@@ -87,6 +88,14 @@ def test_what_is_not_one_known_reagent_is_refused(text, cause):
         Bottle(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Pb(Mg1/3Nb2/3)O3", "(K0.5Na0.5)NbO3", "Pb (Zr0.5Ti0.5) O3", "(Ce0.01, Gd0.99)3Ga3Al2O12", "Li 3 V 2 (PO 4 ) 3"],
+)
+def test_no_part_of_a_formula_is_taken_for_a_remark(text):
+    assert reagent(text) == reagent_of_formula(text)
+
+
 def test_every_check_digit_is_right_and_ordinary_reagents_have_a_number():
     assert all(map(has_right_check_digit, forms_by_cas()))
     forms = set(forms_by_cas().values())
@@ -135,3 +144,8 @@ def test_any_label_is_read_or_refused_in_words(text):
     for part in split_reagents(text, any_remark=True):
         with suppress(InputError):
             assert 0 < Bottle(part).purity <= 1
+
+
+@pytest.mark.parametrize("text", ["cobalt nitrate hexahydrate (Co(NO3)2)", "γ-alumina", "Zinc oxide (HP)"])
+def test_a_remark_never_reads_back_as_atoms(text):
+    assert Bottle(str(Bottle(text))).form == Bottle(text).form

@@ -11,7 +11,7 @@ from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.labels import Label, form, is_bare, read_label
 from precursa.chemistry.reagents.purity import LEAST_PURITY, read_purity
-from precursa.chemistry.reagents.remarks import SOLUTION
+from precursa.chemistry.reagents.remarks import ANY, SOLUTION
 from precursa.errors import InputError
 
 _USUAL_HYDRATES = """
@@ -89,9 +89,11 @@ class Bottle:
         lot = self.lot if re.fullmatch(r"[\w./-]*", self.lot) else '"' + self.lot.replace('"', "'") + '"'
         name = f"{self.form} {100 * self.purity:.10g}%" if self.purity < 1 else self.form
         quantity = "" if self.quantity_g is None else f"{self.quantity_g:.10g} g"
-        return ", ".join(filter(None, (name, lot and f"lot {lot}", quantity))) + f" ({self.remarks})" * bool(
-            self.remarks
-        )
+        label = ", ".join(filter(None, (name, lot and f"lot {lot}", quantity)))
+        if not self.remarks:
+            return label
+        # With no word in it, a remark such as (HP) would read as atoms.
+        return f"{label} ({'' if re.search(ANY, self.remarks) else 'marked '}{self.remarks})"
 
 
 class Stock:

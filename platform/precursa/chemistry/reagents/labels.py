@@ -17,9 +17,10 @@ from precursa.errors import InputError
 
 # Nothing but a formula, unless it is a name in capitals.
 _BARE = re.compile(r"(?![A-Z]{4,}$|TIN$)(?:[A-Z][a-z]?|[\d.·*)]|\((?=[A-Z][A-Za-z\d]*\)\d))+")
+_ATOMS = r"(?:[A-Z][a-z]?[\d./]*,? ?)+"
 _STATE = r"\( ?(?:[IViv]+(?: ?[,/] ?[IViv]+)*|\+?\d\+?) ?\)"
 _IN_BRACKETS = (
-    r" [(\[]([^()]*(?:\([^()]*\)[^()]*)*)[)\]](?![\d·])|\(([^()]*(?:%|[a-z]{3}|\dN|\b[AG]R\b)[^()]*)\)(?![\d·])"
+    r" [(\[]([^()]*(?:\([^()]*\)[^()]*)*)[)\]](?![\d·])|\(([^()]*(?:%|[a-z]{3}|\b\dN\d?\b|\b[AG]R\b)[^()]*)\)(?![\d·])"
 )
 
 
@@ -45,12 +46,21 @@ def read_label(text: str) -> Label:
         return Label(text)
     # Only the wide and the spacing characters: a superscript must stay one.
     text = re.sub(r"[\u2160-\u216f\uff00-\uffef]", lambda wide: normalize("NFKC", wide[0]), " ".join(text.split()))
+    if not re.search(words.ANY, text):
+        return Label(text)
     lot = re.search(words.LOT, text)
     text = with_decimal_points(re.sub(words.LOT, ",", text))
     text = re.sub(rf" (?={_STATE})", "", text.replace("hemi(pentahydrate)", "hemipentahydrate"))
     name, *rest = _pieces(text)
     if (start := re.search(rf"(?<=\S) (?:{words.STARTS_REMARKS})", name)) and not re.search(":|dop|stabili", name):
         name, rest = name[: start.start()], [name[start.start() + 1 :], *rest]
+    if (
+        (twice := re.fullmatch(r"(.+[a-z]{3}) (\S+)", name))
+        and is_name(twice[1])
+        and _is_reagent(twice[2])
+        and not is_name(name)
+    ):
+        name = twice[2]  # phosphoric acid H3PO4
     water = words.water_in(" , ".join([name, *rest]))
     name, *rest = (re.sub(words.WATER, " ", piece).strip(" -") for piece in (name, *rest))
     while not formulas_of_name(name) and (
@@ -87,11 +97,15 @@ def _pieces(text: str) -> list[str]:
             r"acac|O-?[a-z]*-?(?:Pr|Bu)|OH|[A-Z]+\d", inner
         ):
             return found[0]
+        if re.fullmatch(_ATOMS, inner) and re.match(r" ?(?:[A-Z](?![a-z]{2})|\()", text[found.end() :]):
+            return found[0]  # a site, as in Pb (Zr0.5Ti0.5) O3
         bracketed.append(inner)
         return " " if re.match(r" ?[a-z]+(?:ide|ate)\b", found.string[found.end() :]) else ","
 
     outside = re.sub(_IN_BRACKETS, lifted, text)
-    between = r";| - (?=\D)|,(?!\d)|,(?=\d[\d.+ ]*(?:%|N\b))"
+    between = r";| - (?=[^A-Z\d]|[A-Z][a-z]{2}|[A-Z]{2,}\b)|,(?!\d)(?![^()]*\)| ?[a-z] ?=)|,(?=\d[\d.]*\+? ?(?:%|N\b))"
+    if ":" in outside:  # its dopants may be listed with commas
+        outside = re.sub(r", ?(?=[A-Z][a-z]?[\d.])", "&", outside)
     return [piece.strip() for piece in re.split(between, ";".join([outside, *bracketed]))]
 
 
@@ -180,7 +194,7 @@ def _choices(name: str) -> tuple[str, ...]:
 def _is_reagent(remark: str) -> bool:
     if re.fullmatch(rf"(?i:CAS[\w .]*?[ :#]*)?{CAS_NUMBER}", remark):
         return re.sub(r"^\D*0*", "", remark) in forms_by_cas()
-    if re.fullmatch(r"(?=.*(?:[a-z]|O\d))(?:[A-Z][a-z]?[\d.·]*|[()]\d*){2,}", remark):
+    if re.fullmatch(r"(?=.*(?:[a-z]|O\d))(?:[A-Z][a-z]?[\d.·]*|[()][\d.]*){2,}", remark):
         try:
             return bool(_choices(remark))
         except InputError:

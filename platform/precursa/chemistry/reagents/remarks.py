@@ -23,12 +23,17 @@ aladdin macklin sinopharm
 # Those that may also stand before the name.
 DESCRIPTION = rf"(?i:{'|'.join(_LOOKS.split())})(?![\w])"
 WATER = (
-    rf"(?i:(?<![a-z])(?:(?P<count>{'|'.join(_HYDRATES)}|\d+(?:\.\d)?|[xn])[- ]?)?hydra?ted?\b"
-    r"|\banhyd(?!rid)\w*\.?|\bwater-free)"
+    rf"(?i:(?<![a-z])(?:(?P<count>{'|'.join(_HYDRATES)}|(?<![\w).])\d+(?:\.\d)?|[xn])[- ]?)?"
+    r"hydra?ted?\b|\banhyd(?!rid)\w*\.?|\bwater-free)"
     r"|(?:(?<=[a-zA-Z]{3}[a-zE])[ ·.*•]+|(?<=,) |^(?=\d)| [x×] (?=\d))(?P<moles>\d+(?:\.\d)?|[xn]|) ?H2O\b"
 )
 # Beside the name of a metal, these name a compound: white arsenic, or `Iron, dichloro-`.
 OF_A_COMPOUND = r"(?i:\b(?:white|red|yellow|green|brown)\b|chlor|fluor|brom|oxo|oxide\b|hydroxy|nitrat|sulfat|carbonat)"
+# A text with none of these holds no remark, whatever its brackets, commas and spaces.
+ANY = (
+    r"[a-z]{3}|[A-Z]{4}|[%>≥]|(?<![\w.])[2-7] ?N\d?(?![\w.])|\b(?i:[AGL]\.?R|C\.?P|p\.?a|ACS|USP|REO|CAS|lot|aq)\b"
+    r"|\d ?(?:[mk]?g|[nµμu]m|M|lb|oz)\b|[ ,(]9\d|(?:,| [x×]) ?\d*H2O|^[α-ω]-|\d N$"
+)
 BASIC = r"(?i:\b(?:mono|di|tri)?basic\b)"
 LOT = r'(?i:\b(?:lot|batch)\b(?: ?(?:no\b\.?|number))?)[ :#]*(?:"([^"]*)"|([\w./#-]+))'
 QUANTITY = rf"(?<![\w./])(?:(\d+) ?[x×] ?)?(\d*\.?\d+) ?((?i:{'|'.join(_GRAMS)}))s?\b(?!/)"
