@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from precursa.model.kernels import Gelu, Linear, largest
+from precursa.model.kernels import Gelu, Linear, attend, largest
 
 
 @pytest.mark.parametrize("rows", [1, 85, 86, 128, 300])
@@ -19,3 +19,12 @@ def test_the_fast_layers_give_what_pytorch_gives(rows, bias):
 def test_largest_is_topk(size):
     values = torch.randperm(4 * size).view(4, size) - 1e4
     assert all(map(torch.equal, largest(values, 6), values.topk(min(6, size))))
+
+
+@pytest.mark.parametrize("masks", [(40, 1, 6), (40, 1, 1), (1, 1, 6)])
+def test_attention_over_many_rows_is_pytorch_s(masks):
+    torch.manual_seed(0)
+    query, (key, value) = torch.randn(40, 4, 6, 8), torch.randn(2, 40, 4, 7, 8)
+    visible = (torch.rand(*masks, 7) > 0.5) | (torch.arange(7) == 0)
+    expected = functional.scaled_dot_product_attention(query, key, value, visible)
+    assert torch.allclose(attend(query, key, value, visible), expected, atol=1e-5)

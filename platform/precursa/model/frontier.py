@@ -14,6 +14,8 @@ from torch import Tensor
 def pick(values: Tensor, index: Tensor) -> Tensor:
     """`values[r, index[r, i]]`: [rows, n, ...] by [rows, m] gives [rows, m, ...]. Faster than `gather`."""
     rows, size = values.shape[:2]
+    if rows == 1:
+        return values.index_select(1, index[0])
     flat = index + torch.arange(0, rows * size, size, device=index.device)[:, None]
     return values.flatten(0, 1).index_select(0, flat.flatten()).view(*index.shape, *values.shape[2:])
 

@@ -9,6 +9,7 @@ from torch.nn import functional
 NEVER = -1e9  # the logit of what cannot be chosen
 _HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
 _BLOCK_ROWS = 256
+_FEW_ROWS = 16  # below this, the number of operations counts for more than their speed
 
 
 def keep_freed_memory() -> None:
@@ -19,6 +20,14 @@ def keep_freed_memory() -> None:
 def ruled_out(logits: Tensor, allowed: Tensor) -> Tensor:
     """Lowers `logits` in place to about `NEVER` where not `allowed`. On a CPU, `masked_fill_` is far slower."""
     return logits.add_((~allowed).view(torch.uint8), alpha=NEVER)
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) -> Tensor:
+    """For many rows with a handful of keys each, a softmax along the first axis is twice as fast as fused attention."""
+    if len(query) < _FEW_ROWS or not query.is_cpu:
+        return functional.scaled_dot_product_attention(query, key, value, visible)
+    scores = (query @ key.mT).permute(3, 0, 1, 2).contiguous() * query.shape[3] ** -0.5
+    return ruled_out(scores, visible.permute(3, 0, 1, 2)).softmax(0).permute(1, 2, 3, 0) @ value
 
 
 def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from precursa.model.config import Config
-from precursa.model.kernels import Gelu, Linear, ruled_out
+from precursa.model.kernels import Gelu, Linear, attend
 
 
 class Attention(nn.Module):
@@ -24,10 +24,7 @@ class Attention(nn.Module):
     def forward(self, tokens: Tensor, keys: Tensor, visible: Tensor) -> Tensor:
         query = self.query(tokens).view(*tokens.shape[:2], self.heads, -1).transpose(1, 2)
         key, value = keys.chunk(2, dim=3)
-        # With a handful of keys, a softmax along the first axis is twice as fast as PyTorch's fused attention.
-        scores = (query @ key.mT).permute(3, 0, 1, 2).contiguous() * query.shape[3] ** -0.5
-        weights = ruled_out(scores, visible.permute(2, 0, 1)[:, :, None]).softmax(0).permute(1, 2, 3, 0)
-        result: Tensor = self.out((weights @ value).transpose(1, 2).flatten(2))
+        result: Tensor = self.out(attend(query, key, value, visible[:, None]).transpose(1, 2).flatten(2))
         return result
 
 
