@@ -93,7 +93,8 @@ class Bottle:
         if not self.remarks:
             return label
         # With no word in it, a remark such as (HP) would read as atoms.
-        return f"{label} ({'' if re.search(ANY, self.remarks) else 'marked '}{self.remarks})"
+        marked = "" if re.search(ANY, f"{label} {self.remarks}") else "marked "
+        return f"{label} ({marked}{self.remarks})"
 
 
 class Stock:
