@@ -57,14 +57,21 @@ def fractions(amounts):
 
 
 def gibbs_ev(parts, formation_ev, volume, kelvin):
-    """Per atom: equation 4 of Bartel et al. 2018, with 0.83 eV for each carbonate."""
+    """Per atom: equation 4 of Bartel et al. 2018, with 0.83 eV for each carbonate and 1.9 for each nitrate."""
     if len(parts) == 1:
         return 0.0
     masses = [(share, float(Element(element).atomic_mass)) for element, share in parts.items()]
     reduced = sum((a + b) * m * n / (m + n) for (a, m), (b, n) in combinations(masses, 2)) / (len(masses) - 1)
     delta = (-2.48e-4 * math.log(volume) - 8.94e-5 * reduced / volume) * kelvin + 0.181 * math.log(kelvin) - 0.882
     carbonate = 0.83 * parts["C"] if parts.get("O", 0) >= 2.9 * parts.get("C", 1) else 0
-    return formation_ev + delta + carbonate - sum(share * G_ELEMS[str(kelvin)][each] for each, share in parts.items())
+    nitrate = 1.9 * parts["N"] if parts.get("O", 0) >= 2.9 * parts.get("N", 1) and "H" not in parts else 0
+    return (
+        formation_ev
+        + delta
+        + carbonate
+        + nitrate
+        - sum(share * G_ELEMS[str(kelvin)][each] for each, share in parts.items())
+    )
 
 
 @cache
@@ -108,11 +115,19 @@ def offered(arguments):
              and not system & {*"CHNSF", "Cl", "Br", "I"} for parts, *_, reported in rows if reported]  # fmt: skip
     ternaries = [Composition(parts).get_integer_formula_and_factor()[0] for parts in shuffled(known, arguments.targets)]
     real = sorted({one.target.text for one in load_corpus(["kononova"]).recipes})
+    with (DATA / "outside" / "ternary_oxides.csv").open() as lines:
+        made = sorted({row["target"] for row in csv.DictReader(lines)})
     predictor = Predictor.load()
-    for name, targets in (("known ternary oxides", ternaries), ("Kononova targets", shuffled(real, arguments.targets))):
+    for name, targets in (
+        ("ternary oxides that were made", shuffled(made, min(arguments.targets, len(made)))),
+        ("ternary oxides in the ICSD", ternaries),
+        ("Kononova targets", shuffled(real, arguments.targets)),
+    ):
         counts = Counter()
         for result in predictor.predict_many(targets, 3, details=True):
-            faults = [("unanswered", result.error)] if result.error else []
+            faults = (
+                [("implausible" if "implausible" in result.error else "no route", result.error)] if result.error else []
+            )
             for route in result.routes:
                 target = parse_target(result.target).anhydrous().amounts
                 energy_ev, firing = as_fired_ev(target, route), route.temperature
@@ -163,6 +178,7 @@ def atmospheres(arguments):
     predictor = Predictor.load()
     for name, cases in (("ternary oxides", rows), (f"Kononova {arguments.part} papers", list(papers.values()))):
         cases = [(target, kind) for target, _, said in cases if (kind := reported(said or ""))]
+        cases += [(target, "unstated") for target, _, said in rows if not said and name == "ternary oxides"]
         counts = Counter()
         for (target, kind), result in zip(
             cases, predictor.predict_many([c[0] for c in cases], 1, details=True), strict=True
@@ -171,8 +187,8 @@ def atmospheres(arguments):
             counts[kind, "none" if given is None else "airless" if given in AIRLESS else "open"] += 1
             if arguments.show and given and (given in AIRLESS) != (kind == "airless"):
                 print(f"  {target}: {kind}, given {given}")
-        for kind, wrong in (("airless", "open"), ("open", "airless")):
-            total = sum(count for (its, _), count in counts.items() if its == kind)
+        for kind, wrong in (("airless", "open"), ("open", "airless"), ("unstated", "airless")):
+            total = sum(count for (its, _), count in counts.items() if its == kind) or 1
             share, none = counts[kind, wrong] / total, counts[kind, "none"]
             print(f"{name}: of {total} {kind}, {share:.1%} given {wrong}, and {none} no route")
 

@@ -29,7 +29,9 @@ def needs_exact_oxygen(target: Formula) -> bool:
     if "O" not in target.amounts or "O" in target.unknown:
         return False
     demand = demand_of(target)
-    return demand.reducer is None or (demand.choices[:2] == ("inert", "sealed") and not demand.anions)
+    return demand.reducer is None or (
+        demand.choices[:2] == ("inert", "sealed") and not demand.anions and not demand.takes_oxygen
+    )
 
 
 class Mender:

@@ -12,19 +12,22 @@ from precursa.chemistry.elements import HALOGENS, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import BASIC_HOSTS, NETWORK_FORMERS, REDUCIBLE, states_in_air
 from precursa.chemistry.reactions.byproducts import byproducts
+from precursa.chemistry.reactions.equations import oxygen_kept
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import nitrate
 from precursa.energetics.heat import thermite
 from precursa.energetics.hull import energy_ev
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
-from precursa.procedure.atmosphere import BOIL_AWAY, is_hydride
-from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES
+from precursa.energetics.table import table
+from precursa.procedure.atmosphere import BOIL_AWAY, LEAK, is_hydride, is_organic
+from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES, may_resist_hydrogen
 
 UPHILL_EV = 0.2  # per atom: a route that is further uphill is not offered
 GATE_K = 1200  # a firing can be this hot unless the target melts or decomposes
 _OXYGEN_EV = 3.5  # to take an atom of oxygen from the most stable oxides, in air at that temperature
-_DEEP_DEFICIT = 0.3  # charge per oxygen, from which hydrogen may be too weak; phosphates aside
-_GREAT_SURPLUS = 0.2  # the same, from which the target is a peroxide or the like
+_DEEP_DEFICIT = 0.3  # charge per oxygen, from which hydrogen may be too weak
+_PHOSPHATE_DEFICIT = 0.4  # the same for a phosphate, which is easier to reduce
+_SURPLUS = 0.1  # the same, from which the target may be a peroxide or the like
 
 _UNUSUAL = TOXIC_OXIDES | {"C", "H", "N"}
 _OXIDIC = HALOGENS | {"O"}
@@ -41,8 +44,8 @@ class _Bounds(NamedTuple):
 
     element: str
     gas_ev: float  # to lose its CO2, water and the like
-    deficit: float  # the charge by which it is below its state in air, and for which it takes up oxygen
     oxidic: bool
+    deficit: float  # the charge by which it is below its state in air, and for which it takes up oxygen
 
 
 _BOUNDS: dict[str, _Bounds] = {}
@@ -52,11 +55,12 @@ _MOST_BOUNDS = 50_000
 class Sight:
     """What can be seen of an anhydrous target from its charges."""
 
-    __slots__ = ("allowance_ev", "deficit", "ordinary", "target")
+    __slots__ = ("allowance_ev", "deficit", "judged", "ordinary", "target")
 
     def __init__(self, target: Formula) -> None:
         self.target, amounts = target, target.amounts
-        self.deficit: float | None = None  # if the target may not survive air, so that no route may take up O2
+        self.judged: dict[frozenset[Reagent], bool] = {}  # in full, so that a wider search need not ask again
+        self.deficit: float | None = None  # if the target may not survive air, the most that its reagents may have
         self.allowance_ev = 0.0
         if not (oxygen := amounts.get("O")):
             self.ordinary = "N" not in amounts and "H" not in amounts
@@ -66,23 +70,29 @@ class Sight:
             low += amount * _LOW[element]
             high += amount * _HIGH[element]
             atoms += amount
-        plain_low = low
-        if not _PAST_AIR.isdisjoint(amounts) and not BASIC_HOSTS.isdisjoint(amounts):
-            low += sum(
-                amounts[one] * (states_in_air(one, amounts)[0] - _LOW[one]) for one in _PAST_AIR & amounts.keys()
-            )
-        reducible = not REDUCIBLE.isdisjoint(amounts)
+        self.allowance_ev = UPHILL_EV * atoms
         self.ordinary = (
             _UNUSUAL.isdisjoint(amounts)
-            and -high < _GREAT_SURPLUS * oxygen
-            and low < (0.4 if "P" in amounts and reducible else _DEEP_DEFICIT) * oxygen
+            and (-high < _SURPLUS * oxygen or (-high < 2 * _SURPLUS * oxygen and not table().find(amounts)))
             and (HALOGENS.isdisjoint(amounts) or sum(amounts.get(one, 0) for one in HALOGENS) < oxygen)
         )
-        self.allowance_ev = UPHILL_EV * atoms
-        if low > 1e-9 and reducible and (low >= REAL_DEFICIT * oxygen or not NETWORK_FORMERS.isdisjoint(amounts)):
-            self.deficit = plain_low
-        if low > 0 and (self.deficit is None or "P" not in amounts):
-            self.allowance_ev -= low / 2 * (_OXYGEN_EV if self.deficit is None else _OXYGEN_EV / 2)
+        deficit = low
+        if not _PAST_AIR.isdisjoint(amounts) and not BASIC_HOSTS.isdisjoint(amounts):
+            deficit += sum(amounts[e] * (states_in_air(e, amounts)[0] - _LOW[e]) for e in _PAST_AIR & amounts.keys())
+        if deficit > 1e-9:
+            self._allow_for(deficit, low + 2 * LEAK * atoms)
+
+    def _allow_for(self, deficit: float, most: float) -> None:
+        """The target has less oxygen than air would give it."""
+        amounts = self.target.amounts
+        is_real = deficit >= REAL_DEFICIT * amounts["O"] or not NETWORK_FORMERS.isdisjoint(amounts)
+        if is_real and not REDUCIBLE.isdisjoint(amounts):
+            self.deficit = most
+            if "P" in amounts and deficit < _PHOSPHATE_DEFICIT * amounts["O"]:
+                return
+            self.ordinary = self.ordinary and not may_resist_hydrogen(self.target)
+        self.ordinary = self.ordinary and deficit < _DEEP_DEFICIT * amounts["O"]
+        self.allowance_ev -= deficit / 2 * (_OXYGEN_EV if self.deficit is None else _OXYGEN_EV / 2)
 
     def passes(self, reagents: Sequence[Reagent]) -> bool:
         """Whether a set that balances is sure to work."""
@@ -90,22 +100,40 @@ class Sight:
         if not self.ordinary:
             return False
         if "O" not in amounts:
-            return all(one.elements <= amounts.keys() for one in reagents)
-        gas_ev, deficit, oxidic = 0.0, 0.0, True
+            leaving = frozenset().union(*[one.elements for one in reagents]).difference(amounts)
+            return not leaving or (leaving == {"H"} and BOIL_AWAY.isdisjoint(amounts) and "F" not in amounts)
+        gas_ev, oxidic = 0.0, True
         for one in reagents:
-            element, its_ev, its_deficit, is_oxidic = _BOUNDS.get(one.key) or _bounds(one)
-            amount = amounts.get(element, 1.0)
-            gas_ev += amount * its_ev
-            deficit += amount * its_deficit
-            oxidic &= is_oxidic
-        if gas_ev > self.allowance_ev or (self.deficit is not None and deficit > self.deficit + 1e-9):
+            bounds = _BOUNDS.get(one.key) or _bounds(one)
+            if bounds.gas_ev:
+                gas_ev += amounts.get(bounds.element, 1.0) * bounds.gas_ev
+            oxidic = oxidic and bounds.oxidic
+        if gas_ev > self.allowance_ev or (self.deficit is not None and self._deficit_of(reagents) > self.deficit):
             return False
         return oxidic or self._tolerates_fuel(reagents)
 
+    def _deficit_of(self, reagents: Sequence[Reagent]) -> float:
+        """Two sources of an element are weighed to close the oxygen, if neither gives off gas."""
+        amounts, total = self.target.amounts, 0.0
+        sources: dict[str, list[float]] = {}
+        for one in reagents:
+            element, _, _, deficit = _BOUNDS.get(one.key) or _bounds(one)
+            if len(one.elements - VOLATILE) > 1:
+                total += amounts[element] * max(deficit, 0)
+            else:
+                sources.setdefault(element, []).append(deficit)
+        for element, deficits in sources.items():
+            closes = len(deficits) > 1 and all(
+                one.elements <= {element, "O"} for one in reagents if element in one.elements
+            )
+            total += amounts[element] * (min(deficits) if closes else max(deficits))
+        return total
+
     def _tolerates_fuel(self, reagents: Sequence[Reagent]) -> bool:
-        """Metals burn to the oxide in air, unless they take another reagent's oxygen first."""
-        target = self.target
-        return not target.charges and ACTIVATORS.isdisjoint(target.amounts) and not thermite(target, reagents)
+        """Metals burn to the oxide in air, unless the target is a phosphor or they take another reagent's oxygen."""
+        target, amounts = self.target, self.target.amounts
+        is_doped = any(0 < amounts.get(element, 0) < 0.15 * amounts["O"] for element in ACTIVATORS)
+        return not target.charges and not is_doped and not thermite(target, reagents)
 
 
 def _bounds(one: Reagent) -> _Bounds:
@@ -113,11 +141,11 @@ def _bounds(one: Reagent) -> _Bounds:
         _BOUNDS.clear()
     cations = {element: amount for element, amount in one.amounts.items() if element not in VOLATILE}
     if not cations or (len(one.elements) == 1 and one.elements <= BOIL_AWAY) or is_hydride(one):
-        found = _Bounds("O", float("inf"), 0.0, False)
+        found = _Bounds("O", float("inf"), False, 0.0)
     else:
         element, oxidic = next(iter(cations)), not _OXIDIC.isdisjoint(one.elements)
         gas_ev, deficit = _on_firing(one, cations)
-        found = _Bounds(element, max(gas_ev, 0) / cations[element], max(deficit, 0) / cations[element], oxidic)
+        found = _Bounds(element, max(gas_ev, 0) / cations[element], oxidic, deficit / cations[element])
     return _BOUNDS.setdefault(one.key, found)
 
 
@@ -125,14 +153,10 @@ def _on_firing(one: Reagent, cations: dict[str, float]) -> tuple[float, float]:
     """The cost of driving off a reagent's gases in air, and its deficit of charge, for one formula unit."""
     amounts = one.amounts
     charge = sum(amount * _LOW[element] for element, amount in cations.items())
-    carbon, halogen = amounts.get("C", 0), sum(amounts.get(element, 0) for element in HALOGENS)
-    kept = (
-        amounts.get("O", 0)
-        - (1.5 if "C2O4" in one.name else 2) * carbon
-        - max(amounts.get("H", 0) - 3 * amounts.get("N", 0), 0) / 2
-    )
+    halogen = sum(amounts.get(element, 0) for element in HALOGENS)
+    kept = oxygen_kept(amounts) + ("C2O4" in one.name) * amounts.get("C", 0) / 2  # an oxalate gives CO
     # A nitrate brings its own oxygen, and the equation burns an organic part that would in truth char.
-    deficit = 0.0 if nitrate(amounts) or (kept < 0 < carbon and "H" in amounts) else charge - 2 * kept - halogen
+    deficit = 0.0 if nitrate(amounts) or is_organic(one) else charge - 2 * kept - halogen
     if one.elements <= cations.keys() | {"O", "F", "Br", "I"}:
         return 0.0, deficit
     oxide = Formula.of({**cations, "O": charge / 2})

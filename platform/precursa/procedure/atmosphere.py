@@ -14,10 +14,11 @@ from precursa.procedure.demands import Demand, demand_of, is_nitride, loses_nitr
 BOIL_AWAY = frozenset({"S", "Se", "P", "As", "Hg", "I", "Br"})
 _NOBLE = frozenset({"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"})
 _EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Eu", "Yb"}
+_SUBLIME = frozenset({"SeO2", "As2O3", "Re2O7"})  # below 400 °C
 _KEEN = ALKALI | RARE_EARTHS | {"Mg", "Ca", "Sr", "Ba", "Al", "Ti", "Zr", "Hf", "Th", "U"}  # for oxygen
 _NITRIDED = AMMONOLYSED | {"Ti", "Zr", "Hf", "P", "Zn", "Sn", "Mn"}  # in part at least, to an oxynitride
 _NO_GAS = 2e-4  # molecules for each atom of the target: what a rounded formula leaves over
-_LEAK = 0.02  # oxygen for each atom of the target, or each of its oxygens if that must be exact, that goes unnoticed
+LEAK = 0.02  # oxygen for each atom of the target, or each of its oxygens if that must be exact, that goes unnoticed
 _TRACE = 0.02  # of the target's atoms
 SOLID_OXYGEN = "O2 from Ag2O"
 _GASES = {"air": "air", "oxygen": "O2", "inert": "Ar", "reducing": "5% H2 in Ar"}
@@ -61,6 +62,7 @@ def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[
     boiling = [one.name for one in reagents if _boils_away(one, target)]
     if not flows:
         evaporating = [one.name for one in reagents if one.name in _EVAPORATE and not demand.takes_oxygen]
+        boiling += [one.name for one in reagents if one.name in _SUBLIME and _is_major(one, target)]
         if next(iter(found.gases)) != "sealed" and (leaving := boiling or evaporating * ("sealed" in found.gases)):
             return Atmospheres({"sealed": None}, f"{found.reason}; {leaving[0]} would evaporate from an open vessel")
         return found
@@ -75,9 +77,11 @@ def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[
 
 
 def _boils_away(one: Reagent, target: Formula) -> bool:
-    if len(one.elements) > 1 or one.elements.isdisjoint(BOIL_AWAY):
-        return False
-    return target.amounts.get(min(one.elements), 0) > _TRACE * sum(target.amounts.values())
+    return len(one.elements) == 1 and one.elements <= BOIL_AWAY and _is_major(one, target)
+
+
+def _is_major(one: Reagent, target: Formula) -> bool:
+    return target.amounts.get(min(one.elements - {"O"}), 0) > _TRACE * sum(target.amounts.values())
 
 
 def _spoiled_by_gas(reagents: Sequence[Reagent], demand: Demand, flows: dict[str, float]) -> Obstacle | None:
@@ -88,6 +92,8 @@ def _spoiled_by_gas(reagents: Sequence[Reagent], demand: Demand, flows: dict[str
         return None
     if flows.get("H2O", 0) < 0 and demand.anions:
         return Obstacle(Fault.OTHER, "it needs the moisture of air, which the target does not survive")
+    if demand.reducer is None and "CO" in flows:
+        return Obstacle(Fault.OTHER, "carbon takes no oxygen from these reagents, and CO would spoil the target")
     if demand.reducer is None and "NO2" in flows:
         return Obstacle(Fault.OTHER, "the NO2 of a nitrate would oxidise the other reagents")
     if demand.reducer is None and (flows.get("CO2", 0) > 0 or flows.get("H2O", 0) > 0):
@@ -119,8 +125,8 @@ def _for_nitrogen_or_hydrogen(
 def _for_oxygen(target: Formula, reagents: Sequence[Reagent], demand: Demand, spare: float) -> Atmospheres | Obstacle:
     """`spare` is the O2 that the equation gives off."""
     choices, reason = demand.choices, demand.reason
-    real = 2 * abs(spare) > _LEAK * (sum(target.amounts.values()) if demand.reducer else target.amounts.get("O", 0))
-    if "air" in choices or choices == ("oxygen",):
+    real = 2 * abs(spare) > LEAK * (sum(target.amounts.values()) if demand.reducer else target.amounts.get("O", 0))
+    if demand.takes_oxygen and not demand.anions:
         choices, reason = _in_the_open(reagents, demand, spare)
     elif real and spare < 0 and "oxygen" in choices and _are_oxidic(reagents):
         choices = ("oxygen",)
@@ -140,7 +146,9 @@ def _for_oxygen(target: Formula, reagents: Sequence[Reagent], demand: Demand, sp
 
 
 def _in_the_open(reagents: Sequence[Reagent], demand: Demand, spare: float) -> tuple[tuple[str, ...], str]:
-    """The target survives air, but a reagent may not."""
+    """The target survives oxygen, but a reagent may not survive air."""
+    if demand.choices[0] == "inert":
+        return ("oxygen",) if spare < 0 else ("inert", "sealed"), demand.reason
     for one in reagents:
         if spare >= 0 and one.elements.isdisjoint(HALOGENS | _NOBLE | {"O"}):
             return ("inert", "sealed"), f"{one.name} would burn in air, and the reaction needs no oxygen"

@@ -33,11 +33,13 @@ _REAL_SHIFT = 0.25
 REAL_DEFICIT = 0.08  # the same, as charge per oxygen
 _METAL_RICH = 0.45  # charge per oxygen beyond which a formula is meant, not careless
 _SAME_OXYGEN = 0.015  # as a share of the formula's
-_NEARLY_AIR_BAR = 3e-3  # the energies are noisy: what is stable at this pressure is taken to be so in air
+_NEARLY_AIR_BAR = 3e-3  # a manganese oxide that is stable at this pressure is taken to be so in air
 _REACHABLE_EV = 0.05  # per atom, by which a target may miss being stable in a gas that is to take its oxygen
 _NITRIDING_K = 1700
 _MOIST_HYDROGEN_BAR = (1e-10, 1e-14)  # of oxygen, for a target that dry hydrogen would take too far
 _ALKALI_RICH = 0.65  # of the cations
+_BASE_STRENGTH = {"Li": 0.6, "Na": 0.75}  # beside K, Rb and Cs
+_CAUSTIC = 0.105  # Na3FeO3, Li4TiO4 and RbErO2 are above this basicity; NaFeO2, Li2TiO3 and K2WO4 below
 _FORMING_GAS = "5% H2 in Ar"
 
 
@@ -181,7 +183,9 @@ def _by_oxygen_pressure(target: Formula, charges: Charges, cause: str) -> Demand
     if table().lacks(amounts) or not amounts.keys().isdisjoint(table().stand_ins):
         return Demand(("inert", "sealed", "reducing"), airless, reducer=_FORMING_GAS)
     temperature_k, most = reacting_k(target), amounts["O"] * (1 + _SAME_OXYGEN)
-    if oxygen_held(amounts, temperature_k, _NEARLY_AIR_BAR) <= most and not charges.free_carbon:
+    # The energies favour the high oxides of Mn. For any other, air must hold it with 200 K to spare.
+    in_air = (temperature_k, _NEARLY_AIR_BAR) if "Mn" in amounts else (temperature_k - 200, OXYGEN_BAR["air"])
+    if oxygen_held(amounts, *in_air) <= most and not charges.free_carbon:
         return Demand(("air", "inert", "oxygen"), f"{cause}, which only just survives air at the firing temperature")
     reducer = _mildest_reducer(target, amounts, temperature_k)
     return Demand(("inert", "sealed", *["reducing"] * (reducer not in (None, "Ar"))), airless, reducer=reducer)
@@ -193,14 +197,28 @@ def _mildest_reducer(target: Formula, amounts: dict[str, float], temperature_k: 
 
     if "Eu" not in amounts and reaches(OXYGEN_BAR["inert"], share=0.4):  # the table favours Eu(II) too much
         return "Ar"
-    if sum(_share(target, element) for element in ALKALI) > _ALKALI_RICH:
+    if _is_alkali_rich(target):
         return None  # the water that hydrogen makes would give the hydroxide
     if reaches(OXYGEN_BAR["reducing"]):
         return _FORMING_GAS
     if reaches(*_MOIST_HYDROGEN_BAR):
         return "dilute, moist H2 in Ar"
     # No gas holds it. If it is not a phase that the table knows either, the energy of each route has the last word.
-    return None if (phase := table().find(amounts)) and phase.known else _FORMING_GAS
+    return None if may_resist_hydrogen(target) else _FORMING_GAS
+
+
+def may_resist_hydrogen(oxide: Formula) -> bool:
+    """Whether a reduced oxide may be one that no gas takes its reagents to. Any phosphate can be reached."""
+    if "P" in oxide.amounts:
+        return False
+    return _is_alkali_rich(oxide) or ((phase := table().find(oxide.amounts)) is not None and phase.known)
+
+
+def _is_alkali_rich(oxide: Formula) -> bool:
+    amounts = oxide.amounts
+    if "P" in amounts or ALKALI.isdisjoint(amounts):
+        return False
+    return sum(_share(oxide, element) for element in ALKALI.intersection(amounts)) > _ALKALI_RICH
 
 
 def _stable_oxide(target: Formula, charges: Charges) -> Demand:
@@ -209,7 +227,39 @@ def _stable_oxide(target: Formula, charges: Charges) -> Demand:
     high = [element for element in ("Ni", "Cu") if _share(target, element) >= _DOPANT_SHARE]
     if high and charges.surplus >= _REAL_SHIFT * sum(target.amounts[element] for element in high):
         return Demand(("oxygen",), f"charge balance puts {' or '.join(high)} above +2")
+    if _basicity(target) > _CAUSTIC:
+        return Demand(("inert", "oxygen", "sealed"), "it is so rich in alkali that it takes up water and CO2 from air")
+    if (lone := _lone_pair_oxidised(target, charges)) is not None:
+        return Demand(("inert", "sealed", "oxygen"), f"air would oxidise the {lone}")
     return Demand(("air", "oxygen"), "the target's oxidation states are stable in air")
+
+
+def _basicity(oxide: Formula) -> float:
+    """The alkali against what binds it: the charge of the other cations, times their mean state."""
+    amounts = oxide.amounts
+    if ALKALI.isdisjoint(amounts) or oxide.unknown or not (NETWORK_FORMERS | VOLATILE - {"O"}).isdisjoint(amounts):
+        return 0.0
+    alkali = {element: amount for element, amount in amounts.items() if element in ALKALI}
+    others, charge = (
+        sum(amounts.values()) - sum(alkali.values()) - amounts["O"],
+        2 * amounts["O"] - sum(alkali.values()),
+    )
+    strength = sum(amount * _BASE_STRENGTH.get(element, 1) for element, amount in alkali.items())
+    return strength * others / charge**2 if others > 1e-9 and charge > 0 else inf
+
+
+def _lone_pair_oxidised(oxide: Formula, charges: Charges) -> str | None:
+    """Te(IV) and As(III) survive air in some hosts and not in others."""
+    amounts = charges.amounts
+    for element, ion in (("Te", "Te(IV)"), ("As", "As(III)")):
+        if (
+            _share(oxide, element) >= _DOPANT_SHARE
+            and -charges.deficit < amounts[element]
+            and not table().lacks(amounts)
+        ):
+            held = oxygen_held(amounts, reacting_k(oxide), _NEARLY_AIR_BAR)
+            return ion if held > amounts["O"] + amounts[element] / 4 else None
+    return None
 
 
 def _share(target: Formula, element: str) -> float:

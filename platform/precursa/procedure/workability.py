@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
+from precursa.chemistry.oxidation import balance_charges
 from precursa.chemistry.reactions.balancing import any_moles
 from precursa.chemistry.reactions.byproducts import byproducts
 from precursa.chemistry.reactions.feasibility import is_feasible
@@ -12,6 +13,7 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.heat import thermite
 from precursa.energetics.hull import energy_ev, hull
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
+from precursa.energetics.stability import beyond_a_furnace
 from precursa.energetics.table import ZERO_C_K, table
 from precursa.errors import InputError
 from precursa.procedure.at_sight import GATE_K, UPHILL_EV, Sight
@@ -29,10 +31,13 @@ _ALKALI_OR_ANION = ("Li", "Na", "K", "F", "N", "H")
 
 def works(sight: Sight, reagents: Sequence[Reagent]) -> bool:
     """Whether a set may be offered for the target of `sight`: all four rules."""
-    target = sight.target
-    return is_feasible(target, reagents) and (
-        sight.passes(reagents) or isinstance(judge(target, reagents), Atmospheres)
-    )
+    if not is_feasible(sight.target, reagents):
+        return False
+    if sight.passes(reagents):
+        return True
+    if (key := frozenset(reagents)) not in sight.judged:
+        sight.judged[key] = isinstance(judge(sight.target, reagents), Atmospheres)
+    return sight.judged[key]
 
 
 def judge(
@@ -102,4 +107,8 @@ def _end_ev(target: Formula, temperature_k: float) -> float:
     amounts = target.amounts
     lowest_ev = hull(amounts, temperature_k).at(amounts).energy_ev
     own_ev = energy_ev(amounts, temperature_k) if table().find(amounts) else None
-    return lowest_ev if own_ev is None else min(own_ev, lowest_ev + _OWN_HEIGHT_EV * sum(amounts.values()))
+    if own_ev is None or beyond_a_furnace(target):
+        return lowest_ev
+    if "O" in amounts and balance_charges(target).surplus > 0:
+        return own_ev  # the hull would hide the cost of its extra oxygen by giving it off again
+    return min(own_ev, lowest_ev + _OWN_HEIGHT_EV * sum(amounts.values()))

@@ -71,8 +71,8 @@ def oxygen_row(target: Formula, reagents: Sequence[Reagent]) -> Row | None:
     """
     if any(nitrate(one.amounts) or one.elements.difference(target.amounts) & ANIONS for one in reagents):
         return None
-    given = [-1.0 if one.elements == CARBON else _oxygen_kept(one.amounts) for one in reagents]
-    return [*given, _oxygen_kept(target.amounts)]
+    given = [-1.0 if one.elements == CARBON else oxygen_kept(one.amounts) for one in reagents]
+    return [*given, oxygen_kept(target.amounts)]
 
 
 def _nominal(target: Formula, reagents: Sequence[Reagent]) -> frozenset[str]:
@@ -104,7 +104,7 @@ def _oxygen_leaves(target: Formula, reagents: Sequence[Reagent]) -> list[Row]:
     return [_carbon_monoxide_row(target, reagents), [2 * c + h / 2 - o for o, c, h in rows]]
 
 
-def _oxygen_kept(amounts: Mapping[str, float]) -> float:
+def oxygen_kept(amounts: Mapping[str, float]) -> float:
     """The oxygen that remains once CO2, NH3 and water have left."""
     water = max(amounts.get("H", 0) - 3 * ammonium(amounts), 0) / 2
     return amounts.get("O", 0) - 2 * amounts.get("C", 0) - water
