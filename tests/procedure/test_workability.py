@@ -50,6 +50,8 @@ def named(text):
         ("Ba(NO3)2", "BaCO3", "nitrogen"),
         ("HgBa2CuO4", "HgO BaCO3 CuO", "sealed tube"),
         ("CaZnOS", "CaCO3 Zn S", "boil away"),
+        ("Zn2SiO5", "ZnO SiO2", "uphill"),
+        ("NaTi2O4", "Na2CO3 TiO2", "too much oxygen"),
         ("LaAlO", "La2O3 Al2O3", "uphill"),
         ("CuAl2O4", "CuO Al", "thermite"),
         ("BaTiO3", "BaH2 BaO2 TiO2", "thermite"),

@@ -27,15 +27,12 @@ GATE_K = 1200  # a firing can be this hot unless the target melts or decomposes
 _OXYGEN_EV = 3.5  # to take an atom of oxygen from the most stable oxides, in air at that temperature
 _DEEP_DEFICIT = 0.3  # charge per oxygen, from which hydrogen may be too weak
 _PHOSPHATE_DEFICIT = 0.4  # the same for a phosphate, which is easier to reduce
-_SURPLUS = 0.1  # the same, from which the target may be a peroxide or the like
+_SURPLUS = 0.1  # the same, from which the energy of a listed target, such as a peroxide, has to be counted
 
 _UNUSUAL = TOXIC_OXIDES | {"C", "H", "N"}
 _OXIDIC = HALOGENS | {"O"}
 _LOW = {element: -1 if element in HALOGENS else states.in_air[0] for element, states in STATES.items()}
-_HIGH = {
-    element: -1 if element in HALOGENS else max(states.in_air[-1], 3 * (element in ("Ni", "Cu")))
-    for element, states in STATES.items()
-}
+_HIGH = {element: -1 if element in HALOGENS else states.in_air[-1] for element, states in STATES.items()}
 _PAST_AIR = frozenset({"Mn", "Cr"})  # their state in air depends on the host
 
 
@@ -73,7 +70,7 @@ class Sight:
         self.allowance_ev = UPHILL_EV * atoms
         self.ordinary = (
             _UNUSUAL.isdisjoint(amounts)
-            and (-high < _SURPLUS * oxygen or (-high < 2 * _SURPLUS * oxygen and not table().find(amounts)))
+            and (-high < _SURPLUS * oxygen or not table().find(amounts))
             and (HALOGENS.isdisjoint(amounts) or sum(amounts.get(one, 0) for one in HALOGENS) < oxygen)
         )
         deficit = low

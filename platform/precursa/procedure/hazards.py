@@ -71,6 +71,8 @@ def cautions(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | 
         [gas for gas, moles in reaction.released.items() if moles > 0] if reaction else _likely_gases(target, reagents)
     )
     found += [f"Releases {gas}, which is {_GASES[gas]}: vent the furnace." for gas in gases if gas in _GASES]
+    taken = [gas for gas in ("H2", "NH3") if reaction and reaction.released.get(gas, 0) < 0]
+    found += [f"Fired in {gas}, which is {_GASES[gas]}: purge the tube first, and vent it." for gas in taken]
     return tuple(found)
 
 
