@@ -30,6 +30,9 @@ from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.corpus.load import load_corpus
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.splits import split_corpus
+from precursa.energetics.plausibility import why_implausible
+from precursa.procedure.at_sight import Sight
+from precursa.procedure.workability import judge, works
 
 DATA = Path(os.environ["PRECURSA_DATA"])
 OXYGEN_BAR = {"oxygen": 1, "air": 0.21, "inert": 1e-5, "sealed": 1e-5, "reducing": 1e-18}
@@ -151,22 +154,17 @@ def offered(arguments):
 
 
 def recipes(arguments):
-    from precursa.procedure.at_sight import Sight
-    from precursa.procedure.atmosphere import Obstacle
-    from precursa.procedure.workability import judge, works
-
     sources = {"kononova": load_corpus(["kononova"]).recipes}
     sources |= {name: load_benchmark(name).train for name in ("retro", "ceder", "synthgpt1")}
     for name, rows in sources.items():
         rows = [(one.target.anhydrous(), one.precursors) for one in rows[:: arguments.every]]
         balanced = [row for row in rows if is_feasible(*row)]
         rejected = [(target, reagents) for target, reagents in balanced if not works(Sight(target), reagents)]
-        print(
-            f"{name}: the fourth rule rejects {len(rejected)} of {len(balanced)} ({len(rejected) / len(balanced):.2%})"
-        )
+        slips = sum(bool(why_implausible(target)) for target, _ in rejected)
+        share, meant = len(rejected) / len(balanced), (len(rejected) - slips) / len(balanced)
+        print(f"{name}: the fourth rule rejects {share:.2%} of {len(balanced)}; {meant:.2%} less implausible formulas")
         for target, reagents in rejected * arguments.show:
             found = judge(target, reagents)
-            assert isinstance(found, Obstacle)
             print(f"  {target.reading} from {' + '.join(map(str, reagents))}: {found.reason:.110}")
 
 

@@ -154,6 +154,8 @@ def _on_firing(one: Reagent, cations: dict[str, float]) -> tuple[float, float]:
     kept = oxygen_kept(amounts) + ("C2O4" in one.name) * amounts.get("C", 0) / 2  # an oxalate gives CO
     # A nitrate brings its own oxygen, and the equation burns an organic part that would in truth char.
     deficit = 0.0 if nitrate(amounts) or is_organic(one) else charge - 2 * kept - halogen
+    if "Cl" in amounts:
+        deficit = float("inf")  # it may need the moisture of air
     if one.elements <= cations.keys() | {"O", "F", "Br", "I"}:
         return 0.0, deficit
     oxide = Formula.of({**cations, "O": charge / 2})

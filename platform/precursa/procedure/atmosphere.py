@@ -90,8 +90,10 @@ def _spoiled_by_gas(reagents: Sequence[Reagent], demand: Demand, flows: dict[str
         return Obstacle(Fault.SHORT_OF_OXYGEN, f"{hydride} would have to burn in oxygen")
     if demand.takes_oxygen and not demand.anions:
         return None
-    if flows.get("H2O", 0) < 0 and demand.anions:
+    if flows.get("H2O", 0) < 0 and (demand.anions or "sealed" in demand.choices):
         return Obstacle(Fault.OTHER, "it needs the moisture of air, which the target does not survive")
+    if "H" in demand.anions and demand.reducer is None and any({"O", "H"} <= one.elements for one in reagents):
+        return Obstacle(Fault.OTHER, "the hydrogen of a hydroxide or an acid does not become a hydride")
     if demand.reducer is None and "CO" in flows:
         return Obstacle(Fault.OTHER, "carbon takes no oxygen from these reagents, and CO would spoil the target")
     if demand.reducer is None and "NO2" in flows:

@@ -10,6 +10,7 @@ from precursa.chemistry.oxidation import NETWORK_FORMERS, Charges, balance_charg
 from precursa.energetics.hull import hull
 from precursa.energetics.oxygen import oxygen_gain_ev, oxygen_held
 from precursa.energetics.reaction import OXYGEN_BAR
+from precursa.energetics.stability import beyond_a_furnace
 from precursa.energetics.table import ZERO_C_K, table
 from precursa.procedure.temperature_limits import ceiling, reacting_k
 
@@ -37,7 +38,7 @@ _NEARLY_AIR_BAR = 3e-3  # a manganese oxide that is stable at this pressure is t
 _REACHABLE_EV = 0.05  # per atom, by which a target may miss being stable in a gas that is to take its oxygen
 _NITRIDING_K = 1700
 _MOIST_HYDROGEN_BAR = (1e-10, 1e-14)  # of oxygen, for a target that dry hydrogen would take too far
-_ALKALI_RICH = 0.65  # of the cations
+_ALKALI_RICH = 0.7  # of the cations
 _BASE_STRENGTH = {"Li": 0.6, "Na": 0.75}  # beside K, Rb and Cs
 _CAUSTIC = 0.105  # Na3FeO3, Li4TiO4 and RbErO2 are above this basicity; NaFeO2, Li2TiO3 and K2WO4 below
 _FORMING_GAS = "5% H2 in Ar"
@@ -98,9 +99,10 @@ def _other_anions(target: Formula, anions: frozenset[str]) -> Demand | None:
         dry_oxygen = ("oxygen",) if oxygen and balance_charges(target).deficit < REAL_DEFICIT * oxygen else ()
         return Demand(choices + dry_oxygen, "a hot halide is hydrolysed by moist air", anions)
     if "H" in anions and not {"C", "N"} & amounts.keys():
-        return Demand(
-            ("reducing", "sealed"), "a hydride burns in air, and loses hydrogen unless kept under it", anions, "H2"
-        )
+        if oxygen:
+            return Demand(("sealed", "inert"), "an oxyhydride burns in air", anions, None)
+        reason = "a hydride burns in air, and loses hydrogen unless kept under it"
+        return Demand(("reducing", "sealed"), reason, anions, "H2")
     if "Sb" in anions:
         return Demand(("sealed", "inert"), "an antimonide oxidises in air, and Sb evaporates", anions, None)
     return None
@@ -195,7 +197,10 @@ def _mildest_reducer(target: Formula, amounts: dict[str, float], temperature_k: 
     def reaches(*pressures_bar: float, share: float = 1) -> bool:
         return any(oxygen_gain_ev(amounts, temperature_k, bar) < share * _REACHABLE_EV for bar in pressures_bar)
 
-    if "Eu" not in amounts and reaches(OXYGEN_BAR["inert"], share=0.4):  # the table favours Eu(II) too much
+    # The table favours Eu(II) too much. In truth it takes hydrogen, and a partner as in EuTiO3.
+    if _share(target, "Eu") > 0.9:
+        return None
+    if "Eu" not in amounts and reaches(OXYGEN_BAR["inert"], share=0.4):
         return "Ar"
     if _is_alkali_rich(target):
         return None  # the water that hydrogen makes would give the hydroxide
@@ -204,7 +209,7 @@ def _mildest_reducer(target: Formula, amounts: dict[str, float], temperature_k: 
     if reaches(*_MOIST_HYDROGEN_BAR):
         return "dilute, moist H2 in Ar"
     # No gas holds it. If it is not a phase that the table knows either, the energy of each route has the last word.
-    return None if may_resist_hydrogen(target) else _FORMING_GAS
+    return None if may_resist_hydrogen(target) and not beyond_a_furnace(target) else _FORMING_GAS
 
 
 def may_resist_hydrogen(oxide: Formula) -> bool:
