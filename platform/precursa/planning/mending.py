@@ -81,19 +81,15 @@ class Mender:
         return self._judged[reagents]
 
     def _plain_sets(self) -> Iterator[_Set]:
-        """For each element its commonest source without oxygen; then the same with."""
-        for with_oxygen in (False, True):
-            kind = [one for one in self._liking if one in self._known]
-            kind.sort(
-                key=lambda one: (
-                    ("O" in one.elements) != with_oxygen,
-                    len(one.elements - {"O"}),
-                    not one.elements - VOLATILE <= self._major,
-                )
-            )
+        """For each element its simplest and commonest source without oxygen; then the same with, for the cations."""
+        known = [one for one in self._liking if one in self._known]
+        known.sort(key=lambda one: (len(one.elements - {"O"}), not one.elements - VOLATILE <= self._major))
+        for as_oxides in (False, True):
             chosen: set[Reagent] = set()
-            for element in sorted(needed(self.target), key=lambda element: (element not in VOLATILE, element)):
-                chosen.update([one for one in kind if element in one.elements][:1])
+            for element in needed(self.target):
+                sources = [one for one in known if element in one.elements]
+                with_oxygen = as_oxides and element not in VOLATILE
+                chosen.update(sorted(sources, key=lambda one: ("O" in one.elements) != with_oxygen)[:1])
             yield frozenset(chosen)
 
     def _remedies(self, reagents: _Set, fault: Fault, closed: bool) -> Iterator[tuple[_Set, float, Reagent]]:
