@@ -12,6 +12,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible, needed
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.heat import thermite
+from precursa.planning.exclusions import KINDS
 from precursa.planning.results import Route
 from precursa.procedure.atmosphere import SOLID_OXYGEN, Atmospheres, Fault, Obstacle
 from precursa.procedure.demands import demand_of
@@ -82,7 +83,7 @@ class Mender:
 
     def _plain_sets(self) -> Iterator[_Set]:
         """For each element its simplest and commonest source without oxygen; then the same with, for the cations."""
-        known = [one for one in self._liking if one in self._known]
+        known = [one for one in self._liking if one in self._known and not KINDS["peroxide"](one)]
         known.sort(key=lambda one: (len(one.elements - {"O"}), not one.elements - VOLATILE <= self._major))
         for as_oxides in (False, True):
             chosen: set[Reagent] = set()

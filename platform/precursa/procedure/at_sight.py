@@ -120,9 +120,8 @@ class Sight:
             else:
                 sources.setdefault(element, []).append(deficit)
         for element, deficits in sources.items():
-            closes = len(deficits) > 1 and all(
-                one.elements <= {element, "O"} for one in reagents if element in one.elements
-            )
+            own = (one.elements <= {element, "O"} for one in reagents if element in one.elements)
+            closes = len(deficits) > 1 and len(reagents) == len(sources) + 1 and all(own)
             total += amounts[element] * (min(deficits) if closes else max(deficits))
         return total
 

@@ -50,7 +50,7 @@ class Demand:
     reason: str
     anions: frozenset[str] = frozenset()  # beside oxygen
     reducer: str | None = "Ar"  # the mildest gas in which reagents lose oxygen down to the target's; None if none does
-    solid_oxygen: bool = False  # its tube may hold a source of oxygen: for Os, or where no bottles hold enough
+    solid_oxygen: bool = False  # its tube may hold a source of oxygen: for Os, or where bottles hardly hold enough
 
     @property
     def takes_oxygen(self) -> bool:
@@ -121,7 +121,7 @@ def _toxic_oxide(target: Formula) -> Demand | None:
     cations = {element: amount for element, amount in target.amounts.items() if element != "O"}
     most = sum(amount * _most_oxygen(element) for element, amount in cations.items())
     reason = f"the oxide of {' and '.join(volatile)} is volatile and toxic"
-    return Demand(("sealed",), reason, reducer=None, solid_oxygen="Os" in volatile or target.amounts["O"] > most)
+    return Demand(("sealed",), reason, reducer=None, solid_oxygen="Os" in volatile or target.amounts["O"] > 0.8 * most)
 
 
 def _most_oxygen(element: str) -> float:

@@ -60,7 +60,7 @@ def trial(target: Formula, reagents: Sequence[Reagent]) -> tuple[dict[Reagent, f
     """The moles and the gases of one way to balance the set. With an unknown amount, the gases of the host alone."""
     if not target.unknown:
         with suppress(InputError):
-            moles = any_moles(target, reagents)
+            moles = any_moles(target, sorted(reagents, key=str))  # the same choice in any order
             return moles, byproducts(target, moles, 0)
     gases, trace = likely_gases(target, reagents), 2 * TRACE_PER_ATOM * sum(target.amounts.values())
     dopants = {element for element in target.unknown if target.amounts[element] < trace}

@@ -166,7 +166,7 @@ def _closing_rows(amounts: Amounts, target: Formula, reagents: Sequence[Reagent]
         yield "carbon", element_row("C", target, reagents)
     if "N" in target.amounts and not any({"N", "O"} <= one.amounts.keys() for one in reagents):
         yield "nitrogen", element_row("N", target, reagents)
-    if "H" in target.amounts and not oxide:
+    if "H" in target.amounts and not (oxide and any({"O", "H"} <= one.elements for one in reagents)):
         yield "hydrogen", element_row("H", target, reagents)
     # Where an open amount is that of a carbonate or hydroxide, the mixture is fired in the open and O2 is free.
     still_open = [one for column, one in enumerate(reagents) if amounts.value(column) is None]
