@@ -15,7 +15,7 @@ from precursa.chemistry.formula import Formula, atoms_of
 from precursa.chemistry.parser import parse_formula
 from precursa.chemistry.reagents.identity import reagent
 from precursa.energetics.hull import energy_ev, hull, oxygen_ev, system
-from precursa.energetics.melting import measured_points
+from precursa.energetics.melting import listed_points
 from precursa.energetics.reaction import driving_force_ev
 from precursa.energetics.table import SHIPPED, table
 
@@ -121,7 +121,6 @@ def test_every_name_reads_back_as_its_phase():
         assert parse_formula(phase.formula).amounts == phase.amounts, phase.formula
 
 
-def test_melting_points_are_found_at_any_scale():
-    assert measured_points({"Bi": 1, "O": 1.5}).melting_c == pytest.approx(820, abs=10)
-    assert measured_points({"Li": 1}).boiling_c == pytest.approx(1342, abs=10)
-    assert measured_points(atoms_of("Li7La3Zr2O12")) is None
+def test_melting_points_are_listed():
+    assert listed_points()["Bi2O3"].melting_c == pytest.approx(820, abs=10)
+    assert listed_points()["Li"].boiling_c == pytest.approx(1342, abs=10)

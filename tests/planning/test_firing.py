@@ -58,7 +58,7 @@ def test_a_molecule_gets_no_temperature(model):
 
 
 def test_without_a_model_the_atmosphere_is_still_given():
-    firing = plan(None, "NiTi", "Ni Ti")
+    firing = plan(None, "TiC", "C Ti")
     assert (firing.sintering_c, firing.atmosphere) == (None, "inert")
     assert plan_firing(None, []) == []
 

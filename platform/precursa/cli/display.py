@@ -22,9 +22,13 @@ _UNFAMILIAR = "This target is far from all the training recipes. The ranking is 
 _LEVEL_EV = 0.05  # the noise of the computed energies
 _OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution")
 _RANGES = "Temperatures and times are medians, with the range that holds 80% of published values."
+_PROCEDURES = "A procedure follows from rules that were written by a language model and not checked: have it reviewed."
+_MORE = " --route N shows that of another route, and --procedures all."
+_HOTTEST = {"melt, anneal and densify": "Melt", "arc melting": "Anneal", "ammonolysis": "Fire", "hydriding": "Fire"}
 
 
-def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
+def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure: int | None = 1) -> None:
+    """`procedure` is the rank of the route whose steps are shown, for the first target; None shows them all."""
     from precursa.planning.results import PROBABILITY_MEANING
 
     if not results:
@@ -50,7 +54,11 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool) -> None:
             heading = Text(f"In two steps, through {' and '.join(step.made_from)}", "bold")
             table.add_row(Group(heading, _labelled(_two_steps(step, shared))))
         console.print(table)
-    console.print(PROBABILITY_MEANING, _RANGES, sep="\n", style="dim")
+        if procedure is None or result is results[0]:
+            for title, route in _procedures(result, procedure):
+                steps = [(f"{number}.", step.text) for number, step in enumerate(route.procedure, start=1)]
+                console.print(Text(title, "bold"), _labelled(steps), "", sep="\n")
+    console.print(PROBABILITY_MEANING, _RANGES, _PROCEDURES + _MORE * (procedure is not None), sep="\n", style="dim")
     if not has_precedents:
         console.print("Run `precursa fetch` once to see the published recipes behind each route.", style="dim")
 
@@ -110,13 +118,23 @@ def _labelled(lines: Iterable[tuple[str, str]]) -> RenderableType:
     return grid
 
 
+def _procedures(result: "Result", rank: int | None) -> list[tuple[str, "Route"]]:
+    routes = [(f"route {number}", route) for number, route in enumerate(result.routes, 1) if rank in (None, number)]
+    for last in result.two_step if rank is None else ():
+        routes += last.made_from.items()
+        routes.append((f"the step from {' and '.join(last.made_from)}", last))
+    return [
+        (f"Procedure for {name}: {' + '.join(route.precursors)}", route) for name, route in routes if route.procedure
+    ]
+
+
 def _two_steps(last: "TwoStep", shared_cautions: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Only what is needed to carry each step out."""
     said = list(shared_cautions)
     for label, step in [*(("First", route) for route in last.made_from.values()), ("Then", last)]:
         yield label, str(step.sheet.reaction if step.sheet else step.reaction or " + ".join(step.precursors))
         is_powder = step is not last and step.temperature and step.temperature.calcination_c
-        shown = _OF_EACH_STEP if is_powder else (*_OF_EACH_STEP, "Sinter")
+        shown = _OF_EACH_STEP if is_powder else (*_OF_EACH_STEP, "Sinter", *_HOTTEST.values())
         yield from (line for line in _details(step, said, False) if line[0] in shown)
         said += step.cautions
 
@@ -135,13 +153,19 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
             yield "Weigh", ", ".join([f"{_mass(line.mass_g)} g {line.form}", *allowances])
         yield "Total", _total(sheet)
     if firing := route.temperature:
-        for label, span in (("Calcine", firing.calcination_c), ("Sinter", firing.sintering_c)):
+        if firing.method in _HOTTEST:
+            yield "Method", firing.method
+        hottest = _HOTTEST.get(firing.method or "", "Sinter")
+        for label, span in (("Calcine", firing.calcination_c), (hottest, firing.sintering_c)):
             if span:
                 yield label, f"{span} °C"
         if firing.time_h:
             yield "Time", f"{firing.time_h} h"
         gas = "" if firing.gas in (None, "air") else f" ({firing.gas})"
         yield "Atmosphere", f"{firing.atmosphere}{gas}: {firing.atmosphere_reason}"
+        if route.suggested_excess and not (sheet and any(line.excess for line in sheet.lines)):
+            shares = ", ".join(f"{element} {share:.0%}" for element, share in route.suggested_excess.items())
+            yield "Excess", f"{shares} suggested; --excess auto adds it to the masses"
         if firing.note:
             yield "Note", firing.note
     if route.energetics and (force_ev := route.energetics.driving_force_ev) is not None:

@@ -47,9 +47,13 @@ def weighing_options(
     ratio: list[str] | None = None,
     additives: list[str] | None = None,
 ) -> dict[str, object]:
+    from precursa.chemistry.reagents.lists import split_reagents
+
+    excess = split_reagents("\n".join(excess or ()))
     values: dict[str, object] = {
         "purity": _pairs("--purity", purity, "Li2CO3=99.5%"),
-        "excess": _pairs("--excess", excess, "Li=5%"),
+        "excess": _pairs("--excess", [each for each in excess if each.lower() != "auto"], "Li=5%"),
+        "auto_excess": "auto" in map(str.lower, excess),
         "ratio": _pairs("--ratio", ratio, "SrCO3=2"),
         "additives": _pairs("--additive", additives, "BaF2=3%"),
     }

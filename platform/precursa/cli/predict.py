@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Purity = Annotated[list[str] | None, repeatable("--purity", "REAGENT=P", "As in Li2CO3=99.5%.")]
-Excess = Annotated[list[str] | None, repeatable("--excess", "ELEMENT=P", "As in Li=5%.")]
+Excess = Annotated[
+    list[str] | None, repeatable("--excess", "ELEMENT=P", "As in Li=5%; or auto, for the suggested excess.")
+]
 Ratio = Annotated[
     list[str] | None, repeatable("--ratio", "REAGENT=N", "Relative moles, where two reagents supply one element.")
 ]
@@ -46,9 +48,12 @@ def predict(
     ratio: Ratio = None,
     additive: Additive = None,
     out: Out = None,
-    route: Annotated[int, typer.Option(metavar="N", min=1, help="Which route the worksheet is for.")] = 1,
+    route: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Which route the procedure and worksheet are for.")
+    ] = 1,
+    procedures: Annotated[bool, typer.Option("--procedures", help="Show the procedure of every route.")] = False,
 ) -> None:
-    """Rank sets of precursors for a target, with reactions, masses, firing and precedents."""
+    """Rank sets of precursors for a target, with reactions, masses, procedures and precedents."""
     from precursa.chemistry.parser import expand_series
     from precursa.planning.options import Options
     from precursa.planning.targets import with_phase
@@ -81,7 +86,8 @@ def predict(
     else:
         from precursa.cli.display import show_results
 
-        show_results([result for result in results if result.routes], has_precedents=predictor.precedents is not None)
+        answered = [result for result in results if result.routes]
+        show_results(answered, has_precedents=predictor.precedents is not None, procedure=None if procedures else route)
     weighed = any(one.sheet for result in results for one in result.routes[route - 1 : route])
     if (len(results) > 1 and weighed) or (out and any(result.routes for result in results)):
         from precursa.planning.worksheet import worksheet_of_results

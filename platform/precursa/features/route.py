@@ -9,7 +9,7 @@ from precursa.chemistry.elements import INDEX, SYMBOLS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.features.magpie import fractions, magpie
-from precursa.procedure.temperature_limits import OXIDE_MELTS_C
+from precursa.procedure.melting import OXIDE_MELTS_C
 
 _KINDS = ("oxide", "carbonate", "nitrate", "hydroxide", "ammonium", "organic", "sulfate", "element", "other")
 _MELTS_KC = np.array([OXIDE_MELTS_C.get(symbol, 0.0) / 1000 for symbol in SYMBOLS])

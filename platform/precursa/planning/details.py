@@ -12,13 +12,17 @@ from precursa.energetics.impurities import likely_impurities
 from precursa.energetics.reaction import driving_force_ev
 from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
-from precursa.planning.firing import plan_firing
+from precursa.planning.firing import Firing, excess_for, plan_firing
 from precursa.planning.options import WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.results import Energetics, Route
 from precursa.planning.sheets import with_bystanders
-from precursa.procedure.drying import dried, is_wet, must_be_dry
-from precursa.procedure.hazards import cautions
+from precursa.procedure.atmosphere import likely_gases
+from precursa.procedure.drying import Dried, dried, is_wet, must_be_dry
+from precursa.procedure.excess import by_itself
+from precursa.procedure.hazards import cautions, runaway
+from precursa.procedure.programme import Plan, procedure
+from precursa.procedure.steps import Step
 from precursa.procedure.workability import unchecked
 
 
@@ -34,12 +38,18 @@ def fill_details(
     firings = plan_firing(conditions, [(target, route.reagents, route.reaction) for target, route in routes])
     for (target, route), firing, options, balance in zip(routes, firings, batches, balances, strict=True):
         route.temperature = firing
+        route.suggested_excess = excess_for(target, firing)
+        dry = None
+        if firing.atmosphere == "sealed" or must_be_dry(target):
+            dry = dried([*route.reagents, *map(reagent, options.additives)], stock, options.required())
         if balance and options.grams is not None:
-            _fill_sheet(balance, route, options.grams, options, stock)
+            _fill_sheet(balance, route, options.grams, options, stock, dry)
         if why := unchecked(target):
             route.notes += (why,)
         route.energetics = _energetics(target, route, balance)
-        route.cautions = cautions(target, route.reagents, route.reaction)
+        heat = runaway(target, balance.moles, route.reaction.released) if balance and route.reaction else ()
+        route.cautions = heat + cautions(target, route.reagents, route.reaction)
+        route.procedure = _procedure(target, route, firing, bool(heat), dry)
         if options.additives:
             route.cautions = with_bystanders(
                 route.cautions, target, route.reagents, list(map(reagent, options.additives))
@@ -50,6 +60,33 @@ def fill_details(
 
 def is_open_to_air(route: Route) -> bool:
     return route.temperature is not None and route.temperature.atmosphere in ("air", "oxygen")
+
+
+def _procedure(target: Formula, route: Route, firing: Firing, violent: bool, dry: Dried | None) -> tuple[Step, ...]:
+    if firing.method is None:
+        return ()
+    sheet, suggested = route.sheet, route.suggested_excess or {}
+    weighed_in = (
+        {each for line in sheet.lines if line.excess for each in reagent(line.reagent).elements} if sheet else ()
+    )
+    plan = Plan(
+        target,
+        route.reagents,
+        firing.method,
+        firing.gas,
+        firing.atmosphere == "sealed",
+        firing.calcination_c.median if firing.calcination_c else None,
+        firing.hottest_c,
+        firing.time_h.median if firing.time_h else None,
+        route.reaction.released if route.reaction else likely_gases(target, route.reagents),
+        violent,
+        sheet.target_g if sheet else None,
+        sheet.grams if sheet else {},
+        dry.hydrates if dry else (),
+        {element: share for element, share in suggested.items() if element not in weighed_in},
+        route.energetics.impurities if route.energetics else (),
+    )
+    return procedure(plan)
 
 
 def _energetics(target: Formula, route: Route, balance: Balance | None) -> Energetics:
@@ -74,13 +111,17 @@ def _fill_reaction(target: Formula, route: Route, options: WeighOptions) -> Bala
     return balance
 
 
-def _fill_sheet(balance: Balance, route: Route, grams: float, options: WeighOptions, stock: Stock | None) -> None:
+def _fill_sheet(
+    balance: Balance, route: Route, grams: float, options: WeighOptions, stock: Stock | None, dry: Dried | None
+) -> None:
     target, required, notes = balance.target, options.required(), list[str]()
     weighed = [*route.reagents, *map(reagent, options.additives)]
     excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
+    if options.auto_excess:
+        excess = by_itself(route.suggested_excess or {}, target, route.reagents) | excess
     purity = _among(options.purity, weighed)
-    if must_be_dry(target) or (route.temperature and route.temperature.atmosphere == "sealed"):
-        stock, notes = dried(weighed, stock, required)
+    if dry:
+        stock, notes = dry.stock, dry.notes
         required = {one: label for one, label in required.items() if not is_wet(Bottle(label))}
         purity = {reagent(label).name: share for label, share in purity.items()}
     notes += [f"No excess of {each}: no reagent has to supply it." for each in options.excess if each not in excess]

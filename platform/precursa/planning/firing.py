@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import balance_charges
 from precursa.chemistry.reactions.balancing import Reaction
@@ -14,15 +12,16 @@ from precursa.energetics.stability import beyond_a_furnace
 from precursa.model.conditions import ConditionsModel
 from precursa.procedure.atmosphere import Atmospheres, Obstacle, atmospheres
 from precursa.procedure.demands import demand_of
+from precursa.procedure.excess import suggested_excess
+from precursa.procedure.methods import Method, Regime, plan_method
 from precursa.procedure.temperature_limits import Ceiling, ceiling
 from precursa.procedure.workability import trial
 
-_SILICA_TUBE = Ceiling(1150, "a sealed silica tube softens")
-_AMMONIA = Ceiling(1050, "NH3 cracks before it reaches the powder")
 _NO_FIRING = Ceiling(0, "no single firing gives this target")
 _GREAT_SURPLUS = 0.4  # charge per oxygen beyond the states in air, as in K2FeO4, which no hot oxygen gives
-# A range that reaches a ceiling keeps its low end, median and high end under these shares of it.
-_UNDER_CEILING = np.array([0.65, 0.9, 1.0])
+_LOW_END = 0.85  # of the median, at most, for a range that a ceiling holds down
+_LEAST_TUBE_H = (2, 12, 24)  # a charge that was only blended needs time
+_CALCINE_UNDER_C = 50  # so that a powder under a ceiling does not sinter before it is ground
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +45,7 @@ class Firing:
     atmosphere_reason: str
     note: str | None = None  # why a temperature is held down or left out
     gas: str | None = None  # exactly: air, O2, Ar, N2, NH3, H2, 5% H2 in Ar and so on; None in a tube with none
+    method: Method | None = None  # the kind of procedure; None if no furnace procedure gives the target
 
     @property
     def hottest_c(self) -> float | None:
@@ -66,21 +66,56 @@ def plan_firing(
         return []
     estimates = model.predict([item[0] for item in items], [item[1] for item in items]) if model else None
     by_target = {target: (ceiling(target), _indirect(target)) for target in {item[0] for item in items}}
+    spans = {name: values.tolist() for name, values in estimates.spans.items()} if estimates else {}
+    missing = [None] * len(items)
+    hottest = spans.get("sintering_c") or spans.get("temperature_c") or missing
+    rows = zip(items, spans.get("calcination_c", missing), hottest, spans.get("time_h", missing), strict=True)
+    favourites = (
+        None if estimates is None or estimates.atmospheres is None else estimates.atmospheres.argmax(1).tolist()
+    )
     plans = []
-    for row, (target, reagents, reaction) in enumerate(items):
+    for row, ((target, reagents, reaction), calcination_c, hottest_c, time_h) in enumerate(rows):
         limit, indirect = by_target[target]
         found, limit = (indirect[0], indirect[1] or limit) if indirect else (_found(target, reagents, reaction), limit)
         atmosphere = next(iter(found.gases))
         # Text miners record a sealed tube as argon or vacuum, so the model has no say for or against one.
-        if estimates and estimates.atmospheres is not None and atmosphere != "sealed":
-            favourite = ATMOSPHERES[estimates.atmospheres[row].argmax()]
+        if favourites and atmosphere != "sealed":
+            favourite = ATMOSPHERES[favourites[row]]
             atmosphere = favourite if favourite in found.gases and favourite != "sealed" else atmosphere
-        gas = found.gases[atmosphere]
-        vessel = _SILICA_TUBE if atmosphere == "sealed" else _AMMONIA if gas == "NH3" else limit
-        limit = vessel if vessel.temperature_c < limit.temperature_c else limit
-        spans = {name: values[row] for name, values in estimates.spans.items()} if estimates else {}
-        plans.append(_plan(spans, limit, atmosphere, found.reason, gas))
+        gas, reason = found.gases[atmosphere], found.reason
+        if gas is None and atmosphere != "sealed":
+            plans.append(Firing(None, None, None, atmosphere, reason))
+            continue
+        method, bounds = plan_method(
+            target, reagents, None if atmosphere == "sealed" else gas, limit, hottest_c and hottest_c[1]
+        )
+        if method is Method.HYDRIDING:
+            atmosphere, gas = "reducing", "H2"
+        elif method is Method.ARC and atmosphere != "sealed":
+            atmosphere, gas = "inert", "Ar"
+        if isinstance(bounds, Regime):
+            note = f"Set by a rule, not by data: {bounds.reason}."
+            hot, time = _rounded(bounds.temperature_c), Span(*bounds.hours)
+            plans.append(Firing(None, hot, time, atmosphere, reason, note, gas, method))
+        elif not bounds.temperature_c:
+            plans.append(
+                Firing(None, None, None, atmosphere, reason, f"No temperature is given: {bounds.reason}.", gas)
+            )
+        else:
+            first, hot, held = _under(bounds, calcination_c, hottest_c)
+            if time_h and method is Method.TUBE:
+                time_h = list(map(max, time_h, _LEAST_TUBE_H))
+            plans.append(
+                Firing(first, hot, time_h and Span(*map(_hours, time_h)), atmosphere, reason, held, gas, method)
+            )
     return plans
+
+
+def excess_for(target: Formula, firing: Firing) -> dict[str, float]:
+    """Nothing leaves a sealed tube or an autoclave."""
+    if firing.method not in (Method.POWDER, Method.AMMONOLYSIS) or not firing.hottest_c:
+        return {}
+    return suggested_excess(target, firing.hottest_c, firing.time_h.median if firing.time_h else 10)
 
 
 def _found(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | None) -> Atmospheres:
@@ -104,17 +139,26 @@ def _indirect(target: Formula) -> tuple[Atmospheres, Ceiling | None] | None:
     return Atmospheres({"oxygen": "O2 under pressure"}, reason), limit
 
 
-def _plan(spans: dict[str, np.ndarray], limit: Ceiling, atmosphere: str, reason: str, gas: str | None) -> Firing:
-    if not limit.temperature_c:
-        return Firing(None, None, None, atmosphere, reason, f"No temperature is given: {limit.reason}.", gas)
-    steps = [spans.get("calcination_c"), spans.get("sintering_c", spans.get("temperature_c"))]
-    if steps[0] is not None and steps[1] is not None:
-        steps[0] = np.minimum(steps[0], steps[1])
-    note = None
-    for index, step in enumerate(steps):
-        if step is not None and step[-1] > limit.temperature_c:
-            steps[index] = np.minimum(step, _UNDER_CEILING * limit.temperature_c)
-            note = f"Held below about {limit.temperature_c:.0f} °C by a rule, not by data: {limit.reason}."
-    calcination, sintering = (None if step is None else Span(*(5 * np.round(step / 5)).tolist()) for step in steps)
-    time = Span(*(float(f"{hours:.2g}") for hours in spans["time_h"])) if "time_h" in spans else None
-    return Firing(calcination, sintering, time, atmosphere, reason, note, gas)
+def _under(
+    limit: Ceiling, calcination_c: Sequence[float] | None, hottest_c: Sequence[float] | None
+) -> tuple[Span | None, Span | None, str | None]:
+    """Both ranges within the limit, and a note if that changed them."""
+    note, most_c = None, 5 * (limit.firing_c // 5)
+    top_c = max(5 * ((limit.temperature_c - 5) // 5), most_c)
+    if (span := hottest_c or calcination_c) and (span[1] > most_c or span[2] > top_c):
+        note = f"Held below about {limit.temperature_c:.0f} °C by a rule, not by data: {limit.reason}."
+    if hottest_c and note:
+        hottest_c = list(map(min, hottest_c, (_LOW_END * most_c, most_c, top_c)))
+    if calcination_c:
+        first_c = most_c - _CALCINE_UNDER_C * bool(hottest_c)
+        bounds_c = _LOW_END * first_c, first_c, top_c
+        calcination_c = list(map(min, calcination_c, hottest_c or bounds_c, bounds_c))
+    return _rounded(calcination_c) if calcination_c else None, _rounded(hottest_c) if hottest_c else None, note
+
+
+def _rounded(temperatures_c: Sequence[float]) -> Span:
+    return Span(*[5.0 * round(value / 5) for value in temperatures_c])
+
+
+def _hours(hours: float) -> float:
+    return float(round(hours) if hours >= 2 else f"{hours:.1g}")

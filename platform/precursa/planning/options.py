@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Self, TypedDict
+from typing import Annotated, Literal, Self, TypedDict
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from precursa.chemistry.elements import INDEX
@@ -84,7 +84,13 @@ class WeighOptions(BaseModel):
     )
     grams: float | None = Field(default=None, gt=0, le=1e9, description="Mass of target to make, for the masses.")
     purity: dict[str, _Purity] = Field(default={}, description="By reagent, as a fraction (0.995) or as `99.5%`.")
-    excess: dict[str, _Excess] = Field(default={}, description="By element, as a fraction (0.05) or as `5%`.")
+    excess: Annotated[
+        dict[str, _Excess],
+        BeforeValidator(lambda value: value, json_schema_input_type=dict[str, float | str] | Literal["auto"]),
+    ] = Field(default={}, description="By element, as a fraction (0.05) or as `5%`; or `auto`, for `auto_excess`.")
+    auto_excess: bool = Field(
+        default=False, description="Add the suggested excess of Li, Na, K, Pb and Bi, unless `excess` gives one."
+    )
     ratio: dict[str, Annotated[float, Field(gt=0)]] = Field(
         default={}, description="Relative moles, by reagent, where two reagents supply one element."
     )
@@ -93,6 +99,13 @@ class WeighOptions(BaseModel):
         max_length=_MAX_ADDITIVES,
         description="A flux or a source of carbon, with its share of the target's mass as a fraction (0.03) or `3%`.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_auto(cls, values: object) -> object:
+        if isinstance(values, Mapping) and isinstance(word := values.get("excess"), str) and word.lower() == "auto":
+            return {**values, "excess": {}, "auto_excess": True}
+        return values
 
     @classmethod
     def read(cls, values: Mapping[str, object]) -> Self:
@@ -158,7 +171,8 @@ class WeighKeywords(TypedDict, total=False):
 
     stock: Stock | Sequence[str | Bottle | Mapping[str, str | float]] | None
     purity: Mapping[str, float | str]
-    excess: Mapping[str, float | str]
+    excess: Mapping[str, float | str] | Literal["auto"]
+    auto_excess: bool
     ratio: Mapping[str, float]
     additives: Mapping[str, float | str]
 

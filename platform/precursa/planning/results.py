@@ -12,6 +12,7 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.stability import Stability
 from precursa.planning.firing import Firing
 from precursa.planning.precedents import Precedent
+from precursa.procedure.steps import Step
 
 PROBABILITY_MEANING = "A probability says how likely the literature is to use a set, not whether the synthesis works."
 
@@ -35,6 +36,8 @@ class Route:
     reaction: Reaction | None = None  # None while an amount in the target, or a ratio of reagents, is unknown
     sheet: WeighingSheet | None = None
     temperature: Firing | None = None  # with atmosphere and time
+    procedure: tuple[Step, ...] = ()  # empty if no furnace procedure gives the target; `temperature` then says why
+    suggested_excess: dict[str, float] | None = None  # by element, as a fraction; in the masses only if asked for
     energetics: Energetics | None = None
     precedents: tuple[Precedent, ...] = ()
     cautions: tuple[str, ...] = ()

@@ -1,7 +1,8 @@
-"""From the options that bear on masses to a weighing sheet. This needs no model."""
+"""From the options that bear on masses to a weighing sheet. Only an automatic excess needs a model."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import cache
 
 from pydantic import TypeAdapter
 
@@ -19,10 +20,14 @@ from precursa.energetics.heat import thermite
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.stability import beyond_a_furnace
 from precursa.errors import InputError
+from precursa.model.conditions import ConditionsModel
+from precursa.planning.firing import excess_for, plan_firing
 from precursa.planning.options import WeighOptions
-from precursa.procedure.atmosphere import Obstacle
+from precursa.procedure.atmosphere import Atmospheres, Obstacle
 from precursa.procedure.drying import dries_cleanly, is_wet, must_be_dry
-from precursa.procedure.hazards import cautions
+from precursa.procedure.excess import by_itself
+from precursa.procedure.hazards import cautions, runaway
+from precursa.procedure.precautions import precautions
 from precursa.procedure.workability import judge
 
 
@@ -47,13 +52,14 @@ def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions
     additives = options.additives | dict(inline.values())
     forms = forms_by_reagent([text for text in precursors if text not in inline])
     balance = balance_as_practised(formula, list(forms), options.ratio)
+    suggested = _suggested_excess(balance) if options.auto_excess else {}
     sheet = weigh(
         balance,
         options.grams,
         forms=forms,
         stock=options.bottles(),
         purity=options.purity,
-        excess=options.excess,
+        excess=suggested | options.excess,
         additives=additives,
     )
     values = {field.name: getattr(sheet, field.name) for field in fields(sheet) if field.name != "notes"}
@@ -67,17 +73,37 @@ def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions
     return SheetWithCautions(**values, notes=formula.notes + sheet.notes, cautions=hazards)
 
 
+def _suggested_excess(balance: Balance) -> dict[str, float]:
+    """For the firing that the bundled model expects of this set."""
+    target, reagents = balance.target, list(balance.moles)
+    [firing] = plan_firing(_bundled_conditions(), [(target, reagents, balance.reaction())])
+    return by_itself(excess_for(target, firing), target, reagents)
+
+
+@cache
+def _bundled_conditions() -> ConditionsModel | None:
+    from precursa.model.bundle import BUNDLED, Bundle  # it brings torch
+
+    return Bundle.load(BUNDLED).conditions
+
+
 def _objections(balance: Balance, sheet: WeighingSheet) -> Iterator[str]:
     """The set is the user's own choice, so what would keep it from being offered is said, and not refused."""
     target, reagents = balance.target.anhydrous(), list(balance.moles)
+    found = None if isinstance(balance, Practice) else judge(target, reagents, balance.moles)
     if fire := thermite(target, reagents, balance.moles):
         yield f"Dangerous: {fire}."
-    elif not isinstance(balance, Practice) and isinstance(found := judge(target, reagents, balance.moles), Obstacle):
+    elif isinstance(found, Obstacle):
         yield f"This cannot work as weighed: {found.reason}."
+    if not fire:
+        solids = balance.solids if isinstance(balance, Practice) else {}
+        yield from runaway(target, balance.moles, balance.reaction().released, solids)
     for line in sheet.lines if must_be_dry(target) else ():
         if is_wet(bottle := Bottle(line.form)):
             remedy = "dry it, and weigh it as anhydrous" if dries_cleanly(bottle.reagent) else "it does not dry cleanly"
             yield f"The water of {line.form} would spoil the target, or burst a sealed tube: {remedy}."
+    if isinstance(found, Atmospheres):
+        yield from precautions(target, reagents, found, sheet.reaction.released)
 
 
 def with_bystanders(

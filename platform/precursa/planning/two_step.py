@@ -118,7 +118,7 @@ def _for_first(one: Reagent, step: TwoStep, made: _Made, options: WeighOptions) 
     excess = {
         each: share for each, share in options.excess.items() if each in one.elements and _only_in(made, step, each)
     }
-    return options.model_copy(update={"grams": grams, "excess": excess, "additives": {}})
+    return options.model_copy(update={"grams": grams, "excess": excess, "auto_excess": False, "additives": {}})
 
 
 def _only_in(made: _Made, step: TwoStep, element: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from precursa.chemistry.elements import ALKALI, HALOGENS, VOLATILE
 from precursa.chemistry.formula import Formula
@@ -12,6 +13,12 @@ from precursa.procedure.demands import demand_of
 
 # The halides of any other metal hydrolyse as they dry: MgCl2·6H2O gives MgOHCl, and LaCl3·7H2O gives LaOCl.
 _HALIDE_DRIES = ALKALI | {"Ca", "Sr", "Ba", "Mn", "Co", "Ni", "Cd", "Pb"}
+
+
+class Dried(NamedTuple):
+    stock: Stock  # bottles with no water to weigh from
+    hydrates: list[str]  # the forms to dry first
+    notes: list[str]
 
 
 def must_be_dry(target: Formula) -> bool:
@@ -37,9 +44,8 @@ def undryable(stock: Stock | None, required: Mapping[Reagent, str]) -> frozenset
     return frozenset(one for one, bottles in at_hand.items() if not dries_cleanly(one) and all(map(is_wet, bottles)))
 
 
-def dried(reagents: Iterable[Reagent], stock: Stock | None, required: Mapping[Reagent, str]) -> tuple[Stock, list[str]]:
-    """Bottles with no water to weigh these from, and what to dry first."""
-    bottles, notes = [], []
+def dried(reagents: Iterable[Reagent], stock: Stock | None, required: Mapping[Reagent, str]) -> Dried:
+    bottles, hydrates, notes = [], [], []
     for one in reagents:
         asked = [Bottle(required[one])] if one in required else []
         at_hand = list(filter(is_wet, asked)) or (stock.bottles_of(one) if stock else [])
@@ -47,11 +53,13 @@ def dried(reagents: Iterable[Reagent], stock: Stock | None, required: Mapping[Re
             bottles += [replace(bottle, remarks=bottle.remarks or "anhydrous") for bottle in dry]
         elif at_hand:
             bottles.append(_without_water(at_hand[0]))
+            hydrates.append(at_hand[0].form)
             notes.append(f"Dry {at_hand[0].form} under vacuum to constant mass first: no water may be present.")
-        elif usual_hydrate(one):
+        elif hydrate := usual_hydrate(one):
+            hydrates += [hydrate] * dries_cleanly(one)
             bottles.append(Bottle(one.name, remarks="anhydrous"))
             notes.append(f"Use anhydrous {one.name}, not its usual hydrate: no water may be present.")
-    return Stock(bottles), notes
+    return Dried(Stock(bottles), hydrates, notes)
 
 
 def _without_water(bottle: Bottle) -> Bottle:

@@ -1,12 +1,15 @@
 """Warnings from simple rules. They are model-labelled, and no substitute for the safety data sheets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
-from precursa.chemistry.elements import INDEX, RADIOACTIVE, VOLATILE
+from precursa.chemistry.elements import INDEX, RADIOACTIVE, RARE_EARTHS, VOLATILE, molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import nitrate
+from precursa.energetics.hull import energy_ev
+from precursa.procedure.handling import handling, with_water
 
 _TOXIC = {
     "Be": "its compounds are highly toxic and carcinogenic as dust",
@@ -36,8 +39,10 @@ _GASES = {
     "F2": "highly toxic and attacks silica",
     **dict.fromkeys(("HCl", "HBr", "HI", "Cl2", "Br2", "I2"), "toxic and corrosive"),
 }
-_REACTIVE_METALS = frozenset({"Li", "Na", "K", "Rb", "Cs", "Ca", "Sr", "Ba", "Eu"})
-_HYDROLYSING = _REACTIVE_METALS | {"Mg", "Al", "B", "Si", "P"}
+_FLAMMABLE_POWDERS = frozenset({"Mg", "Al", "Ti", "Zr", "Hf", "Zn", "TiH2", "ZrH2", "U", "Th", *RARE_EARTHS})
+# For each atom: enough to warm a solid by 1,900 K, which is about where a reaction keeps itself going.
+_RUNAWAY_EV = 0.5
+_KJ_MOL_EV = 96.485
 _OXIDISERS = frozenset({"Li2O2", "Na2O2", "KO2", "CaO2", "SrO2", "BaO2", "CrO3", "KMnO4", "KClO3", "KClO4", "NaClO4"})
 _SINGLE = {
     "HF": "is highly toxic, also through the skin",
@@ -62,6 +67,9 @@ def cautions(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | 
             found.append(f"{element}: {_TOXIC[element]}.")
     found += [f"{one.name} {hazard}." for one in reagents if (hazard := _hazard(one))]
 
+    if product := with_water(target.amounts):
+        found.append(f"The product {product}.")
+
     oxidisers = [one for one in reagents if one.name in _OXIDISERS or nitrate(one.amounts)]
     fuels = [one for one in reagents if _is_fuel(one) and one not in oxidisers]
     if oxidisers and fuels:
@@ -76,20 +84,42 @@ def cautions(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | 
     return tuple(found)
 
 
+def runaway(
+    target: Formula,
+    moles: Mapping[Reagent, float],
+    released: Mapping[str, float],
+    solids: Mapping[Reagent, float] | None = None,
+) -> tuple[str, ...]:
+    """A caution if the mixture holds the heat to keep itself going. `solids` are made beside the target."""
+    if all("O" in one.elements and not handling(one).with_water for one in moles):
+        return ()
+    atoms = sum(amount * sum(one.amounts.values()) for one, amount in moles.items())
+    # A gas that has to come in sets the pace, and one that leaves takes the heat with it.
+    if sum(map(abs, released.values())) > 0.02 * atoms or (end_ev := _energy_ev(target)) is None:
+        return ()
+    end_ev += sum(amount * (_energy_ev(one) or 0) for one, amount in (solids or {}).items())
+    heat_ev = sum(amount * (_energy_ev(one) or 0) for one, amount in moles.items()) - end_ev
+    if heat_ev < _RUNAWAY_EV * atoms:
+        return ()
+    heat = f"{_KJ_MOL_EV * heat_ev / molar_mass_g_mol(target.amounts):.1f} kJ of heat for each gram of the target"
+    return (f"The reaction gives off about {heat}, and can run away: heat it slowly, and try under 1 g first.",)
+
+
+@lru_cache(maxsize=4096)
+def _energy_ev(solid: Formula | Reagent) -> float | None:
+    return energy_ev(solid.amounts)
+
+
+@lru_cache(maxsize=4096)
 def _hazard(one: Reagent) -> str | None:
-    elements = one.amounts.keys()
     if one.name in _SINGLE:
         return _SINGLE[one.name]
     if one.name.endswith("CN"):
         return "is highly toxic, and gives HCN with acid"
-    if "O" in elements:
-        return None
-    if elements & _REACTIVE_METALS and elements <= _REACTIVE_METALS | {"H", "N"}:
-        return "reacts with water and air, and can ignite: handle it in a glovebox"
-    for anion, gas in (("S", "H2S"), ("Se", "H2Se"), ("Te", "H2Te"), ("P", "PH3"), ("As", "AsH3")):
-        if anion in elements and elements - {anion} & _HYDROLYSING:
-            return f"gives toxic {gas} in moist air: handle it in a glovebox"
-    return None
+    how = handling(one)
+    if how.with_water:
+        return f"{how.with_water}: {'handle it in a glovebox' if how.glovebox else 'keep it dry'}"
+    return "can ignite as a fine powder" if one.name in _FLAMMABLE_POWDERS else None
 
 
 def _is_fuel(one: Reagent) -> bool:
