@@ -81,7 +81,9 @@ def loses_nitrogen(nitride: Formula) -> bool:
     """Whether it gives off N2 at 1 bar before it is hot enough for N2 to react."""
     if table().lacks(nitride.amounts):
         return False
-    temperature_k = max(100 * round(min(ceiling(nitride).temperature_c + ZERO_C_K, _NITRIDING_K) / 100), 300)
+    # Only the metals that evaporate take up N2 while they are cool.
+    hottest_c = inf if _EVAPORATE.isdisjoint(nitride.amounts) else ceiling(nitride).temperature_c
+    temperature_k = max(100 * round(min(hottest_c + ZERO_C_K, _NITRIDING_K) / 100), 300)
     settled = hull(nitride.amounts, temperature_k).at(nitride.amounts)
     return any(phase.formula == "N2" and share > 0.02 for phase, share in settled.phases)
 
