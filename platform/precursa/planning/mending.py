@@ -52,7 +52,7 @@ class Mender:
         """The sets that can work, the weightiest first. A set's weight is the same whatever `permits` rules out."""
         heap = [_entry(route.probability, frozenset(route.reagents), closed=False) for route in proposed]
         heapq.heapify(heap)
-        seen: set[_Set] = set()
+        seen, put_off = set[_Set](), set[_Set]()
         plain = list(self._plain_sets())
         while heap and len(seen) < _MOST_JUDGED:
             cost, _, closed, reagents = heapq.heappop(heap)
@@ -62,10 +62,13 @@ class Mender:
             found = self._judge(reagents)
             if isinstance(found, Obstacle):
                 fault, weight = found.fault, -cost * (1 - _PLAIN_SHARE * len(plain))
-            elif closed or SOLID_OXYGEN not in found.gases.values():
+            elif reagents in put_off or SOLID_OXYGEN not in found.gases.values():
                 yield Route(tuple(sorted(reagents, key=str)), -cost)
                 continue
+            elif closed:
+                continue  # the second source did not close the oxygen
             else:  # it can work, but a set that needs no source of oxygen beside it is simpler
+                put_off.add(reagents)
                 seen.remove(reagents)
                 heapq.heappush(heap, _entry(-cost * _SOLID_OXYGEN_SHARE, reagents, closed=True))
                 fault, weight = Fault.SHORT_OF_OXYGEN, -cost * (1 - _SOLID_OXYGEN_SHARE - _PLAIN_SHARE * len(plain))

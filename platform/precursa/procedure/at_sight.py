@@ -111,7 +111,7 @@ class Sight:
 
     def _deficit_of(self, reagents: Sequence[Reagent]) -> float:
         """Two sources of an element are weighed to close the oxygen, if neither gives off gas."""
-        amounts, total = self.target.amounts, 0.0
+        amounts, atoms, total = self.target.amounts, sum(self.target.amounts.values()), 0.0
         sources: dict[str, list[float]] = {}
         for one in reagents:
             element, _, _, deficit = _BOUNDS.get(one.key) or _bounds(one)
@@ -122,7 +122,8 @@ class Sight:
         for element, deficits in sources.items():
             own = (one.elements <= {element, "O"} for one in reagents if element in one.elements)
             closes = len(deficits) > 1 and len(reagents) == len(sources) + 1 and all(own)
-            total += amounts[element] * (min(deficits) if closes else max(deficits))
+            # Closing needs room to spare, where a single source may be short by a leak.
+            total += amounts[element] * (min(deficits) if closes else max(deficits)) + closes * 2.1 * LEAK * atoms
         return total
 
     def _tolerates_fuel(self, reagents: Sequence[Reagent]) -> bool:

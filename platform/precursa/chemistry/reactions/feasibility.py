@@ -34,8 +34,8 @@ def is_feasible(target: Formula, reagents: Sequence[Reagent]) -> bool:
     """Whether the set may be offered: it balances, and is of a kind that chemists use for such a target."""
     target = target.anhydrous()
     wanted = frozenset(target.amounts)
-    if _balances_at_sight(wanted, reagents):
-        return True
+    if (seen := _at_sight(target, wanted, reagents)) is not None:
+        return seen
     usual = "O" in wanted or all(offered_for(one) & wanted for one in reagents)
     usual = usual or (is_made_from_oxides(wanted) and is_ammonolysis(wanted, reagents))
     return usual and isinstance(solve(target, reagents), Amounts)
@@ -80,16 +80,39 @@ def solve(target: Formula, reagents: Sequence[Reagent]) -> Amounts | str:
     )
 
 
-def _balances_at_sight(wanted: frozenset[str], reagents: Sequence[Reagent]) -> bool:
-    """BaCO3 + TiO2 needs no arithmetic: each reagent brings one element that stays, and the rest burns off."""
+def _at_sight(target: Formula, wanted: frozenset[str], reagents: Sequence[Reagent]) -> bool | None:
+    """BaCO3 + TiO2 needs no equations: each reagent brings one element that stays, and the rest burns off.
+
+    Nor does a set with one reagent that brings several. None if it is not so plain.
+    """
     if "C" in wanted or "H" in wanted:
-        return False
-    staying, supplied = wanted - _GASEOUS, set[str]()
+        return None
+    staying, supplied, compound = wanted - _GASEOUS, set[str](), None
     for one in reagents:
-        if len(one.elements & staying) != 1 or one.elements == wanted or not one.suits(wanted):
-            return False
-        supplied |= one.elements
-    return bool(supplied) and staying <= supplied and ("O" in wanted or supplied.isdisjoint("OC"))
+        elements = one.elements
+        if elements == wanted or not one.target_must_hold <= wanted or wanted.isdisjoint(one.target_must_hold_one_of):
+            return None
+        if (count := len(elements & staying)) == 1:
+            supplied |= elements
+        elif count and compound is None and not target.unknown:
+            compound = one
+        else:
+            return None
+    every = supplied | compound.elements if compound else supplied
+    if not every or not staying <= every or not ("O" in wanted or every.isdisjoint("OC")):
+        return None
+    return True if compound is None else _leaves_room(target, compound, staying, supplied)
+
+
+def _leaves_room(target: Formula, compound: Reagent, staying: frozenset[str], supplied: set[str]) -> bool | None:
+    """An element that only the compound brings fixes its amount. That must leave room for each other source."""
+    fixed = [target.amounts[element] / compound.amounts[element] for element in staying - supplied]
+    if len(fixed) != 1:
+        return None if fixed else True
+    taken = [
+        fixed[0] * compound.amounts[each] / target.amounts[each] for each in compound.elements & staying & supplied
+    ]
+    return True if max(taken) < 0.99 else False if max(taken) > 1.2 else None
 
 
 def _why_unsuited(target: Formula, reagents: Sequence[Reagent], wanted: frozenset[str]) -> str | None:
