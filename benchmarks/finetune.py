@@ -89,15 +89,20 @@ def firing(bundle, recipes):
     return f"{np.abs(median - real).mean():3.0f} °C, {np.mean((low <= real) & (real <= high)):.0%} in range"
 
 
+def timed(function, *arguments):
+    started = time.process_time()
+    return function(*arguments), time.process_time() - started
+
+
 def report(name, base, group, literature, config):
     split = split_corpus(Corpus(group))
     held = split.validation + split.test
-    started = time.process_time()
-    tuned = fine_tune(base, split.train, config)
-    print(f"{name}: {len(split.train)} rows train in {time.process_time() - started:.0f} s; split {split.rule}")
+    tuned, seconds = timed(fine_tune, base, split.train, config)
+    print(f"{name}: {len(split.train)} rows train in {seconds:.0f} s; split {split.rule}")
     print(f"  {len(held)} held out   {scores(base, held)} -> {scores(tuned, held)}")
     print(f"  rows learnt   {scores(base, split.train)} -> {scores(tuned, split.train)}")
-    print(f"  literature    {scores(tuned, literature)}")
+    (_, base_s), (after, tuned_s) = (timed(scores, each, literature) for each in (base, tuned))
+    print(f"  literature    {after}, ranked in {tuned_s / base_s:.1f} times the base's time")
     moved = np.abs(hottest_c(tuned, literature) - hottest_c(base, literature))[:, 1].mean()
     print(f"  firing error  {firing(base, held)} -> {firing(tuned, held)}; the literature's moved {moved:.0f} °C")
 

@@ -1,5 +1,6 @@
 """Where MLflow keeps its records, and runs that write to them."""
 
+import logging
 import os
 import tempfile
 from collections.abc import Iterator
@@ -19,6 +20,9 @@ EXPERIMENT = "precursa"
 _DATABASE = "mlflow.db"
 _ROOM_BYTES = 200_000
 _LONGEST_NAME = 250
+
+# It logs a traceback for each database error that it then raises, and `connected` words those for the user.
+logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)
 
 
 def tracking_uri() -> str:
