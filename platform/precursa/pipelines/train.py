@@ -105,7 +105,9 @@ def _name_unlearnt(bundle: Bundle, unused: Sequence[Recipe], say: Say) -> None:
     if own := [each for each in bundle.recipes if each.own and each.worked and can_learn(each, bundle.vocabulary)]:
         scores = Scores.of("", own, {"": contender(bundle)})
         missed = [each for each, place in zip(scores.recipes, scores.places[""], strict=True) if place > 5]
-        for line in accounts.named_rows("Trained on but missed", {"the set is not in the first five": missed}):
+        for line in accounts.named_rows(
+            "Trained on but not in the first five:", {"the set is rare or is judged unable to work": missed}
+        ):
             say(line)
 
 
