@@ -91,6 +91,7 @@ def test_what_passes_at_sight_passes_in_full(cations, oxygen, random):
         ("LaCuOS", "Cu2S La2O3 La2S3"),
         ("Ba2NaOsO6", None),
         ("Sr3PbO", None),
+        ("Na3TlO2", "Na2O Tl Tl2O3"),
         ("BaTiO2.5H0.5", None),
         ("SmFeAsO0.85F0.15", None),
         ("NdBi0.95Pb0.05S2O0.7F0.3", None),

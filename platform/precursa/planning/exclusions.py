@@ -8,6 +8,7 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import nitrate
 
 _Test = Callable[[Reagent], bool]
+_IN_SALTS = frozenset({"C", "H", "N", "S", *HALOGENS})
 
 
 def _spelled(pattern: str) -> _Test:
@@ -59,7 +60,6 @@ _KINDS: dict[str, _Test] = {
     "metal": lambda one: one.elements.isdisjoint(NON_METALS),
     "element": lambda one: len(one.elements) == 1,
 }
-_IN_SALTS = frozenset({"C", "H", "N", "S", *HALOGENS})
 KINDS = {names.split()[0]: test for names, test in _KINDS.items()}
 _KIND_NAMED = {name: names.split()[0] for names in _KINDS for name in names.split()}
 _DECORATION = re.compile(

@@ -52,24 +52,25 @@ class Mender:
         """The sets that can work, the weightiest first. A set's weight is the same whatever `permits` rules out."""
         heap = [_entry(route.probability, frozenset(route.reagents), closed=False) for route in proposed]
         heapq.heapify(heap)
-        seen, put_off = set[_Set](), set[_Set]()
+        seen, put_off, given = set[tuple[_Set, bool]](), set[_Set](), set[_Set]()
         plain = list(self._plain_sets())
         while heap and len(seen) < _MOST_JUDGED:
             cost, _, closed, reagents = heapq.heappop(heap)
-            if reagents in seen:
+            if (reagents, closed) in seen or reagents in given:
                 continue
-            seen.add(reagents)
+            seen.add((reagents, closed))
             found = self._judge(reagents)
             if isinstance(found, Obstacle):
                 fault, weight = found.fault, -cost * (1 - _PLAIN_SHARE * len(plain))
-            elif reagents in put_off or SOLID_OXYGEN not in found.gases.values():
+            elif (closed and reagents in put_off) or SOLID_OXYGEN not in found.gases.values():
+                given.add(reagents)
                 yield Route(tuple(sorted(reagents, key=str)), -cost)
                 continue
             elif closed:
                 continue  # the second source did not close the oxygen
             else:  # it can work, but a set that needs no source of oxygen beside it is simpler
                 put_off.add(reagents)
-                seen.remove(reagents)
+                seen.discard((reagents, True))
                 heapq.heappush(heap, _entry(-cost * _SOLID_OXYGEN_SHARE, reagents, closed=True))
                 fault, weight = Fault.SHORT_OF_OXYGEN, -cost * (1 - _SOLID_OXYGEN_SHARE - _PLAIN_SHARE * len(plain))
             while plain:

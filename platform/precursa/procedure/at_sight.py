@@ -20,7 +20,8 @@ from precursa.energetics.hull import energy_ev
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
 from precursa.energetics.table import table
 from precursa.procedure.atmosphere import BOIL_AWAY, LEAK, is_hydride, is_organic
-from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES, may_resist_hydrogen
+from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES
+from precursa.procedure.reduction import may_resist_hydrogen
 
 UPHILL_EV = 0.2  # per atom: a route that is further uphill is not offered
 GATE_K = 1200  # a firing can be this hot unless the target melts or decomposes

@@ -8,10 +8,10 @@ from precursa.chemistry.elements import ALKALI, HALOGENS, RARE_EARTHS, STATES, V
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import NETWORK_FORMERS, Charges, balance_charges
 from precursa.energetics.hull import hull
-from precursa.energetics.oxygen import oxygen_gain_ev, oxygen_held
+from precursa.energetics.oxygen import oxygen_held
 from precursa.energetics.reaction import OXYGEN_BAR
-from precursa.energetics.stability import beyond_a_furnace
 from precursa.energetics.table import ZERO_C_K, table
+from precursa.procedure.reduction import FORMING_GAS, cation_share, mildest_reducer
 from precursa.procedure.temperature_limits import ceiling, reacting_k
 
 TOXIC_OXIDES = frozenset({"Hg", "Tl", "Os"})
@@ -35,13 +35,9 @@ REAL_DEFICIT = 0.08  # the same, as charge per oxygen
 _METAL_RICH = 0.45  # charge per oxygen beyond which a formula is meant, not careless
 _SAME_OXYGEN = 0.015  # as a share of the formula's
 _NEARLY_AIR_BAR = 3e-3  # a manganese oxide that is stable at this pressure is taken to be so in air
-_REACHABLE_EV = 0.05  # per atom, by which a target may miss being stable in a gas that is to take its oxygen
 _NITRIDING_K = 1700
-_MOIST_HYDROGEN_BAR = (1e-10, 1e-14)  # of oxygen, for a target that dry hydrogen would take too far
-_ALKALI_RICH = 0.7  # of the cations
 _BASE_STRENGTH = {"Li": 0.6, "Na": 0.75}  # beside K, Rb and Cs
 _CAUSTIC = 0.105  # Na3FeO3, Li4TiO4 and RbErO2 are above this basicity; NaFeO2, Li2TiO3 and K2WO4 below
-_FORMING_GAS = "5% H2 in Ar"
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +138,7 @@ def _activator(target: Formula, charges: Charges) -> Demand | None:
             return Demand(("inert",), reason) if gentle else _in_hydrogen(reason)
     if _PHOSPHOR_HOSTS.isdisjoint(target.amounts) or not _REDUCIBLE_HOSTS.isdisjoint(target.amounts):
         return None
-    unstated = {element for element in ACTIVATORS if 0 < _share(target, element) < _DOPANT_SHARE}
+    unstated = {element for element in ACTIVATORS if 0 < cation_share(target, element) < _DOPANT_SHARE}
     unstated -= target.charges.keys()
     if "Ce" in unstated and "Zr" not in target.amounts:
         return _in_hydrogen("Ce in this host is taken to be Ce3+, which air would oxidise")
@@ -150,14 +146,14 @@ def _activator(target: Formula, charges: Charges) -> Demand | None:
         return None
     # One charge too many for each Eu3+ means that it replaces a divalent ion. More, or no amount, leaves its site open.
     spare = inf if "Eu" in target.unknown else charges.deficit / target.amounts["Eu"]
-    trivalent_site = any(_share(target, element) > 0.05 for element in RARE_EARTHS - {"Eu"} - target.unknown)
+    trivalent_site = any(cation_share(target, element) > 0.05 for element in RARE_EARTHS - {"Eu"} - target.unknown)
     if spare > 0.5 and (spare < 1.5 or not trivalent_site):
         return _in_hydrogen("Eu is taken to be Eu2+, which air would oxidise; write Eu3+ if that is meant")
     return None
 
 
 def _in_hydrogen(reason: str) -> Demand:
-    return Demand(("reducing",), reason, reducer=_FORMING_GAS)
+    return Demand(("reducing",), reason, reducer=FORMING_GAS)
 
 
 def _reduced(target: Formula, charges: Charges) -> Demand | None:
@@ -165,14 +161,14 @@ def _reduced(target: Formula, charges: Charges) -> Demand | None:
     oxygen, exact = target.amounts["O"], not NETWORK_FORMERS.isdisjoint(target.amounts)
     if charges.deficit <= 1e-9 or ("O" in target.unknown and not exact):
         return None
-    ions = [one for one in charges.reducible if one not in ACTIVATORS or _share(target, one) >= _DOPANT_SHARE]
+    ions = [one for one in charges.reducible if one not in ACTIVATORS or cation_share(target, one) >= _DOPANT_SHARE]
     amount = sum(target.amounts[element] for element in ions)
     if charges.deficit > sum((charges.reducible[element] - 0.9) * target.amounts[element] for element in ions):
         if charges.deficit < _METAL_RICH * oxygen:
             return None  # no oxidation state is this low, so the formula's oxygen is careless
         cause = "it is richer in metal than an ordinary oxide"
     else:
-        main = sum(_share(target, element) for element in ions) >= _DOPANT_SHARE
+        main = sum(cation_share(target, element) for element in ions) >= _DOPANT_SHARE
         if charges.deficit < _REAL_SHIFT * amount or not (exact or (main and charges.deficit >= REAL_DEFICIT * oxygen)):
             return None
         state = charges.reducible[ions[0]] - charges.deficit / amount
@@ -185,53 +181,20 @@ def _reduced(target: Formula, charges: Charges) -> Demand | None:
 def _by_oxygen_pressure(target: Formula, charges: Charges, cause: str) -> Demand:
     airless, amounts = f"{cause}, which air would oxidise", charges.amounts
     if table().lacks(amounts) or not amounts.keys().isdisjoint(table().stand_ins):
-        return Demand(("inert", "sealed", "reducing"), airless, reducer=_FORMING_GAS)
+        return Demand(("inert", "sealed", "reducing"), airless, reducer=FORMING_GAS)
     temperature_k, most = reacting_k(target), amounts["O"] * (1 + _SAME_OXYGEN)
     # The energies favour the high oxides of Mn. For any other, air must hold it with 200 K to spare.
     in_air = (temperature_k, _NEARLY_AIR_BAR) if "Mn" in amounts else (temperature_k - 200, OXYGEN_BAR["air"])
     if oxygen_held(amounts, *in_air) <= most and not charges.free_carbon:
         return Demand(("air", "inert", "oxygen"), f"{cause}, which only just survives air at the firing temperature")
-    reducer = _mildest_reducer(target, amounts, temperature_k)
+    reducer = mildest_reducer(target, amounts, temperature_k)
     return Demand(("inert", "sealed", *["reducing"] * (reducer not in (None, "Ar"))), airless, reducer=reducer)
-
-
-def _mildest_reducer(target: Formula, amounts: dict[str, float], temperature_k: int) -> str | None:
-    def reaches(*pressures_bar: float, share: float = 1) -> bool:
-        return any(oxygen_gain_ev(amounts, temperature_k, bar) < share * _REACHABLE_EV for bar in pressures_bar)
-
-    # The table favours Eu(II) too much. In truth it takes hydrogen, and a partner as in EuTiO3.
-    if _share(target, "Eu") > 0.9:
-        return None
-    if "Eu" not in amounts and reaches(OXYGEN_BAR["inert"], share=0.4):
-        return "Ar"
-    if _is_alkali_rich(target):
-        return None  # the water that hydrogen makes would give the hydroxide
-    if reaches(OXYGEN_BAR["reducing"]):
-        return _FORMING_GAS
-    if reaches(*_MOIST_HYDROGEN_BAR):
-        return "dilute, moist H2 in Ar"
-    # No gas holds it. If it is not a phase that the table knows either, the energy of each route has the last word.
-    return None if may_resist_hydrogen(target) and not beyond_a_furnace(target) else _FORMING_GAS
-
-
-def may_resist_hydrogen(oxide: Formula) -> bool:
-    """Whether a reduced oxide may be one that no gas takes its reagents to. Any phosphate can be reached."""
-    if "P" in oxide.amounts:
-        return False
-    return _is_alkali_rich(oxide) or ((phase := table().find(oxide.amounts)) is not None and phase.known)
-
-
-def _is_alkali_rich(oxide: Formula) -> bool:
-    amounts = oxide.amounts
-    if "P" in amounts or ALKALI.isdisjoint(amounts):
-        return False
-    return sum(_share(oxide, element) for element in ALKALI.intersection(amounts)) > _ALKALI_RICH
 
 
 def _stable_oxide(target: Formula, charges: Charges) -> Demand:
     if charges.free_carbon:
         return Demand(("inert",), "carbon burns in air")
-    high = [element for element in ("Ni", "Cu") if _share(target, element) >= _DOPANT_SHARE]
+    high = [element for element in ("Ni", "Cu") if cation_share(target, element) >= _DOPANT_SHARE]
     if high and charges.surplus >= _REAL_SHIFT * sum(target.amounts[element] for element in high):
         return Demand(("oxygen",), f"charge balance puts {' or '.join(high)} above +2")
     if _basicity(target) > _CAUSTIC:
@@ -260,16 +223,10 @@ def _lone_pair_oxidised(oxide: Formula, charges: Charges) -> str | None:
     amounts = charges.amounts
     for element, ion in (("Te", "Te(IV)"), ("As", "As(III)")):
         if (
-            _share(oxide, element) >= _DOPANT_SHARE
+            cation_share(oxide, element) >= _DOPANT_SHARE
             and -charges.deficit < amounts[element]
             and not table().lacks(amounts)
         ):
             held = oxygen_held(amounts, reacting_k(oxide), _NEARLY_AIR_BAR)
             return ion if held > amounts["O"] + amounts[element] / 4 else None
     return None
-
-
-def _share(target: Formula, element: str) -> float:
-    """An element's share of the cations."""
-    cations = sum(amount for other, amount in target.amounts.items() if other not in VOLATILE)
-    return target.amounts.get(element, 0) / cations if cations else 0
