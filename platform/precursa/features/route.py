@@ -5,32 +5,43 @@ from functools import lru_cache
 
 import numpy as np
 
-from precursa.chemistry.elements import INDEX, SYMBOLS, VOLATILE
+from precursa.chemistry.elements import INDEX, STATES, SYMBOLS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.energetics.melting import listed_points
+from precursa.features.compositions import IS_VOLATILE, Compositions
 from precursa.features.magpie import fractions, magpie
+from precursa.features.oxidation import oxidation_states
 from precursa.procedure.melting import OXIDE_MELTS_C
 
 _KINDS = ("oxide", "carbonate", "nitrate", "hydroxide", "ammonium", "organic", "sulfate", "element", "other")
 _MELTS_KC = np.array([OXIDE_MELTS_C.get(symbol, 0.0) / 1000 for symbol in SYMBOLS])
 _IS_CATION = np.array([symbol not in VOLATILE for symbol in SYMBOLS])
 _MELTING_STEPS_KC = np.array([0.6, 0.9, 1.3, 1.7, 2.1, 2.5])
+_IN_AIR = np.array([(STATES[symbol].in_air[0], STATES[symbol].in_air[-1]) for symbol in SYMBOLS] + [(0, 0)])
+_MOST_ATOMS = 64  # of a formula unit in whole numbers; one that needs more is doped or a solid solution
+_USUAL_MELT_KC = 1.0
 
 
 def route_features(targets: Sequence[Formula], routes: Sequence[Sequence[Reagent]]) -> np.ndarray:
-    """[n, width], unscaled. The first columns are the root of each element's share."""
+    """[n, width], unscaled. The first columns are the root of each element's share.
+
+    A stored model reads as many columns as it was trained on, so new ones go last and none may change.
+    """
     atoms = fractions(targets)
     cations = atoms * _IS_CATION
     cations /= cations.sum(1, keepdims=True).clip(1e-9)
     # Which share of the cations each kind of reagent brings: nitrates and acetates react far below oxides.
     kinds = np.zeros((len(routes), len(_KINDS)))
     used = np.zeros_like(kinds)
+    melts_kc = np.zeros_like(cations)  # of the reagent that brings each cation
     for row, route in enumerate(routes):
         for one in route:
-            kind, columns = _describe(one)
+            kind, columns, melt_kc = _describe(one)
             used[row, kind] = 1
             for column in columns:
                 kinds[row, kind] += cations[row, column]
+                melts_kc[row, column] = max(melts_kc[row, column], melt_kc)
     main = cations > 0.05
     summary = [
         cations @ _MELTS_KC,
@@ -47,13 +58,29 @@ def route_features(targets: Sequence[Formula], routes: Sequence[Sequence[Reagent
         kinds.clip(max=1),
         used,
         np.stack(summary, 1),
+        np.stack([(cations * melts_kc).sum(1), np.where(main, melts_kc, 3).min(1), (main * melts_kc).max(1)], 1),
+        _stoichiometry(Compositions.from_dense(atoms)),
     ]
     return np.concatenate(blocks, 1, dtype=np.float32)
 
 
+def _stoichiometry(compositions: Compositions) -> np.ndarray:
+    """What tells a new compound from a doped ceramic, and an ordinary oxide from a reduced or a high-valent one."""
+    elements, shares = compositions
+    counts = shares[:, None] * np.arange(1, _MOST_ATOMS + 1)[:, None]
+    whole = (abs(counts - counts.round()) < 1e-4).all(2)
+    atoms = np.where(whole.any(1), whole.argmax(1) + 1, _MOST_ATOMS)
+    cations = shares * ~IS_VOLATILE[elements]
+    total, oxygen = cations.sum(1).clip(1e-9), (shares * (elements == INDEX["O"])).sum(1)
+    states, (lowest, highest) = oxidation_states(compositions), _IN_AIR[elements].transpose(2, 0, 1)
+    shifts = [(cations * gap.clip(0)).sum(1) / total * (oxygen > 0) for gap in (lowest - states, states - highest)]
+    columns = [(shares > 0).sum(1).clip(max=8), whole.any(1), np.log(atoms), (oxygen / total).clip(max=5)]
+    return np.stack([*columns, *((3 * shift).clip(max=2) for shift in shifts)], 1)
+
+
 @lru_cache(maxsize=8192)
-def _describe(one: Reagent) -> tuple[int, tuple[int, ...]]:
-    """The reagent's kind, and the columns of the cations that it brings."""
+def _describe(one: Reagent) -> tuple[int, tuple[int, ...], float]:
+    """The reagent's kind, the columns of the cations that it brings, and its melting point in thousands of °C."""
     light = VOLATILE.intersection(one.amounts)
     if len(one.amounts) == 1:
         kind = "element"
@@ -69,4 +96,12 @@ def _describe(one: Reagent) -> tuple[int, tuple[int, ...]]:
         kind = "hydroxide"
     else:
         kind = "sulfate" if light >= {"S", "O"} else "other"
-    return _KINDS.index(kind), tuple(INDEX[element] for element in one.amounts if element not in VOLATILE)
+    columns = tuple(INDEX[element] for element in one.amounts if element not in VOLATILE)
+    spelled = "".join(f"{element}{amount:g}" for element, amount in sorted(one.amounts.items()))
+    if measured := listed_points().get(min(one.amounts) if kind == "element" else spelled):
+        return _KINDS.index(kind), columns, measured.melting_c / 1000
+    return (
+        _KINDS.index(kind),
+        columns,
+        _MELTS_KC[list(columns)].mean() if kind == "oxide" and columns else _USUAL_MELT_KC,
+    )

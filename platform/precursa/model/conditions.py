@@ -53,7 +53,7 @@ class ConditionsModel:
 
 
 def standard(features: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    scaled: np.ndarray = ((features - scale[0]) / scale[1]).clip(-10, 10)
+    scaled: np.ndarray = ((features[:, : scale.shape[1]] - scale[0]) / scale[1]).clip(-10, 10)
     return scaled
 
 

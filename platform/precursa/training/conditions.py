@@ -11,7 +11,8 @@ import numpy as np
 import torch
 
 from precursa.chemistry.elements import SYMBOLS
-from precursa.corpus.recipe import ATMOSPHERES, Recipe
+from precursa.corpus.recipe import ATMOSPHERES, TEXTBOOK, Recipe
+from precursa.corpus.sources.outside import OUTSIDE, TERNARY_OXIDES
 from precursa.features.route import route_features
 from precursa.model import conditions
 from precursa.model.conditions import FEWEST_LABELS, QUANTILES, QUANTITIES, SPANS, TIME, ConditionsModel
@@ -137,8 +138,13 @@ def _labels(recipes: Sequence[Recipe], has_steps: bool) -> tuple[np.ndarray, np.
     labels[unnamed, _SINTERING] = labels[unnamed, _HOTTEST]
     labels[(labels < _PLAUSIBLE[0]) | (labels > _PLAUSIBLE[1])] = np.nan
     labels[:, TIME] = np.log(labels[:, TIME])
-    gases = np.array([ATMOSPHERES.index(one.atmosphere) if one.atmosphere else -1 for one in recipes], np.int64)
+    gases = np.array([ATMOSPHERES.index(name) if (name := _atmosphere(one)) else -1 for one in recipes], np.int64)
     return labels, gases, np.column_stack([~np.isnan(labels), gases >= 0])
+
+
+def _atmosphere(recipe: Recipe) -> str | None:
+    """The curators of the ternary oxides noted any gas but air. Without their blanks, every oxide would need one."""
+    return recipe.atmosphere or ("air" if recipe.source == TERNARY_OXIDES and recipe.temperature_c else None)
 
 
 def _losses(outputs: torch.Tensor, labels: torch.Tensor, gases: torch.Tensor) -> torch.Tensor:
@@ -151,9 +157,13 @@ def _losses(outputs: torch.Tensor, labels: torch.Tensor, gases: torch.Tensor) ->
 
 
 def _ages(recipes: Sequence[Recipe]) -> np.ndarray:
-    """How far each recipe lies before the newest tenth, in units of five years. Practice drifts."""
-    recent = np.quantile([one.year for one in recipes if one.year] or [0], 0.9)
-    return np.array([(recent - (one.year or recent)) / 5 for one in recipes], np.float32).clip(0, 5)
+    """How far each recipe lies before the newest tenth, in units of five years. Practice drifts.
+
+    The outside recipes are old because each is its compound's first report, and that is still how it is made.
+    """
+    years = [None if one.source in OUTSIDE else one.year for one in recipes]
+    recent = np.quantile([year for year in years if year] or [0], 0.9)
+    return np.array([(recent - (year or recent)) / 5 for year in years], np.float32).clip(0, 5)
 
 
 def _weights(papers: Sequence[str], sources: Sequence[str]) -> np.ndarray:
@@ -161,6 +171,7 @@ def _weights(papers: Sequence[str], sources: Sequence[str]) -> np.ndarray:
     rows = Counter(zip(sources, papers, strict=True))
     sizes = Counter(source for source, _ in rows)
     boost = {source: min((max(sizes.values()) / size) ** 0.5, _MOST_BOOST) for source, size in sizes.items()}
+    boost[TEXTBOOK] = 1  # its series repeat one guess
     return np.array([boost[source] / rows[source, paper] for source, paper in zip(sources, papers, strict=True)])
 
 
