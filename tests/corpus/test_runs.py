@@ -136,4 +136,5 @@ def test_a_run_that_did_not_work_is_no_precedent():
     precedents = Precedents(FORMATS / "format_2.parquet", FORMATS / "format_1.parquet")
     garnet, _, _, peroxide, _ = read_recipes(FORMATS / "format_2.parquet")
     assert [each.temperature_c for each in precedents.nearest(garnet.target, garnet.precursors)] == [1250]
-    assert precedents.nearest(parse_target("BaTiO3"), peroxide.precursors) == ()
+    [other] = precedents.nearest(parse_target("BaTiO3"), peroxide.precursors)
+    assert other.other_precursors == ("BaCO3", "TiO2")

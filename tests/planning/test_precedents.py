@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from precursa import InputError, parse_formula
+from precursa import InputError, Predictor, parse_formula
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Recipe, ordered
 from precursa.corpus.store import write_recipes
@@ -44,7 +44,7 @@ def test_a_link_is_quoted_and_a_recipe_with_no_doi_has_none(path):
 
 
 def test_an_unpublished_route_has_none(path):
-    assert Precedents(path).nearest(TARGET, ROUTE[:2]) == ()
+    assert Precedents(path).nearest(parse_formula("BaSr2O3"), ROUTE[:2]) == ()
 
 
 def test_a_damaged_file_is_named(path):
@@ -61,3 +61,43 @@ def test_a_lookup_does_not_import_pandas(path):
         "assert 'pandas' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code, str(path)], check=False).returncode == 0
+
+
+def saved(tmp_path, *recipes):
+    write_recipes(recipes, tmp_path / "more.parquet")
+    return Precedents(tmp_path / "more.parquet")
+
+
+def test_the_very_compound_from_other_reagents_comes_first_and_names_them(path):
+    precedents, route = Precedents(path), ordered(map(reagent, ["BaTiO3", "SrTiO3"]))
+    first, second = precedents.nearest(parse_formula("BaSrTi2O6"), route)
+    assert (first.target, set(first.other_precursors)) == ("Ba0.5Sr0.5TiO3", {"BaCO3", "SrCO3", "TiO2"})
+    assert (second.doi, second.other_precursors) == ("10.1/other-route", ())
+
+
+@pytest.mark.parametrize(
+    ("target", "debris", "reagents"),
+    [("Li7La3Zr2O12", "Li7La3Zr2O7", "LiOH La2O3 ZrO2"), ("P2S5", "P200S500", "P S")],
+)
+def test_a_misread_formula_is_not_cited(tmp_path, target, debris, reagents):
+    route = ordered(map(reagent, reagents.split()))
+    precedents = saved(tmp_path, Recipe(parse_formula(debris), route, doi="10.1/a", sintering_c=900, source="kononova"))
+    assert precedents.nearest(parse_formula(target), route) == ()
+    assert precedents.fired_c(parse_formula(target)) == []
+
+
+def test_a_textbook_row_is_never_cited(tmp_path):
+    precedents = saved(tmp_path, Recipe(TARGET, ROUTE, temperature_c=1300, source="textbook"))
+    assert precedents.nearest(TARGET, ROUTE) == ()
+    assert precedents.fired_c(TARGET) == []
+
+
+def test_reports_of_the_very_compound_steer_its_firing(tmp_path):
+    predictor = Predictor.load()
+    predictor.precedents = None
+    before = predictor.predict(TARGET.text).routes[0].temperature.sintering_c.median
+    mined = [Recipe(TARGET, ROUTE, doi=f"10.1/{n}", sintering_c=before - 200, source="kononova") for n in range(3)]
+    predictor.precedents = saved(tmp_path, *mined, Recipe(TARGET, ROUTE, temperature_c=700, source="kononova"))
+    firing = predictor.predict(TARGET.text).routes[0].temperature
+    assert firing.sintering_c.median == pytest.approx(before - 100, abs=5)
+    assert "3 reports" in firing.note

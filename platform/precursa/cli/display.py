@@ -184,6 +184,7 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
 def _precedent(precedent: "Precedent") -> str:
     facts = (
         precedent.target,
+        precedent.other_precursors and f"from {' + '.join(precedent.other_precursors)}",
         precedent.year,
         precedent.temperature_c and f"{precedent.temperature_c:.0f} °C",
         precedent.time_h and f"{precedent.time_h:.3g} h",

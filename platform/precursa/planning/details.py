@@ -35,7 +35,8 @@ def fill_details(
     """`batches` has the options of each route, which all have the same stock."""
     stock = batches[0].bottles() if batches else None
     balances = [_fill_reaction(*item, options) for item, options in zip(routes, batches, strict=True)]
-    firings = plan_firing(conditions, [(target, route.reagents, route.reaction) for target, route in routes])
+    reactions = [(target, route.reagents, route.reaction) for target, route in routes]
+    firings = plan_firing(conditions, reactions, precedents.fired_c if precedents else None)
     for (target, route), firing, options, balance in zip(routes, firings, batches, balances, strict=True):
         route.temperature = firing
         route.suggested_excess = excess_for(target, firing)

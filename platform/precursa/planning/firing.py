@@ -1,7 +1,8 @@
 """How to fire a route: the model's temperatures and time, held within what the chemistry allows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import balance_charges
@@ -21,6 +22,8 @@ _NO_FIRING = Ceiling(0, "no single firing gives this target")
 _GREAT_SURPLUS = 0.4  # charge per oxygen beyond the states in air, as in K2FeO4, which no hot oxygen gives
 _LOW_END = 0.85  # of the median, at most, for a range that a ceiling holds down
 _LEAST_TUBE_H = (2, 12, 24)  # a charge that was only blended needs time
+_MODEL_WORTH = 3  # reports of the very compound: single papers scatter more than the model errs
+_NOTED_SHIFT_C = 25
 _CALCINE_UNDER_C = 50  # so that a powder under a ceiling does not sinter before it is ground
 
 
@@ -59,9 +62,14 @@ class Firing:
 
 
 def plan_firing(
-    model: ConditionsModel | None, items: Sequence[tuple[Formula, Sequence[Reagent], Reaction | None]]
+    model: ConditionsModel | None,
+    items: Sequence[tuple[Formula, Sequence[Reagent], Reaction | None]],
+    fired_c: Callable[[Formula], Sequence[float]] | None = None,
 ) -> list[Firing]:
-    """One plan for each (target, reagents, reaction). With no model, a plan has only its atmosphere."""
+    """One plan for each (target, reagents, reaction). With no model, a plan has only its atmosphere.
+
+    `fired_c` gives the temperatures on record for the very compound, which steer the model's.
+    """
     if not items:
         return []
     estimates = model.predict([item[0] for item in items], [item[1] for item in items]) if model else None
@@ -76,6 +84,7 @@ def plan_firing(
     plans = []
     for row, ((target, reagents, reaction), calcination_c, hottest_c, time_h) in enumerate(rows):
         limit, indirect = by_target[target]
+        hottest_c, steered = _steered(hottest_c, fired_c(target) if fired_c else ())
         found, limit = (indirect[0], indirect[1] or limit) if indirect else (_found(target, reagents, reaction), limit)
         atmosphere = next(iter(found.gases))
         # Text miners record a sealed tube as argon or vacuum, so the model has no say for or against one.
@@ -106,7 +115,9 @@ def plan_firing(
             if time_h and method is Method.TUBE:
                 time_h = list(map(max, time_h, _LEAST_TUBE_H))
             plans.append(
-                Firing(first, hot, time_h and Span(*map(_hours, time_h)), atmosphere, reason, held, gas, method)
+                Firing(
+                    first, hot, time_h and Span(*map(_hours, time_h)), atmosphere, reason, held or steered, gas, method
+                )
             )
     return plans
 
@@ -137,6 +148,16 @@ def _indirect(target: Formula) -> tuple[Atmospheres, Ceiling | None] | None:
         return Atmospheres({"reducing": "H2 from CaH2"}, reason), _NO_FIRING
     limit = _NO_FIRING if charges.surplus > _GREAT_SURPLUS * target.amounts["O"] else None
     return Atmospheres({"oxygen": "O2 under pressure"}, reason), limit
+
+
+def _steered(span_c: list[float] | None, reported_c: Sequence[float]) -> tuple[list[float] | None, str | None]:
+    """The range moved towards what is on record for the compound, and a note if that moved it much."""
+    if not span_c or not reported_c:
+        return span_c, None
+    count, usual_c = len(reported_c), median(reported_c)
+    shift_c = (usual_c - span_c[1]) * count / (count + _MODEL_WORTH)
+    note = f"Moved towards the {usual_c:.0f} °C of {count} report{'s' * (count > 1)} of this compound."
+    return [value + shift_c for value in span_c], note if abs(shift_c) >= _NOTED_SHIFT_C else None
 
 
 def _under(

@@ -99,6 +99,7 @@ function firing(plan) {
 
 function precedent(found) {
   const facts = [
+    found.other_precursors.length > 0 && `from ${found.other_precursors.join(" + ")}`,
     found.year,
     found.temperature_c && `${short(found.temperature_c)} °C`,
     found.time_h && `${short(found.time_h)} h`,
