@@ -309,3 +309,45 @@ def test_the_key_keeps_a_trace_and_forgets_rounding():
 def test_anhydrous(text):
     dry = parse_target(text).anhydrous()
     assert (dry.amounts, dry.unknown, dry.water) == ({"Y": 1, "N": 3, "O": 9}, frozenset(), 0)
+
+
+LOOK_ALIKES = """
+CeO2 NCs | CeO2-NBs => CeO2
+TiO2-P25 => TiO2
+3Y-ZrO2 | 8Y2O3-ZrO2 => ZrO2:Y
+4TaC-HfC => Ta4HfC5
+Ca0.995Yb0.005F2.005 => CaF2:0.005Yb3+
+MgxAl2xLi0.5(1-x)Fe2.5(1-x)O4 (x=0.2) => Mg0.2Al0.4Li0.4Fe2O4
+(Ba/Sr)TiO3 => Ba~0.5Sr~0.5TiO3
+K0.8Fe2-YSe2 | K0.8Fe2-XSe2 => K0.8Fe~2Se2
+Y2-xCaxO3-xF2x (x=0.1) => Y1.9Ca0.1O2.9F0.2
+Sr1-3xLa2xTiO3 (x=0.1) => Sr0.7La0.2TiO3
+Mg2Si0.6Sn0.4Sb0.005 => Mg2Si0.6Sn0.4Sb0.005
+Fe0.5Co0.398Ni0.102 => Fe0.5Co0.398Ni0.102
+Li7La3Zr2O12:0.2Al3+ | Li6.4La3Zr2O12:0.2Al3+ => Li6.4Al0.2La3Zr2O12
+Li7La3Zr2O12:0.5Ta5+ => Li6.5La3Zr1.5Ta0.5O12
+Li3YCl6:0.2Zr4+ => Li2.8Y0.8Zr0.2Cl6
+"""
+DAMAGED = """
+Li1+xAlxTi2x(PO4)3 (x=0.3) | Li7-xLa3Zr2xTaxO12 (x=0.5) | Li1+xMn2xO4 (x=0.05) => a sign seems to be lost in 2x
+LiNi0.8Co0.1Mn0.102 => did you mean LiNi0.8Co0.1Mn0.1O2?
+LiNi0.5Mn1.504 => did you mean LiNi0.5Mn1.5O4?
+La0:7Sr0:3MnO3 => did you mean La0.7Sr0.3MnO3?
+Y3A15O12:Ce => did you mean Y3Al5O12:Ce?
+A12O3 => did you mean Al2O3?
+KB | CB | SP => did you mean C?
+SiO2 MSs => may be a label
+"""
+
+
+@pytest.mark.parametrize(("text", "meant"), table(LOOK_ALIKES))
+def test_what_only_looks_like_another_formula(text, meant):
+    assert parse_target(text).amounts == pytest.approx(parse_target(meant).amounts)
+    assert parse_target(text).unknown == parse_target(meant).unknown
+
+
+@pytest.mark.parametrize(("text", "cause"), table(DAMAGED))
+def test_damage_that_would_still_parse_is_refused(text, cause):
+    with pytest.raises(InputError) as refusal:
+        parse_target(text)
+    assert cause in str(refusal.value)

@@ -24,7 +24,13 @@ from precursa.chemistry.parser.mistakes import (
     shared_site,
 )
 from precursa.chemistry.parser.punctuation import STOP_BETWEEN_COMPOUNDS, punctuate
-from precursa.chemistry.parser.strays import REGISTRY_FORMULA, refuse_lost_charge, refuse_lost_sign, refuse_strays
+from precursa.chemistry.parser.strays import (
+    REGISTRY_FORMULA,
+    refuse_colons_for_points,
+    refuse_lost_charge,
+    refuse_lost_sign,
+    refuse_strays,
+)
 from precursa.chemistry.parser.suggestions import SlipError, explained
 from precursa.chemistry.parser.typography import plain_text, refuse_lookalikes, round_brackets
 from precursa.chemistry.parser.unknowns import with_free_variables, with_small_variables
@@ -80,6 +86,8 @@ def _read_plain(text: str) -> Formula | None:
     if _DECEPTIVE.search(text) or _SHORT.fullmatch(text):
         return None
     if "." in text and STOP_BETWEEN_COMPOUNDS.search(text):
+        return None
+    if text[-2:-1] == "0" and "O" not in text:  # LiNi0.5Mn1.504
         return None
     if "." in text[-4:-2] and text[-1].isalpha() and re.fullmatch(REGISTRY_FORMULA, text):  # CO3.2Li
         return None
@@ -187,6 +195,7 @@ def _host_and_dopants(
 ) -> tuple[str, list[tuple[str, bool]]]:
     """The punctuated host, and each punctuated dopant with whether it came with a percentage."""
     refuse_non_formula(body)
+    refuse_colons_for_points(body)
     body = re.sub(r":(?= ?[\d.]* ?H2O$)", "·", without_labels(body, notes))
     host, colon, rest = body.partition(":")
     host = with_small_variables(host.strip(), notes)

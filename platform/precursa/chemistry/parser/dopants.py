@@ -43,6 +43,7 @@ def on_their_sites(total: Amounts, dopants: list[Amounts], stated: list[tuple[st
     beside: dict[str, str] = {}  # where each ion stands in the reading
     room = left = _room(host, charges, sum(amount for _, amount, charge in ions if charge > 0))
     excess = 0.0  # of positive charge
+    carrier = "Li" if _is_lithium_conductor(host, charges) else anion  # what makes up for a difference in charge
     sites = [(anion if ion[2] < 0 else _site(*ion, host, charges), *ion) for ion in ions]
     # The room is first for those whose site is short: the Ce of Y2.94Al5O12:0.01Cr3+,0.06Ce3+.
     for site, element, amount, charge in sorted(sites, key=lambda each: _is_whole(host[each[0]])):
@@ -64,8 +65,8 @@ def on_their_sites(total: Amounts, dopants: list[Amounts], stated: list[tuple[st
         net += sum(amount * charge for _, amount, charge in ions)
         excess = net if abs(net) <= sum(amount * abs(charge) for _, amount, charge in ions) else excess
     if abs(excess) > _DUST:
-        result[anion] -= excess / charges[anion]
-        notes.append(f"The amount of {anion} is set to {result[anion]:g}, which keeps the compound neutral.")
+        result[carrier] -= excess / charges[carrier]
+        notes.append(f"The amount of {carrier} is set to {result[carrier]:g}, which keeps the compound neutral.")
     if short := [element for element in result if result[element] < -_DUST]:
         raise InputError(f"the dopants would replace more {short[0]} than the host has; write the formula out")
     rank = {element: index for index, element in enumerate(result)}
@@ -127,10 +128,19 @@ def _site(element: str, amount: float, charge: float, host: Amounts, charges: Ma
         size = strain / _STRAIN["larger" if strain > 0 else "smaller"]
         return host[site] < min(amount, 0.1), size**2 + (charge - charges[site]) ** 2
 
+    # The one site that radii cannot tell: Al goes among the tetrahedral Li of a garnet, whose Zr is nearer in charge.
+    if element in ("Al", "Ga", "Fe") and host.get("O") == 12 and "La" in host and _is_lithium_conductor(host, charges):
+        return "Li"
     sites = [each for each in host if charges[each] > 0 and each in _RADIUS_PM]
     if not sites:
         raise InputError(f"the host has no cation for {element} to replace; write the formula out")
     return min(sites, key=misfit)
+
+
+def _is_lithium_conductor(host: Amounts, charges: Mapping[str, float]) -> bool:
+    """Where Li is at least half of the cations, as in Li3YCl6 but not LiYF4, it yields more easily than the anion."""
+    others = sum(amount for element, amount in host.items() if charges[element] > 0 and element != "Li")
+    return 0 < others < host.get("Li", 0) + _DUST and host["Li"] >= 3
 
 
 def _room(host: Amounts, charges: Mapping[str, float], wanted: float) -> float:

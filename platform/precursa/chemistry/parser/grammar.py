@@ -120,6 +120,9 @@ class Evaluation:
         total: Amounts = defaultdict(float)
         if len(terms) > 1 and all(term.percent == "%m" for term in terms):
             terms = [term._replace(share=(term.share or 0) / 100, percent=None) for term in terms]
+        *before, last = terms
+        if before and all(_is_percent_before(term, last) for term in before):
+            terms = [last._replace(join=""), *(term._replace(join=last.join) for term in before)]
         first, *others = terms
         loose = any(term.join != "·" for term in others)
         if first.percent or (loose and all(term.share is None for term in terms)):
@@ -213,6 +216,12 @@ def _implies_percent(first: _Term, term: _Term) -> bool:
         return False
     share = term.share or 0
     return len(first.amounts) == 1 or share > 3 or (len(term.amounts) == 1 and share >= 1)
+
+
+def _is_percent_before(term: _Term, host: _Term) -> bool:
+    """3Y-ZrO2 and 8Y2O3-ZrO2 are percentages, but 4TaC-HfC is four to one."""
+    least = 1 if len(term.amounts) == 1 else 5
+    return host.join in ("|", "@") and host.share is None and len(host.amounts) > 1 and (term.share or 0) >= least
 
 
 def _add(total: Amounts, part: Mapping[str, float], factor: float) -> None:

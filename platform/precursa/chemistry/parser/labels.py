@@ -133,7 +133,7 @@ def _last_label(text: str) -> re.Match[str] | None:
         return label
     if label := re.search(r"(?<=\d)(?: \(\d\d?\)| ?\[\d+(?:[-,] ?\d+)*\])$", text):  # a sample number or a citation
         return label
-    if label := re.search(r"(?<=\S)[- ](?:N[PWSFRT]|QD|HEA)s?$", text):  # nanoparticles, wires, sheets
+    if label := re.search(r"(?<=\S)[- ](?:(?:N[PWSFRT]|QD|HEA)s?|N[BC]s|P25)$", text):  # nanoparticles, wires, sheets
         return label
     if label := re.search(rf"(?<=\S)(?:,? |-)(?:{_GRADE})$", text):  # ZnO USP
         return label

@@ -69,6 +69,8 @@ def refuse_strangers(text: str, variables: str) -> None:
         raise SlipError(f"{text} is an acronym or a label, not a formula", text, expansion(acronym))
     # In many fonts l and I look the same.
     meant = recased(text) or recased(text.replace("AI", "al").lower()) or recased(re.sub("(?<![ACT])l", "i", text))
+    if one := re.search(r"(?<=.A)1(?=\d*O)|(?<=^A)1(?=\d)", text):  # Y3A15O12, A12O3
+        raise _slip("the digit 1 stands where the letter l belongs", one, "l")
     if re.search("(?<![A-Za-z])[a-z]{4}", text) and not text.islower():  # cubic is a word, not CuBiC
         meant = None
     if re.fullmatch("[a-z]{3,}|[A-Z][a-z]{3,}", text) and not (meant and sum(map(str.isupper, meant)) <= 3):  # biocl
@@ -148,6 +150,11 @@ def _zero_for_oxygen(text: str) -> re.Match[str] | None:
         return None
     if re.fullmatch(r"(?:Li|Na|K|Rb|Cs|Cu|Ag|Tl)20|(?:[A-Z][a-z]?)+0", text):
         return re.search("0$", text)
+    # LiNi0.5Mn1.504, whose amounts add up without the 04; but not the F2.005 of a doped fluoride.
+    if (last := re.search(r"([A-Z][a-z]?)\d\.\d?[1-9]0[2-9]$", text)) and last[1] not in NON_METALS:
+        amounts = re.findall(r"\d*\.\d+", text[:-2])
+        if len(amounts) > 1 and round(sum(map(float, amounts)), 9).is_integer():
+            return re.search("0(?=.$)", text)
     glass = re.search(r"(?<![\d.])[2-9]\d+(?:\.\d+)?[A-Z]", text)
     before = r"(?<=[A-Za-z(])" if glass else r"(?<=[A-Za-z()])|(?<=[AC-Za-z)][1-9])|(?<=[A-Za-z)]1\d)"
     return re.search(rf"(?:{before})0(?=[1-9]\d?(?:\.\d+)?(?:$|[-+)·|]))", text)

@@ -16,7 +16,7 @@ _ANION = "O|F|Cl|Br|I|S|Se|Te|N|H"
 STOP_BETWEEN_COMPOUNDS = re.compile(
     r"(?<=[A-Za-z\d])(O|F|Cl)((?:[1-9]\d?)?)\.(?=[1-9]\d?[A-Z][a-z]?\d?\1\d?(?:$|[.·]))"
 )
-_SHARED_SITE = r"\([A-Z][a-z]?(?:[.,·;][A-Z][a-z]?)+\)"
+_SHARED_SITE = r"\([A-Z][a-z]?(?:[.,·;/][A-Z][a-z]?)+\)"
 # Each is (a text that needs the rule, what to find, what to put there). They apply in order.
 _WAYS_TO_WRITE_WATER = (
     ("CuSO4·5 H 2 O", r"H ?2 ?O(?![a-z\d])", "H2O"),
@@ -36,7 +36,7 @@ def punctuate(text: str, notes: list[str]) -> str:
     text = re.sub(r"([-+(] ?[\d.]+) ?· ?(?=[xyz])", r"\1", text)  # a product: 1-2*x
     text = _without_spaces(_dot_before_water(text, notes))
     text = re.sub(r"(?<=\d),(?=\d)", ".", text)  # a decimal comma: Li1,5
-    text = re.sub(_SHARED_SITE, lambda site: re.sub("[.·;]", ",", site[0]), text)  # (Ba.Sr)TiO3
+    text = re.sub(_SHARED_SITE, lambda site: re.sub("[.·;/]", ",", site[0]), text)  # (Ba.Sr)TiO3
     text = _full_stops_as_joins(_middle_dots_as_decimals(text), notes)
     if re.search(r"[,;&]|(?<![a-z])(?:and|or)(?![a-z])", _outside_brackets(text)):
         raise InputError("it lists several targets, not one; give them one at a time")

@@ -20,6 +20,13 @@ _FINISHED = r"(?:[OFISNC]|Cl|Br|Se|Te|O\d\))[\d.]*"
 _ANION = r"(?:F|Cl|Br|I|S|Se|Te|As)(?!1$)\d*|[NH]|O?OH|OF|S?CN|H?COOH?|[A-Z]+\d?[OFH]\d+"
 
 
+def refuse_colons_for_points(text: str) -> None:
+    """Some PDF fonts give La0:7Sr0:3MnO3."""
+    meant, count = re.subn(r"(?<=\d):(?=\d++(?![.%]))", ".", text)
+    if count > 1 and re.search(r"[A-Za-z)]0:\d", text):
+        raise SlipError("a colon stands where a decimal point belongs", text, meant)
+
+
 def refuse_strays(host: str) -> None:
     if re.fullmatch(REGISTRY_FORMULA, host):
         raise InputError("it lists the parts of a salt between full stops, as CAS does; write it whole, as in Li2CO3")
@@ -30,7 +37,7 @@ def refuse_strays(host: str) -> None:
     if first := re.fullmatch(rf"([BCFNOPS]\d\d?) {_METAL}\S*O[\d.]*|(CP|U?HP) {_METAL}", host):  # O3 NaFeO2, CP Ti
         raise InputError(f"{first[1] or first[2]} may be a label or atoms; leave it out, or close the space")
     # One word after a finished compound: Si3N4 SPS, Y2O3 Eu, TiO2 H2, ZnO 325.
-    ending = re.fullmatch(rf"(\S+{_FINISHED}) ((?:[A-Z]+|[A-Z][a-z])\.? ?\d*|\d{{3,}}|9\d(?:\.\d+)?)", host)
+    ending = re.fullmatch(rf"(\S+{_FINISHED}) ((?:[A-Z]+s?|[A-Z][a-z])\.? ?\d*|\d{{3,}}|9\d(?:\.\d+)?)", host)
     ending = ending or re.fullmatch(rf"(.+{_FINISHED}) ([A-Z]{{2,}})", host)  # Ba0.6 Sr0.4 TiO3 SPS
     if not ending or not re.search(f"{_METAL}|Si|B", compound := ending[1]):
         return
@@ -41,7 +48,7 @@ def refuse_strays(host: str) -> None:
 
 
 def refuse_lost_sign(part: str, whole: str) -> None:
-    """La1xSrxMnO3 and La2xSrxCuO4. The 3x of Li3xLa2/3-xTiO3 is a product, since its x has a sign elsewhere."""
+    """La1xSrxMnO3 and La2xSrxCuO4."""
     if re.fullmatch(r"(?:0\.\d+|\(1-[xyz]\))[A-Z(][^|·@]*", part):  # 0.94NaNbO30.06BaTiO3, (1-x)BaTiO3xBiFeO3
         meant = re.sub(r"([OF])(?:[1-9]\d?)?(?=(?:0\.\d+|[xyz])[A-Z(].*\1)", r"\g<0>-", part)
         if meant != part:
@@ -49,9 +56,21 @@ def refuse_lost_sign(part: str, whole: str) -> None:
     number_before = r"(?<=[A-Za-z)])([\d./]*\d)|(?:(?<=\()|^)(1|100)|(?<=[A-Za-z])(1)·"  # La2x, (1x), La1·x
     for amount in re.finditer(rf"(?:{number_before})([xyzδd])(?![a-w])", part):
         number, name = amount[1] or amount[2] or amount[3], amount[4]
-        if number in ("1", "100") or not re.search(rf"[-+±][\d./( ·]*{name}", whole):
+        if number in ("1", "100") or not _is_product(part[: amount.start()], number, name, whole):
             choices = f"{number}-{name} or {number}+{name}" + f", or ({number}{name}) for a product" * (number != "1")
             raise InputError(f"a sign seems to be lost in {amount[0]}; write {choices}")
+
+
+def _is_product(before: str, number: str, name: str, whole: str) -> bool:
+    """A multiple of x needs something to give way to it, as in Sr1-3xLa2xTiO3 and Li3xLa2/3-xTiO3.
+
+    In Li7-xLa3Zr2xTaxO12 the -x is spoken for by the Ta, and a PDF that loses each minus often keeps each plus.
+    """
+    if re.search(rf"[-+±][( ]*[\d.][\d./( ·]*{name}|[\d.]\(1-{name}", whole):
+        return True
+    if number.startswith("0.") or not re.search(f"{_METAL}$", before):  # Y2-xCaxO3-xF2x
+        return bool(re.search(rf"[-+±][( ]*{name}", whole))
+    return bool(re.search(rf"[-±][( ]*{name}", whole)) and not re.search(rf"{_METAL} ?{name}(?!/)", whole)
 
 
 def refuse_lost_charge(dopant: str) -> None:

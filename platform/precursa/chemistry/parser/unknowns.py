@@ -13,12 +13,15 @@ from precursa.errors import InputError
 if TYPE_CHECKING:
     from precursa.chemistry.parser.grammar import Evaluation
 
+_ANION = rf"(?:{'|'.join(ANION_CHARGE)})(?![a-z])"
 _ENDS = r"(?= ?(?:$|[-+±·/)]))"
 
 
 def with_small_variables(text: str, notes: list[str]) -> str:
     """Tables of superconductors print variables as capitals. Y stays yttrium wherever an element can stand."""
-    read = text
+    # K0.8Fe2-YSe2: a compound cannot end before its anion has come.
+    unfinished = rf"^((?:(?!{_ANION})(?:{ELEMENT})[\d.]*+){{2,}}+(?<=\d)[-+])([XYZ])(?=(?:{_ANION})[\d.]*$)"
+    read = re.sub(unfinished, lambda found: found[1] + found[2].lower(), text)
     for letter in "XZ":  # O7-Z, Fe1+XTe, La2-XSrXCuO4; but the X of Li6PS5X is a placeholder
         if re.search(rf"[\dxXY] ?[-+±] ?[\d.]*{letter}(?:{_ENDS}|(?![a-z]).*{letter}(?![a-z]))|\D1[-+]{letter}", text):
             read = re.sub(f"{letter}(?![a-w])", letter.lower(), read)
