@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from precursa.errors import InputError
+from precursa.planning.targets import CifText, read_target
 from precursa.structures.crystal import parse_cif
 
 MISREADS = [json.loads(line) for line in Path(__file__).with_name("misread_cifs.jsonl").read_text().splitlines()]
@@ -186,3 +187,10 @@ def test_reading_needs_no_pymatgen():
         [sys.executable, "-c", code], input=text, capture_output=True, text=True, check=True
     ).stdout
     assert "pymatgen" not in modules
+
+
+def test_the_targets_formula_picks_its_phase():
+    assert read_target("SrTiO3:Pr", CifText(REFINEMENT)).crystal.formula.text == "SrTiO3"
+    for text in ("", "BaTiO3"):
+        with pytest.raises(InputError, match="2: CaF2"):
+            read_target(text, CifText(REFINEMENT))

@@ -46,8 +46,12 @@ def with_phase(structure: object, phase: int | str | None) -> object:
 
 def read_target(text: str, structure: object) -> Target:
     """`structure` is None, a CIF path, `CifText`, a `Crystal` or a pymatgen `Structure`; alone it names the target."""
-    crystal = None if structure is None else _read_structure(structure)
-    formula = crystal.formula if crystal and not text.strip() else parse_target(text)
+    if structure is None or text.strip():
+        formula = parse_target(text)
+        crystal = None if structure is None else _read_structure(structure, of=formula)
+    else:
+        crystal = _read_structure(structure)
+        formula = crystal.formula
     if len(formula.amounts) > MAX_ELEMENTS:
         raise InputError(f"a target may have at most {MAX_ELEMENTS} elements, and this one has {len(formula.amounts)}")
     notes = formula.notes
@@ -62,9 +66,9 @@ def read_target(text: str, structure: object) -> Target:
     return Target(dry, formula.reading, notes, crystal)
 
 
-def _read_structure(structure: object, phase: int | str | None = None) -> "Crystal":
+def _read_structure(structure: object, phase: int | str | None = None, of: Formula | None = None) -> "Crystal":
     from precursa.structures.crystal import Crystal, parse_cif, read_crystal  # most targets have none
 
     if isinstance(structure, CifText):
-        return parse_cif(structure.text, phase)
-    return structure if isinstance(structure, Crystal) else read_crystal(structure, phase)
+        return parse_cif(structure.text, phase, of=of)
+    return structure if isinstance(structure, Crystal) else read_crystal(structure, phase, of=of)

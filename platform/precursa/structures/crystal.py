@@ -47,14 +47,14 @@ class Crystal:
         return primitive_cell(self.sites)
 
 
-def read_crystal(source: object, phase: int | str | None = None) -> Crystal:
-    """From the path of a CIF or a POSCAR file, or from a pymatgen structure. `phase` is as in `parse_cif`."""
+def read_crystal(source: object, phase: int | str | None = None, *, of: Formula | None = None) -> Crystal:
+    """From the path of a CIF or a POSCAR file, or from a pymatgen structure. The rest is as in `parse_cif`."""
     if not isinstance(source, str | os.PathLike):
         _check_only_phase(phase)
         return _crystal(_pymatgen_sites(source))
     text = cif_text(expanded(source), str(source))
     with naming(source):
-        return parse_cif(text, phase)
+        return parse_cif(text, phase, of=of)
 
 
 def cif_text(path: Path, name: str) -> str:
@@ -65,8 +65,11 @@ def cif_text(path: Path, name: str) -> str:
         raise InputError(f"cannot read the CIF {name!r:.200}: {getattr(error, 'strerror', error)}") from error
 
 
-def parse_cif(text: str, phase: int | str | None = None) -> Crystal:
-    """From the text of a CIF or a POSCAR file. Of several phases, `phase` gives one's number, name or formula."""
+def parse_cif(text: str, phase: int | str | None = None, *, of: Formula | None = None) -> Crystal:
+    """From the text of a CIF or a POSCAR file.
+
+    Of several phases, `phase` gives one's number, name or formula. Without it, the one that fits `of` is taken.
+    """
     if len(text) > MAX_CIF_BYTES or len(text.encode(errors="replace")) > MAX_CIF_BYTES:
         raise InputError("the CIF is larger than 5 MB")
     if "\0" in text:
@@ -77,7 +80,7 @@ def parse_cif(text: str, phase: int | str | None = None) -> Crystal:
     blocks = read_blocks(text)
     if phase is None and len(blocks) == 1:
         return _read_phase(blocks[0])
-    return _choose_phase(blocks, "" if phase is None else str(phase).strip())
+    return _choose_phase(blocks, "" if phase is None else str(phase).strip(), of)
 
 
 def matches(formula: Formula, crystal: Crystal) -> bool:
@@ -111,7 +114,7 @@ def _check_only_phase(phase: int | str | None) -> None:
         raise InputError("the structure is one phase, so there is none to choose")
 
 
-def _choose_phase(blocks: list[Block], choice: str) -> Crystal:
+def _choose_phase(blocks: list[Block], choice: str, of: Formula | None) -> Crystal:
     numbered = [block for number, block in enumerate(blocks, start=1) if str(number) == choice]
     wanted = choice.lower().removeprefix("data_")
     named = numbered or [
@@ -123,7 +126,7 @@ def _choose_phase(blocks: list[Block], choice: str) -> Crystal:
     for at, block in enumerate(blocks[:_PHASES_READ]):
         with suppress(InputError):  # choosing it by number gives the cause
             crystals[at] = _read_phase(block)
-    formula = _formula_or_none(choice)
+    formula = _formula_or_none(choice) if choice else of
     fitting = [crystal for crystal in crystals.values() if formula and matches(formula, crystal)]
     if len(fitting) == 1 and len(crystals) == len(blocks):
         return fitting[0]
@@ -135,7 +138,9 @@ def _choose_phase(blocks: list[Block], choice: str) -> Crystal:
     problem = f"the CIF holds {len(blocks)} structures"
     if choice:
         problem = f"{choice[:40]!r} does not pick out one phase of the CIF"
-    raise InputError(f"{problem}; choose a phase by number or name. {listing}" + "; ..." * (len(blocks) > _PHASES_READ))
+    raise InputError(
+        f"{problem}; choose a phase by number, name or formula. {listing}" + "; ..." * (len(blocks) > _PHASES_READ)
+    )
 
 
 def _formula_or_none(text: str) -> Formula | None:
