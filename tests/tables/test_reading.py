@@ -262,3 +262,22 @@ def sharing_a_text(characters, rows):
 def test_too_much_text_is_refused(make, cause):
     with pytest.raises(InputError, match=cause):
         read(make())
+
+
+def test_a_cell_shown_as_a_percentage_stays_one():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(cover=[], plan=[[], [None, "formula", "yield", "x"]])))
+    for row, shown in ((3, "0%"), (4, "0.0 %"), (5, '0"%"')):
+        for column, value in enumerate(["ZnO", 0.985, 0.5], start=2):
+            book["plan"].cell(row, column, value).number_format = shown if column < 4 else "General"
+    book["plan"]["A3"].number_format = book["plan"]["AB3"].number_format = "0%"
+    book.save(file := io.BytesIO())
+    expected = [["ZnO", share, "0.5"] for share in ("98.5%", "98.5%", "0.985")]
+    assert [row.cells for row in read(file.getvalue())[1]] == expected
+
+
+def test_a_workbook_left_half_read_keeps_no_file_open(monkeypatch):
+    opened, really_open = [], Path.open
+    monkeypatch.setattr(Path, "open", lambda *given: opened.append(really_open(*given)) or opened[-1])
+    with open_targets(workbook(one=[["formula"], *[["ZnO"]] * 200])) as table:
+        assert next(table.rows).cells == ["ZnO"]
+    assert {file.closed for file in opened} == {True}

@@ -1,7 +1,6 @@
 """The one reader of users' tables, whatever their format. It streams, and cells stay text."""
 
 import io
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
@@ -50,8 +49,7 @@ def open_tables(
         skipped: list[str] = []
         with _as_damage(name):
             if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                sheets, skipped = workbook_sheets(file, folder, wanted, allowance)
+                sheets, skipped = workbook_sheets(file, stack, wanted, allowance)
             elif magic == b"PAR1":
                 from precursa.tables.parquet import parquet_rows  # a shelf in CSV should not wait for Arrow
 

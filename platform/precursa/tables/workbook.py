@@ -4,8 +4,10 @@ import marshal
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -22,10 +24,11 @@ _MEMORY_PER_BYTE = 60  # of the file
 
 
 def workbook_sheets(
-    file: IO[bytes], folder: Path, wanted: Wanted, allowance: Allowance
+    file: IO[bytes], stack: ExitStack, wanted: Wanted, allowance: Allowance
 ) -> tuple[dict[str, Iterator[Row]], list[str]]:
     """The header and then the rows of each sheet that has what is wanted, by title; and why each other was left."""
     name = allowance.name
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     sheets = _unpack(file, folder, allowance)
     skipped = [f"{name}: sheet {title!r} was not read, as it is hidden" for title, hidden, _ in sheets if hidden]
     stored = {title: (folder / str(at), columns) for at, (title, _, columns) in enumerate(sheets) if columns}
@@ -43,7 +46,8 @@ def workbook_sheets(
     tables = {}
     for title, where in stored.items():
         if headers[title] or title in lists:
-            tables[title if len(stored) > 1 else ""] = _table(_rows(*where), headers[title], wanted)
+            rows = stack.enter_context(closing(_rows(*where)))  # Windows cannot delete a file that is still open
+            tables[title if len(stored) > 1 else ""] = _table(rows, headers[title], wanted)
         else:
             skipped.append(f"{name}: sheet {title!r} was not read, as it has no column like {wanted.list_heading!r}")
     return tables, skipped
@@ -60,7 +64,7 @@ def _table(rows: Iterator[Row], header: Row | None, wanted: Wanted) -> Iterator[
         yield Row(number, [first], "it has several cells, in a list with no header" if others else None)
 
 
-def _rows(path: Path, columns: list[int]) -> Iterator[Row]:
+def _rows(path: Path, columns: list[int]) -> Generator[Row, None, None]:
     """Without the columns that hold nothing. A note beside the table is a column with no heading."""
     with path.open("rb") as file:
         while file.peek(1):

@@ -6,10 +6,13 @@ Nothing of precursa is imported, so that it starts at once.
 """
 
 import marshal
+import re
 import sys
+import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -20,6 +23,29 @@ def _text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.15g}" if value else "0"  # the digits that a spreadsheet keeps
     return value.value if isinstance(value, CellError) else str(value)
+
+
+def _percentages(path: Path, title: str) -> dict[int, list[int]]:
+    """By row, the columns of an XLSX sheet that show 0.98 as 98%. calamine gives no formats."""
+    if not zipfile.is_zipfile(path) or "xl/styles.xml" not in (book := zipfile.ZipFile(path)).namelist():
+        return {}
+    styles = ElementTree.fromstring(book.read("xl/styles.xml"))
+    custom = styles.iterfind("{*}numFmts/*")
+    formats = {"9", "10", *(one.get("numFmtId") for one in custom if re.search(r"[0#] ?%$", one.get("formatCode", "")))}
+    shown = [str(at) for at, one in enumerate(styles.iterfind("{*}cellXfs/*")) if one.get("numFmtId") in formats]
+    if not shown:
+        return {}
+    sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind("{*}sheets/*")
+    link = next(
+        value for one in sheets if one.get("name") == title for key, value in one.items() if key.endswith("}id")
+    )
+    links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
+    part = next(one.attrib["Target"] for one in links if one.get("Id") == link).removeprefix("/").removeprefix("xl/")
+    columns: dict[int, list[int]] = {}
+    for cell in re.finditer(rf'c r="([A-Z]+)(\d+)"[^>]*? s="(?:{"|".join(shown)})"'.encode(), book.read(f"xl/{part}")):
+        column = sum(26**place * (letter - 64) for place, letter in enumerate(reversed(cell[1])))
+        columns.setdefault(int(cell[2]), []).append(column - 1)
+    return columns
 
 
 def _unpack(folder: Path, characters: int) -> str | list[tuple[str, bool, list[int]]]:
@@ -36,12 +62,16 @@ def _unpack(folder: Path, characters: int) -> str | list[tuple[str, bool, list[i
         if sheet.start is None:  # it is empty
             continue
         rows: Iterator[tuple[int, Sequence[object]]] = enumerate(sheet.iter_rows(preserve_errors=True), start=1)
+        percentages, first = _percentages(folder / "workbook", about.name), sheet.start[1]
         unused = set(range(sheet.width))
         with (folder / str(len(sheets))).open("wb") as file:
             while batch := list(islice(rows, 1 + _BATCH_CELLS // (1 + sheet.width))):
                 kept = []
                 for number, values in batch:
                     cells = [value if type(value) is str else _text(value) for value in values]
+                    for at in (column - first for column in percentages.get(number, ())):
+                        if 0 <= at < len(cells) and isinstance(value := values[at], float):
+                            cells[at] = f"{100 * value:.13g}%"
                     if (text := "".join(cells)).strip():
                         kept.append((number, cells))
                         characters -= len(text) + len(cells)
