@@ -136,3 +136,35 @@ def test_typed_and_pasted_lines():
 def test_thousands_in_a_quantity(purity, amount):
     [bottle] = read_stock(f"Formula;Purity;Amount (g)\nZnO;{purity};{amount}\n".encode()).bottles
     assert (bottle.purity, bottle.quantity_g) == (0.995, 1200)
+
+
+@pytest.mark.parametrize(
+    ("table", "form", "purity"),
+    [
+        ("Formula,Purity\nCr2O3,99.5 +/- 0.2%", "Cr2O3", 0.995),
+        ("Formula,Purity uncertainty,Purity\nLi2CO3,0.5,99", "Li2CO3", 0.99),
+        ("Formula,Content (%)\nKOH,85", "KOH", 0.85),
+        ("Formula,MW\nLiOH,41.96", "LiOH·H2O", 1),
+        ("Formula,Molar mass (g/mol)\nLiOH,23.95", "LiOH", 1),
+        ("Name,Formula,MW\nLiOH anhydrous,LiOH,41.96", "LiOH", 1),
+        ("Formula,H2O\nCoCl2,6", "CoCl2·6H2O", 1),
+        ("Formula,Hydrate\nCoCl2,yes", "CoCl2·xH2O", 1),
+        ("Formula,Notes\nCoCl2,hexahydrate; opened", "CoCl2·6H2O", 1),
+        ("Formula,Notes\nLiOH·H2O,not anhydrous", "LiOH·H2O", 1),
+        ("Formula,Notes\nMn(NO3)2,50% solution", "Mn(NO3)2", 0.5),
+        ("Bezeichnung;Summenformel\nLithiumhydroxid-Monohydrat;LiOH", "LiOH·H2O", 1),
+        ("Nom;Formule\nChlorure de cobalt hexahydraté;CoCl2", "CoCl2·6H2O", 1),
+        ("Name,Formula\nCobalt carbonate basic,CoCO3", "CoCO3·xH2O", 1),
+        ("Name,Formula\nIron nitrate,Fe(NO3)3", "Fe(NO3)3·9H2O", 1),
+        ("Reagent,Lot\nFe(NO3)3,A", "Fe(NO3)3", 1),
+    ],
+)
+def test_water_and_strength_count_in_whichever_column_they_stand(table, form, purity):
+    (bottle,) = read_stock(table.encode()).bottles
+    assert (bottle.form, bottle.purity) == (form, purity)
+
+
+@pytest.mark.parametrize("row", ["Zinc stearate,Zn", "YSZ,ZrO2", "Ludox AS-40,SiO2"])
+def test_a_name_that_is_not_known_can_still_contradict_the_formula(row):
+    with pytest.raises(InputError, match=row.split(",")[0]):
+        read_stock(f"Name,Formula\n{row}".encode())

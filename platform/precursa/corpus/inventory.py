@@ -11,34 +11,45 @@ from precursa.chemistry.elements import INDEX, VOLATILE, molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents import remarks as words
-from precursa.chemistry.reagents.bottles import SOLD_IN_WATER, Bottle, assay, label_remarks, stated_purity
+from precursa.chemistry.reagents.bottles import (
+    ASSUMED,
+    SOLD_IN_WATER,
+    Bottle,
+    assay,
+    label_remarks,
+    only_hydrate,
+    stated_purity,
+)
 from precursa.chemistry.reagents.cas import CAS_NUMBER, forms_by_cas
 from precursa.chemistry.reagents.identity import reagent
-from precursa.chemistry.reagents.labels import Label, check_name, form_of, is_name, read_label, usual_form
+from precursa.chemistry.reagents.labels import Label, check_name, form_of, is_name, read_label, usual_form, with_water
 from precursa.chemistry.reagents.purity import with_decimal_points
 from precursa.errors import InputError
 from precursa.tables.table import Table
 
-FORMULA_COLUMN = ("formula", "formulas", "formulae", "chemical formula", "formula pretty", "pretty formula")
-_FORMULA = (*FORMULA_COLUMN, "mf", "formel", "summenformel", "formule")
+_FORMULA = ("formula", "formulas", "formulae", "chemical formula", "formula pretty", "pretty formula")
+_FORMULA += ("mf", "formel", "summenformel", "formule")
 _NAME = tuple("reagent reagents precursor precursors chemical chemicals compound material substance name".split())
-_NAME += ("item", "product", "description", "stock")
+_NAME += ("item", "product", "description", "stock", "bezeichnung", "nom", "nombre")
 _CAS = ("cas", "cas no", "cas nr", "cas number", "cas rn", "cas registry number")
 IDENTITY_COLUMN = (*_NAME, *_FORMULA, *_CAS)
 
 _NOT_OF_THE_REAGENT = r"supplier|vendor|manufacturer|owner|user|location|room|\blab\b|group|contact"
 _HEADINGS = {
-    "purity": r"(?<!im)purity|assay|reinheit|puret|concentration|^conc\b|^(?:wt\.? ?)?%$",
+    "unused": r"uncertain|toleran|error|method|deviation",
+    "purity": r"(?<!im)purity|assay|reinheit|puret|concentration|^(?:conc|pur)\b|^(?:content\b.*|wt\.? ?)?%\)?$",
     "content": r"metal.*(?:content|assay|%)",
     "grade": r"grade|quality|\bspec",
     "impurity": r"impurit",
-    "water": r"hydrat|^form$",
+    "water": r"hydrat|^(?:form|water|[nx]? ?h2o)$",
+    "molar": r"^[mf]\.?w\b|(?:mol\w*\.?|formula) ?(?:weight|wt|mass)|g/mol",
+    "notes": r"note|comment|remark|description",
     "lot": r"\b(?:lot|batch|charge)(?:\b|_|n)",
     "left": r"remain|\bleft\b|current|in stock|on hand|available",
     "quantity": r"quantity|\bqty|amount|(?<!particle )(?<!grain )(?<!mesh )size|^(?:net )?(?:mass|weight)\b|menge",
     "status": r"status|^state$",
 }
-_NO_AMOUNT = r"unit(?!.*size)|uom|min|max|order|date|price|cost|molar|g/mol"
+_NO_AMOUNT = r"unit(?!.*size)|uom|min|max|order|date|price|cost"
 _BLANK = r"(?i)[\W_]*|\W?n\W?a\W?|n\.?d\.?|none|null|nan|unknown|tb[dc]|not \w+|#n/a"
 _EQUIPMENT = r"(?i)\b(?:crucible|boat|tube|substrate|wafer|sputtering|mortar|balls|milling|paper|wool)s?\b"
 _GONE = r"(?i)\b(?:empty|disposed|discarded|finished|used up|out of stock)\b"
@@ -86,10 +97,15 @@ class Columns:
             raise InputError(f"{self._called(cells)!r} is not a reagent")
         labels = self._labels(cells, notes)
         form = _agreed(labels, notes)
+        if not any(label.water for label in labels.values()):
+            form = self._with_water_of_molar_mass(cells, form, notes)
         remarks = ", ".join(dict.fromkeys(filter(None, map(label_remarks, labels.values()))))
         stated = [found for label in labels.values() if (found := stated_purity(label, form))]
         stated += self._assays(cells, form, bool(re.search(words.SOLUTION, remarks)), notes)
         form, purity = min(stated, key=lambda each: each[1], default=(form, 1.0))
+        if "name" in labels and self._is_named(cells) and (hydrate := only_hydrate(form, purity, remarks)):
+            notes.append(f"read as {hydrate}, the form in which it is sold; write 'anhydrous' if it is not")
+            form, remarks = hydrate, ", ".join(filter(None, (remarks, ASSUMED)))
         lot = next(self._texts(cells, "lot"), "") or "".join(label.lot for label in labels.values())
         masses_g = [*self._masses_g(cells), *(label.quantity_g for label in labels.values())]
         quantity_g = next((mass_g for mass_g in masses_g if mass_g is not None), None)
@@ -102,6 +118,23 @@ class Columns:
 
     def _called(self, cells: list[str]) -> str:
         return next((cells[at][:60] for at in self.identity.values() if cells[at]), "")
+
+    def _is_named(self, cells: list[str]) -> bool:
+        """In words. A formula with no water is taken as written."""
+        return bool(re.search(r"(?i)[a-z]{5}", read_label(cells[self.identity["name"]]).name))
+
+    def _with_water_of_molar_mass(self, cells: list[str], form: str, notes: list[str]) -> str:
+        """The molar mass is copied from the bottle, and so tells of water that its name and formula leave out."""
+        written = parse_target(form)
+        number = re.match(r"\d+\.\d+", next(self._texts(cells, "molar"), "").replace(",", "."))
+        if not number or written.water != 0 or form in INDEX:
+            return form
+        halves = 2 * (float(number[0]) - molar_mass_g_mol(written.amounts)) / molar_mass_g_mol({"H": 2, "O": 1})
+        if not 1 <= round(halves) <= 36 or abs(halves - round(halves)) > 0.012:
+            return form
+        hydrate = with_water(form, f"{round(halves) / 2:g}")
+        notes.append(f"read as {hydrate}, whose molar mass is {number[0]}")
+        return hydrate
 
     def _labels(self, cells: list[str], notes: list[str]) -> dict[str, Label]:
         """One for each cell that names the reagent. A name that is not known still tells its water and purity."""
@@ -129,15 +162,28 @@ class Columns:
             notes.append(f"the formula is passed over: {errors['formula']}")
         known = {kind: label for kind, label in labels.items() if kind not in errors}
         if "name" in errors or (len(known) > 1 and re.search(r"\bsalt\b", texts.get("name", ""))):
-            if re.search(words.NOT_ONE_COMPOUND, texts["name"].replace("salt", "")):
-                raise InputError(f"{texts['name'][:60]!r} is not one compound of known strength")
             known.pop("name", None)
+            other = next(iter(known.values())).name
+            form_of([Label(other, remarks=(texts["name"].replace("salt", ""),))])  # `Zinc stearate` is not Zn
             kept = tuple(remark for remark in labels["name"].remarks if "salt" not in remark)
-            known = {"name": replace(labels["name"], name=next(iter(known.values())).name, remarks=kept), **known}
+            known = {"name": replace(labels["name"], name=other, remarks=kept), **known}
+            if re.search(r"(?i)\bbasic\b", texts["name"]) and not labels["name"].water:
+                known["name"] = replace(known["name"], water=read_label(f"{other} basic").water)
+        return self._with_other_columns(cells, known)
+
+    def _with_other_columns(self, cells: list[str], labels: dict[str, Label]) -> dict[str, Label]:
+        """A column of water counts first. Notes count last, and only for a number of waters or a solution's share."""
+        name = next(iter(labels.values())).name
         for text in self._texts(cells, "water"):
+            text = re.sub(r"(?i)^(?:y|yes|true|x)$", "hydrate", text)
             if water := text if re.fullmatch(r"\d\d?(?:\.\d)?", text) else words.water_in(f", {text}"):
-                known = {"water": Label(next(iter(known.values())).name, water), **known}
-        return known
+                labels = {"water": Label(name, water), **labels}
+        for text in self._texts(cells, "notes"):
+            if (water := words.water_in(f", {text}")) not in ("", "0", "x"):
+                labels = {**labels, "notes": Label(name, water)}
+            elif share := re.search(rf"(?<![\d.])([\d.]+ ?(?:wt\.? ?)?%) ?(?:{words.SOLUTION})", text):
+                labels = {**labels, "notes": Label(name, purity=share[1], remarks=("solution",))}
+        return labels
 
     def _assays(self, cells: list[str], form: str, dissolved: bool, notes: list[str]) -> Iterator[tuple[str, float]]:
         metals = [element for element in reagent(form).amounts if element not in VOLATILE]

@@ -1,4 +1,4 @@
-"""Lists of targets and of the bottles on a shelf."""
+"""The list of the bottles on a shelf, from a file or as typed."""
 
 import logging
 from collections.abc import Callable
@@ -6,12 +6,11 @@ from pathlib import Path
 
 from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.lists import split_reagents
-from precursa.corpus.inventory import FORMULA_COLUMN, IDENTITY_COLUMN, Columns, holds_reagent
+from precursa.corpus.inventory import IDENTITY_COLUMN, Columns, holds_reagent
 from precursa.errors import InputError
 from precursa.tables.reading import open_tables
 from precursa.tables.table import readings
 
-TARGET_COLUMN = ("target", "targets", "target formula", *FORMULA_COLUMN, "composition", "compound", "material")
 MAX_STOCK_ROWS = 20_000
 
 logger = logging.getLogger(__name__)

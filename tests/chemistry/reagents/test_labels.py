@@ -4,15 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from precursa.chemistry.reagents.bottles import Bottle, usual_hydrate
+from precursa.chemistry.reagents.bottles import Bottle, Stock, usual_hydrate
 from precursa.chemistry.reagents.cas import forms_by_cas, has_right_check_digit
 from precursa.chemistry.reagents.catalogue import ordinary_reagents
+from precursa.chemistry.reagents.choosing import choose_bottle
 from precursa.chemistry.reagents.identity import reagent, reagent_of_formula
 from precursa.chemistry.reagents.lists import split_reagents
 from precursa.errors import InputError
 
 NAMES = """
-cobalt(II) nitrate hexahydrate = Co(NO3)2·6H2O; Cobalt (II) Nitrate, 6-Hydrate = Co(NO3)2·6H2O; Co nitrate = Co(NO3)2;
+cobalt(II) nitrate hexahydrate = Co(NO3)2·6H2O; Cobalt (II) Nitrate, 6-Hydrate = Co(NO3)2·6H2O; Sr nitrate = Sr(NO3)2;
 COBALTOUS NITRATE HEXAHYDRATE = Co(NO3)2·6H2O; cobalt nitrate 6H2O = Co(NO3)2·6H2O; Co(NO3)2 x 6H2O = Co(NO3)2·6H2O;
 Iron (II, III) oxide = Fe3O4; iron oxide (III) = Fe2O3; iron III oxide = Fe2O3; Iron oxide (Fe2O3) = Fe2O3;
 iron chloride hexahydrate = FeCl3·6H2O; ferric sulphate = Fe2(SO4)3; IRON = Fe; TIN = Sn; red phosphorus = P;
@@ -26,7 +27,14 @@ copper nitrate hemi(pentahydrate) = Cu(NO3)2·2.5H2O; borax = Na2B4O7·10H2O; bo
 titanium(IV) isopropoxide = Ti(OC3H7)4; 554-13-2 = Li2CO3; CAS 10026-22-9 = Co(NO3)2·6H2O; Super P = C;
 Ti(OiPr)4 = Ti(OiPr)4; Ca5(PO4)3(OH) = Ca5(PO4)3(OH); TiN = TiN;
 Co(NO3)2 hydrate = Co(NO3)2·xH2O; phosphoric acid H3PO4 = H3PO4; (K0.5Na0.5)NbO3 powder = (K0.5Na0.5)NbO3;
-disodium orthophosphate = Na2HPO4; boric acid anhydride = B2O3; white lead = Pb3(CO3)2(OH)2
+disodium orthophosphate = Na2HPO4; boric acid anhydride = B2O3; white lead = Pb3(CO3)2(OH)2;
+cobalt chloride-6-water = CoCl2·6H2O; CoCl2, hexahyd. = CoCl2·6H2O; Na2CO3 (10 aq) = Na2CO3·10H2O; acetylene black = C;
+CoCl2 (hydrous) = CoCl2·xH2O; MgCO3 (basic) = MgCO3·xH2O; Al plate = Al; Ti foil, 25 mm wide = Ti; Cu, oxide-free = Cu;
+cobalt nitrate = Co(NO3)2·6H2O; iron(II) oxalate = FeC2O4·2H2O; cobalt nitrate, anhydrous = Co(NO3)2;
+Co(NO3)2, ACS = Co(NO3)2; manganese nitrate solution = Mn(NO3)2; lithium hydroxide = LiOH; oxalic acid = H2C2O4;
+cobalt acetate [Co(CH3COO)2·4H2O] = Co(CH3COO)2·4H2O; copper nitrate (Cu(NO3)2.2.5H2O) = Cu(NO3)2·2.5H2O;
+lithium hydroxide (LiOH · H2O) = LiOH·H2O; yttrium nitrate, Y(NO3)3·xH2O = Y(NO3)3·xH2O;
+cobalt chloride (CoCl₂⋅6H₂O, 98%) = CoCl2·6H2O; CoCl2 [7791-13-1] = CoCl2·6H2O; H3PO4 (Soluble in H2O) = H3PO4
 """
 
 
@@ -51,6 +59,14 @@ def test_names(text, form):
         ("phosphoric acid, 85 wt% in H2O", "H3PO4", 0.85),
         ("TiO2 (20% rutile)", "TiO2", 1),
         ("ZrO2 (Hf <2%)", "ZrO2", 1),
+        ("TiO2 (anatase 80%)", "TiO2", 1),
+        ("TiO2, 99.8% anatase", "TiO2", 0.998),
+        ("Al2O3 (85% alpha), 99.5%", "Al2O3", 0.995),
+        ("Li2CO3, 50% left", "Li2CO3", 1),
+        ("Li2CO3 (99.5 ± 0.2%)", "Li2CO3", 0.995),
+        ("H3PO4 85% (15% water)", "H3PO4", 0.85),
+        ("Mn(NO3)2 aq. 50%", "Mn(NO3)2", 0.5),
+        ("cobalt nitrate, 20% Co", "Co(NO3)2", 0.2 * 182.94 / 58.933),
     ],
 )
 def test_a_purity_on_the_label(text, form, purity):
@@ -70,6 +86,12 @@ def test_a_purity_on_the_label(text, form, purity):
         ("Silver nitrate 0.1 N", "not one compound"),
         ("Iron, dichloro-, hydrate (1:4)", "not the element"),
         ("white arsenic", "not the element"),
+        ("Co (glycolate)", "not the element"),
+        ("Ni, acetate", "not the element"),
+        ("iron, specular", "not the element"),
+        ("SiO2 (Ludox)", "not one compound"),
+        ("Al2O3 (as nitrate)", "not one compound"),
+        ("La2O3 (12% water)", "not pure"),
         ("554-13-3", "mistyped"),
         ("64-17-5", "not one of an ordinary reagent"),
         ("ZrO2, yttria stabilized", "not one compound"),
@@ -112,6 +134,7 @@ def test_every_check_digit_is_right_and_ordinary_reagents_have_a_number():
         Bottle("Mn(NO3)2", 0.45, remarks="solution"),
         Bottle("Y(NO3)3·xH2O", 0.999, "0123"),
         Bottle("Co", 0.998, "7 g"),
+        Bottle("cobalt nitrate, ACS"),
     ],
 )
 def test_a_bottle_reads_back_from_its_text(bottle):
@@ -149,3 +172,18 @@ def test_any_label_is_read_or_refused_in_words(text):
 @pytest.mark.parametrize("text", ["cobalt nitrate hexahydrate (Co(NO3)2)", "γ-alumina", "Zinc oxide (HP)"])
 def test_a_remark_never_reads_back_as_atoms(text):
     assert Bottle(str(Bottle(text))).form == Bottle(text).form
+
+
+@pytest.mark.parametrize(
+    ("shelf", "typed", "form", "assumed"),
+    [
+        ("cobalt nitrate", None, "Co(NO3)2·6H2O", True),
+        (None, "cobalt nitrate", "Co(NO3)2·6H2O", True),
+        ("cobalt nitrate", "Co(NO3)2·6H2O", "Co(NO3)2·6H2O", False),
+        ("cobalt nitrate", "Co(NO3)2 (anhydrous)", "Co(NO3)2", False),
+        ("Co(NO3)2·4H2O", "cobalt nitrate", "Co(NO3)2·4H2O", False),
+    ],
+)
+def test_the_water_that_a_name_implies_yields_to_any_that_is_stated(shelf, typed, form, assumed):
+    choice = choose_bottle(reagent(form), shelf and Stock([Bottle(shelf)]), typed)
+    assert (choice.bottle.form, choice.assumed) == (form, assumed)

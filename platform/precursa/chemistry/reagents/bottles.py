@@ -9,9 +9,9 @@ from math import inf, isnan, nan
 from precursa.chemistry.elements import RARE_EARTHS, molar_mass_g_mol
 from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents.identity import Reagent, reagent
-from precursa.chemistry.reagents.labels import Label, form, is_bare, read_label
+from precursa.chemistry.reagents.labels import Label, form, is_bare, is_name, read_label
 from precursa.chemistry.reagents.purity import LEAST_PURITY, read_purity
-from precursa.chemistry.reagents.remarks import ANY, SOLUTION
+from precursa.chemistry.reagents.remarks import ANY, DAMP, SOLUTION
 from precursa.errors import InputError
 
 _USUAL_HYDRATES = """
@@ -40,6 +40,9 @@ SOLD_IN_WATER = frozenset("H3PO4 H2SO4 HNO3 HF HCl HBr HI H2SiF6 H3AsO4 NH4OH NH
 _LEAST_STATED_PURITY = 0.5
 _RARE_EARTH_SALTS = ("{}2(CO3)3", "{}2(C2O4)3", "{}(CH3COO)3", "{}Cl3", "{}2(SO4)3")
 VARIABLE_WATER = {*_VARIABLE.split(), *(salt.format(one) for salt in _RARE_EARTH_SALTS for one in RARE_EARTHS - {"Sc"})}
+# These decompose as they dry, or take the water back at once, so their names alone mean the hydrates.
+_NOT_SOLD_DRY = r"\(NO3\)[2-4]$|^(?!Ca|H2)(?:[A-Z][a-z]|Fe2\()C2O4|OCl2$|^\(NH4\)|^H.*Cl"
+ASSUMED = "usual water assumed"  # a remark, so that it stays with the bottle's label
 _USUAL_WATER = dict(entry.split("·") for entry in _USUAL_HYDRATES.split())
 
 
@@ -67,6 +70,9 @@ class Bottle:
             if isnan(self.purity) and (stated := stated_purity(label, self.form)):
                 fill("form", stated[0])
                 fill("purity", stated[1])
+            if is_name(label.name) and (hydrate := only_hydrate(self.form, self.purity, self.remarks)):
+                fill("form", hydrate)
+                fill("remarks", ", ".join(filter(None, (self.remarks, ASSUMED))))
         if isnan(self.purity):
             fill("purity", 1.0)
         if not LEAST_PURITY <= self.purity <= 1:
@@ -131,6 +137,8 @@ def label_remarks(label: Label) -> str:
 def stated_purity(label: Label, its_form: str) -> tuple[str, float] | None:
     """The form and the purity that a label gives."""
     if not label.purity:
+        if (damp := next(filter(partial(re.search, DAMP), label.remarks), None)) and not parse_target(its_form).water:
+            raise InputError(f"{its_form} with {damp[:60]!r} is not pure: dry it, or give its purity")
         return None
     dissolved = reagent(its_form).name in SOLD_IN_WATER or re.search(SOLUTION, " ".join(label.remarks))
     if dissolved and "%" not in label.purity and "N" in label.purity:
@@ -156,6 +164,14 @@ def usual_hydrate(one: Reagent) -> str | None:
     """The hydrate in which a reagent is usually sold, such as Co(NO3)2·6H2O."""
     water = _USUAL_WATER.get(one.name)
     return None if water is None else f"{one.name}·{'' if water == '1' else water}H2O"
+
+
+def only_hydrate(its_form: str, purity: float, remarks: str) -> str | None:
+    """What a name that says nothing of water must mean: nobody has a bottle of anhydrous "cobalt nitrate"."""
+    one = reagent(its_form)
+    if purity < 0.9 or "anhydrous" in remarks or re.search(SOLUTION, remarks):  # such a share is of the dry salt
+        return None
+    return usual_hydrate(one) if its_form == one.name and re.search(_NOT_SOLD_DRY, one.name) else None
 
 
 @lru_cache(maxsize=4096)

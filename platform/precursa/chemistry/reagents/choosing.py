@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagents.bottles import Bottle, Stock, usual_hydrate
+from precursa.chemistry.reagents.bottles import ASSUMED, Bottle, Stock, usual_hydrate
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.labels import read_label
 
@@ -42,14 +42,14 @@ def choose_bottle(
                 )
             )
 
-    assumed = False
     if fitting:
         bottle = fitting[0]
     elif stated or typed:
         bottle = stated or labels[typed or ""]
     else:
         hydrate = None if named and named.is_solution else usual_hydrate(one)
-        bottle, assumed = Bottle(hydrate or one.name), hydrate is not None
+        bottle = Bottle(hydrate, remarks=ASSUMED) if hydrate else Bottle(one.name)
+    assumed = stated is None and ASSUMED in bottle.remarks
     which = ""
     if fitting and len(shelved) > 1:
         which = f"of {len(shelved)} bottles, take {bottle}"
@@ -65,13 +65,15 @@ def choose_bottle(
             purity=purity[1] if purity else given[0] if given else bottle.purity,
             lot=named.lot or bottle.lot,
             quantity_g=bottle.quantity_g if named.quantity_g is None else named.quantity_g,
-            remarks=spelled.remarks or bottle.remarks,
+            remarks=spelled.remarks.removesuffix(ASSUMED).rstrip(", ") or bottle.remarks,
         )
     return Choice(bottle, assumed, which)
 
 
 def _states_water(one: Reagent, text: str, bottle: Bottle) -> bool:
     """A solution's strength and a metal's share are those of the anhydrous compound."""
+    if ASSUMED in bottle.remarks:
+        return False
     label = read_label(text)
     by_content = any(element in label.purity for element in one.amounts if len(element) > 1 or element != "N")
     dry_by_assay = bottle.purity < 0.9 and (bottle.is_solution or by_content)

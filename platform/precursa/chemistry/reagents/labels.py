@@ -17,6 +17,7 @@ from precursa.errors import InputError
 
 # Nothing but a formula, unless it is a name in capitals.
 _BARE = re.compile(r"(?![A-Z]{4,}$|TIN$)(?:[A-Z][a-z]?|[\d.·*)]|\((?=[A-Z][A-Za-z\d]*\)\d))+")
+_CAS = rf"(?i:CAS[\w .]*?[ :#]*)?{CAS_NUMBER}"
 _ATOMS = r"(?:[A-Z][a-z]?[\d./]*,? ?)+"
 _STATE = r"\( ?(?:[IViv]+(?: ?[,/] ?[IViv]+)*|\+?\d\+?) ?\)"
 _IN_BRACKETS = (
@@ -52,7 +53,8 @@ def read_label(text: str) -> Label:
     text = with_decimal_points(re.sub(words.LOT, ",", text))
     text = re.sub(rf" (?={_STATE})", "", text.replace("hemi(pentahydrate)", "hemipentahydrate"))
     name, *rest = _pieces(text)
-    if (start := re.search(rf"(?<=\S) (?:{words.STARTS_REMARKS})", name)) and not re.search(":|dop|stabili", name):
+    start = re.search(rf"(?<=\S) (?:{words.STARTS_REMARKS})", name)
+    if start and not re.search(":|dop|stabili", name) and not is_name(name):  # acetylene black is one name
         name, rest = name[: start.start()], [name[start.start() + 1 :], *rest]
     if (
         (twice := re.fullmatch(r"(.+[a-z]{3}) (\S+)", name))
@@ -68,11 +70,17 @@ def read_label(text: str) -> Label:
     ):
         name, rest = name[first.end() :], [first[0].strip(" -"), *rest]
     name += "".join(f" {found[0]}" for piece in rest if (found := re.search(words.BASIC, piece)))
-    purities, remarks, quantity_g = [], [], None
+    if basic := re.fullmatch(r"(\S+CO3\S*) (?i:basic)", name):  # its share of hydroxide varies, as water does
+        name, water = basic[1], water or "x" * ("OH" not in name)
+    purities: list[str] = []
+    remarks: list[str] = []
+    quantity_g = None
     for piece in rest:
         if (mass_g := words.quantity_g(piece)) is not None:
             quantity_g = mass_g
         piece = re.sub(rf"{words.QUANTITY}|{words.BASIC}", "", piece).strip()
+        remarks += [found[0].strip() for found in re.finditer(words.OTHER_SHARE, piece)]
+        piece = re.sub(words.OTHER_SHARE, "", piece).strip()
         if stated := [found[0].strip() for found in re.finditer(words.PURITY, piece)]:
             purities += stated
             piece = re.sub(words.PURITY, "", piece)
@@ -144,15 +152,21 @@ def form_of(labels: Sequence[Label]) -> str:
     if len(meant) > 1:
         *others, last = meant
         raise InputError(f"{labels[0].name!r} may be {', '.join(others)} or {last}: give the formula")
-    if meant[0] in INDEX and meant[0] not in ("C", "P", "S", "Se", "B"):
-        signs = [each for each in labels[0].remarks if re.search(words.OF_A_COMPOUND, each)]
-        if signs or water not in ("", "0"):
-            sign = repr(signs[0][:60]) if signs else "water"
-            raise InputError(f"{labels[0].name} with {sign} is a compound, not the element: give the formula")
     for label in labels:
-        if label.purity and (other := admixture(label.purity, parse_target(meant[0]).amounts)):
-            raise InputError(f"{label.name} with {other} is a mixture: write it as one formula")
+        _check_remarks(label, meant[0], water)
     return meant[0] if water in ("", _water(meant[0])) else with_water(meant[0], water)
+
+
+def _check_remarks(label: Label, formula: str, water: str) -> None:
+    """Refuse a label whose other words show that it is not the substance of this formula."""
+    if formula in INDEX and formula not in ("C", "P", "S", "Se", "B"):
+        signs = [repr(each[:60]) for each in label.remarks if re.search(words.OF_A_COMPOUND, each)]
+        if signs or water not in ("", "0"):
+            raise InputError(
+                f"{label.name} with {[*signs, 'water'][0]} is a compound, not the element: give the formula"
+            )
+    if label.purity and (other := admixture(label.purity, parse_target(formula).amounts)):
+        raise InputError(f"{label.name} with {other} is a mixture: write it as one formula")
 
 
 def check_name(label: Label) -> None:
@@ -176,7 +190,7 @@ def with_water(formula: str, water: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _choices(name: str) -> tuple[str, ...]:
-    if number := re.fullmatch(rf"(?i:CAS[\w .]*?[ :#]*)?{CAS_NUMBER}", name):
+    if number := re.fullmatch(_CAS, name):
         return (formula_of_cas(number[1]),)
     if meanings := might_mean(name):
         return meanings
@@ -192,9 +206,9 @@ def _choices(name: str) -> tuple[str, ...]:
 
 
 def _is_reagent(remark: str) -> bool:
-    if re.fullmatch(rf"(?i:CAS[\w .]*?[ :#]*)?{CAS_NUMBER}", remark):
+    if re.fullmatch(_CAS, remark):
         return re.sub(r"^\D*0*", "", remark) in forms_by_cas()
-    if re.fullmatch(r"(?=.*(?:[a-z]|O\d))(?:[A-Z][a-z]?[\d.·]*|[()][\d.]*){2,}", remark):
+    if re.fullmatch(r"(?=.*(?:[a-z]|O\d))(?:[A-Z][a-z]?[\d.·]*|[()][\d.]*){2,}|[A-Z(].+H[2₂]O", remark):
         try:
             return bool(_choices(remark))
         except InputError:

@@ -62,8 +62,9 @@ lithiumcobalt(iii)oxide; NH4VO3 ammoniumvanadate; (NH4)6Mo7O24 ammoniumheptamoly
 (NH4)10H2W12O42 ammoniumparatungstate; (NH4)6H2W12O40 ammoniummetatungstate; (NH4)6Mo7O24,(NH4)2MoO4 ammoniummolybdate;
 Li4Ti5O12,Li2TiO3 lithiumtitanate; (NH4)10H2W12O42,(NH4)6H2W12O40 ammoniumtungstate; Na2Ti3O7,Na2TiO3 sodiumtitanate;
 Bi4Ti3O12,Bi2Ti2O7 bismuthtitanate; (NH4)2Ce(NO3)6 ammoniumcerium(iv)nitrate cerium(iv)ammoniumnitrate
-cericammoniumnitrate ammoniumcericnitrate; (NH4)2Fe(SO4)2 ammoniumiron(ii)sulfate iron(ii)ammoniumsulfate
-ferrousammoniumsulfate ammoniumferroussulfate; NH4NbO(C2O4)2 ammoniumniobiumoxalate ammoniumniobate(v)oxalate; Fe3O4
+ceriumammoniumnitrate cericammoniumnitrate ammoniumcericnitrate; (NH4)2Fe(SO4)2 ammoniumiron(ii)sulfate
+iron(ii)ammoniumsulfate ferrousammoniumsulfate ammoniumferroussulfate; NH4NbO(C2O4)2 ammoniumniobiumoxalate
+ammoniumniobate(v)oxalate; Fe3O4
 ferrosoferricoxide; Co3O4 cobaltosicoxide; ZrOCl2 zirconiumoxychloride zirconiumdichlorideoxide; HfOCl2
 hafniumoxychloride; BiOCl bismuthoxychloride; ZrO(NO3)2 zirconiumoxynitrate zirconiumdinitrateoxide; TiOSO4
 titaniumoxysulfate; VOSO4 vanadiumoxidesulfate; Mg5(CO3)4(OH)2 magnesiumcarbonatehydroxide; Cu2CO3(OH)2

@@ -28,7 +28,8 @@ SHARE = (
 
 
 def with_decimal_points(text: str) -> str:
-    """`98,5 %` as `98.5 %`, but not the comma of `BaCO3,99%` or `1,000 g`."""
+    """`98,5 %` as `98.5 %`, but not the comma of `BaCO3,99%` or `1,000 g`. Of `99.5 ± 0.2%`, only the 99.5%."""
+    text = re.sub(r"(?<=\d)(?: ?%)? ?(?:±|\+/?-) ?\d+(?:[.,]\d+)?(?: ?%)?", lambda error: "%" * ("%" in error[0]), text)
     text = re.sub(r"(?<![\w).,])([1-9]\d{0,2})[,'’](\d{3}) ?(?=m?g\b)", r"\1\2 ", text)
     number = r"(?=\+? ?(?:%|wt|[mk]?g\b|[-)]|$))"
     return re.sub(rf"(?<![\w).,])(\d+),(\d+){number}", r"\1.\2", text).replace("–", "-").replace("−", "-")

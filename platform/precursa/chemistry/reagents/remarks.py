@@ -7,10 +7,11 @@ from precursa.chemistry.reagents.names import COUNTS
 from precursa.chemistry.reagents.purity import NINES, SHARE
 
 _HYDRATES = {"hemi": 0.5, "sesqui": 1.5, "hemipenta": 2.5, "tetradeca": 14, "hexadeca": 16, "octadeca": 18, **COUNTS}
+_HYDRATES |= {"hex": 6, "deka": 10}
 _GRAMS = {"mg": 0.001, "g": 1, "gm": 1, "gr": 1, "gram": 1, "kg": 1000, "kilogram": 1000, "lb": 453.59, "oz": 28.35}
 _LOOKS = """
 (?:nano|micro)?-?(?:powder(?:ed)?|particles?|crystal(?:s|line)?) granul(?:es|ar|ated) pellets? flakes? pieces? chunks?
-lumps? shot foam commercial flowers foil wire rod ribbon ingots? turnings filings sponge beads? dust grains?
+lumps? shot foam commercial flowers foil wire rod ribbon ingots? turnings filings sponge beads? dust grains? plate
 metal(?:lic)? elemental solid nano (?:ultra-?)?fine coarse light heavy fumed fused amorphous calcined dried dry sublimed
 precipitated activated red yellow black white green brown gr[ae]y alpha beta gamma [α-ω] cubic hexagonal monoclinic
 tetragonal rutile anatase (?:ultra-?|extra.?|high.)?pur(?:e|ity|um|iss\\.?|ified) reagent(?:plus)? analytical analar
@@ -24,27 +25,40 @@ aladdin macklin sinopharm
 DESCRIPTION = rf"(?i:{'|'.join(_LOOKS.split())})(?![\w])"
 WATER = (
     rf"(?i:(?<![a-z])(?:(?P<count>{'|'.join(_HYDRATES)}|(?<![\w).])\d+(?:\.\d)?|[xn])[- ]?)?"
-    r"hydra?ted?\b|\banhyd(?!rid)\w*\.?|\bwater-free)"
-    r"|(?:(?<=[a-zA-Z]{3}[a-zE])[ ·.*•]+|(?<=,) |^(?=\d)| [x×] (?=\d))(?P<moles>\d+(?:\.\d)?|[xn]|) ?H2O\b"
+    r"(?:h[yi]dra?t(?:e?d?|é|ad[oa])\b|hyd\b\.?|hydrous)|(?<![\w).])(?P<waters>1?\d)[- ]?(?:water|aq)\b"
+    r"|(?P<dry>\banh[yi]d(?!rid)\w*\.?|\bwater-free|\bwasserfrei))|(?<=[一二三四五六七八九十])水|水合"
+    r"|(?:(?<=[a-zA-Z]{3}[a-zE])[ ·.*•]+|(?<=,) ·?|^(?=\d)| [x×] (?=\d))(?P<moles>\d+(?:\.\d)?|[xn]|) ?H2O\b"
 )
-# Beside the name of a metal, these name a compound: white arsenic, or `Iron, dichloro-`.
-OF_A_COMPOUND = r"(?i:\b(?:white|red|yellow|green|brown)\b|chlor|fluor|brom|oxo|oxide\b|hydroxy|nitrat|sulfat|carbonat)"
+# Beside the name of a metal, these name a compound: white arsenic, `Iron, dichloro-` or `Co (glycolate)`.
+OF_A_COMPOUND = (
+    r"(?i:\b(?:white|red|yellow|green|brown|specular|salen|acac)\b|chlor|fluor|brom|oxo|hydroxy|cyan|nitrat|sulfat"
+    r"|\b(?!\w*side|separ|certif|partic|granul|substr|priv|upd)(?:\w{3,}(?:at[eo]|ide|ocene)|oxide)s?\b(?!.free))"
+)
 # A text with none of these holds no remark, whatever its brackets, commas and spaces.
 ANY = (
     r"[a-z]{3}|[A-Z]{4}|[%>≥]|(?<![\w.])[2-7] ?N\d?(?![\w.])|\b(?i:[AGL]\.?R|C\.?P|p\.?a|ACS|USP|REO|CAS|lot|aq)\b"
-    r"|\d ?(?:[mk]?g|[nµμu]m|M|lb|oz)\b|[ ,(]9\d|(?:,| [x×]) ?\d*H2O|^[α-ω]-|\d N$"
+    r"|\d ?(?:[mk]?g|[nµμu]m|M|lb|oz)\b|[ ,(]9\d|(?:,| [x×]) ?\d*H2O|^[α-ω]-|\d N$|\d-\d\d-\d[)\]]"
 )
 BASIC = r"(?i:\b(?:mono|di|tri)?basic\b)"
 LOT = r'(?i:\b(?:lot|batch)\b(?: ?(?:no\b\.?|number))?)[ :#]*(?:"([^"]*)"|([\w./#-]+))'
 QUANTITY = rf"(?<![\w./])(?:(\d+) ?[x×] ?)?(\d*\.?\d+) ?((?i:{'|'.join(_GRAMS)}))s?\b(?!/)"
 SOLUTION = r"(?i:\bsol(?:ution|n)\b|\baq\b|\baqueous|\bin (?:water|H2O|\w+ol\b|dilute|\w+ acid))"
-# Not the 20% of `20% rutile`. With no % sign, only what cannot be a size or a count.
-_OF_SOMETHING_ELSE = r"(?! ?(?i:rutile|anatase|water|moisture|loss|excess))"
-PURITY = rf"(?>{SHARE}){_OF_SOMETHING_ELSE}|{NINES}|^[>≥]?9\d(?:\.\d+)?\+?$"
+# With no % sign, only what cannot be a size or a count.
+PURITY = rf"{SHARE}|{NINES}|^[>≥]?9\d(?:\.\d+)?\+?$"
+_PERCENT = r"[<>≤≥~]? ?(?<![\d.])\d+(?:\.\d+)? ?%"
+_WET = r"(?i:water|moisture|loss|\bLOI\b)"
+_NOT_THE_REAGENT = rf"(?:{_WET}|(?i:excess|left|remaining|full|used))"
+_PHASE = r"(?:(?i:rutile|anatase|alpha|beta|gamma)|[αβγ])"
+_MINOR = rf"(?![>≥~ ]*9[6-9]){_PERCENT}"  # `anatase 99%` is a purity
+OTHER_SHARE = (
+    rf"{_PERCENT} ?{_NOT_THE_REAGENT}|(?<!in ){_NOT_THE_REAGENT}:? ?{_PERCENT}|{_MINOR} ?{_PHASE}|{_PHASE}:? ?{_MINOR}"
+)
+DAMP = rf"^(?!.*[<≤])(?=.*(?<![\d.])[1-9][\d.]* ?%).*(?<!in ){_WET}"
 _SIZE = r"[<~-]? ?\d[\d.-]* ?(?:[nµμum]m|mesh|microns?)\b"
 _MOLAR = r"(?<![\w.])\d*\.?\d+ ?M\b|(?<![\w.])(?:\d*\.\d+|1) ?N\b"
 NOT_ONE_COMPOUND = (
     r"(?i:doped|stabili[sz]ed|coated|mixt|\balloy|dispersion|suspension|slurry|paste|colloid|standard|\bsalt\b"
+    r"|\bsol\b(?![-.])|ludox|\b\d*YSZ|^as \w+ate$"
     r"|complex|^acid$|\bon (?:\w+ )?(?:carbon|charcoal|alumina|silica)|% in (?:\w+ )?oil|\b(?:mol|at|vol)\.? ?%|w/v"
     r"|\b(?:m?g|mol)/m?l|enriched|atom ?%)|" + _MOLAR
 )
@@ -66,10 +80,10 @@ def water_in(text: str) -> str:
         return ""
     if found["moles"] is not None:
         return found["moles"].replace("n", "x") or "1"
-    count = (found["count"] or "").lower()
+    count = (found["count"] or found["waters"] or "").lower()
     if count in _HYDRATES:
         return f"{_HYDRATES[count]:g}"
-    return count if count[:1].isdigit() else "x" if "hydrat" in found[0].lower() and found[0][0] not in "aA" else "0"
+    return count if count[:1].isdigit() else "0" if found["dry"] else "x"
 
 
 def quantity_g(text: str) -> float | None:
