@@ -53,7 +53,7 @@ class Mender:
         heap = [_entry(route.probability, frozenset(route.reagents), closed=False) for route in proposed]
         heapq.heapify(heap)
         seen, put_off, given = set[tuple[_Set, bool]](), set[_Set](), set[_Set]()
-        plain = list(self._plain_sets())
+        plain, last_resorts, is_solved = list(self._plain_sets()), list[Route](), False
         while heap and len(seen) < _MOST_JUDGED:
             cost, _, closed, reagents = heapq.heappop(heap)
             if (reagents, closed) in seen or reagents in given:
@@ -64,7 +64,12 @@ class Mender:
                 fault, weight = found.fault, -cost * (1 - _PLAIN_SHARE * len(plain))
             elif (closed and reagents in put_off) or SOLID_OXYGEN not in found.gases.values():
                 given.add(reagents)
-                yield Route(tuple(sorted(reagents, key=str)), -cost)
+                route = Route(tuple(sorted(reagents, key=str)), -cost)
+                if reagents in put_off and "Os" not in self.target.amounts:
+                    last_resorts.append(route)  # a source of oxygen in the tube is usual only for Os
+                else:
+                    is_solved = is_solved or all(map(permits, reagents))
+                    yield route
                 continue
             elif closed:
                 continue  # the second source did not close the oxygen
@@ -78,6 +83,8 @@ class Mender:
             for better, share, added in self._remedies(reagents, fault, closed):
                 if permits(added):
                     heapq.heappush(heap, _entry(weight * share, better, closed or fault is not Fault.THERMITE))
+        if not is_solved:
+            yield from last_resorts
 
     def _judge(self, reagents: _Set) -> Atmospheres | Obstacle:
         if reagents not in self._judged:
