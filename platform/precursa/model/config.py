@@ -37,6 +37,7 @@ class Config:
     ammonium_phosphate: float = 0.0  # the share of a P2O5 route's weight that goes to the same from NH4H2PO4
     curated_weight: float = 1.0  # of a recipe that was written down, beside one that was text-mined
     focal_gamma: float = 0.0  # 0 is cross-entropy
+    distilling_steps: int = 0  # above 0, a narrow and faster network then learns from the trained one and replaces it
     seed: int = 0
 
     beam_width: int = 6
@@ -54,6 +55,8 @@ class Config:
             raise InputError(f"width {self.width} is not a multiple of heads {self.heads}")
         if not self.decoder_attention and self.design == "paper":
             raise InputError("the paper design needs decoder_attention: its decoder has no other way to see the target")
+        if self.distilling_steps and (self.design == "paper" or self.structure_encoder):
+            raise InputError("distilling_steps must be 0 in the paper design and with a structure_encoder")
         if not self.composition and (self.design != "paper" or self.structure_encoder is None):
             raise InputError("composition can be off only in the paper design with a structure_encoder")
 
@@ -74,7 +77,8 @@ class Config:
 
 _SHARES = {"dropout", "identity_dropout", "neighbour_dropout"}
 _BELOW_ONE = {*_SHARES, "ammonium_phosphate"}
-_MAY_BE_ZERO = {"neighbours", "weight_decay", "paper_weighting", "reduced_oxides", "focal_gamma", "seed", *_BELOW_ONE}
+_OFF_AT_ZERO = {"neighbours", "weight_decay", "paper_weighting", "reduced_oxides", "focal_gamma", "distilling_steps"}
+_MAY_BE_ZERO = {"seed", *_OFF_AT_ZERO, *_BELOW_ONE}
 
 DECODING_FIELDS = frozenset({"beam_width", "length_penalty"})
 # What fine-tuning may change. The rest is fixed by the base's weights.
@@ -105,7 +109,9 @@ _PAPER = Config(
 )
 PRESETS = {
     "default": Config(),
-    "bundled": Config(screen_vocabulary=True, reduced_oxides=0.4, ammonium_phosphate=0.8, curated_weight=2.0),
+    "bundled": Config(
+        screen_vocabulary=True, reduced_oxides=0.4, ammonium_phosphate=0.8, curated_weight=2.0, distilling_steps=6000
+    ),
     "paper": _PAPER,
     "paper-narrow": replace(
         _PAPER, width=128, heads=4, feedforward=256, encoder_layers=2, decoder_layers=2, learning_rate=2e-3
@@ -126,6 +132,7 @@ def tuning_config(base: Config, changes: Mapping[str, Any] | None = None) -> Con
         dropout=0.0,
         identity_dropout=0.0,
         focal_gamma=0.0,
+        distilling_steps=0,
     )
     changed = config.updated(changes or {})
     for name in changes or ():

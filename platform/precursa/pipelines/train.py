@@ -140,6 +140,8 @@ class _Run:
             held_out_ids=held_out_ids(split),
         )
         weights = self._train(prepared.arrays, f"{len(prepared.arrays.train['labels']):,} usable recipes", prefix)
+        if self.config.distilling_steps:
+            self.say(f"Distilling it into a narrow network, in {self.config.distilling_steps:,} steps")
         return finish(prepared, weights, checksums=split.checksums, calibration=calibration)
 
     def score(self, bundle: Bundle, split: Split, rivals: Mapping[str, Bundle]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""From recipes to a bundle: prepare the arrays, train, then calibrate on the validation rows."""
+"""From recipes to a bundle: prepare the arrays, train, distil if asked, then calibrate on the validation rows."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -25,6 +25,7 @@ from precursa.model.inputs import Featurizer, Inputs, Scales, scale_of, stacked,
 from precursa.planning.ranker import Ranker
 from precursa.training import loop
 from precursa.training.conditions import fit_conditions
+from precursa.training.distil import distilled
 from precursa.training.loop import TrainingArrays
 from precursa.training.phosphates import phosphate_examples
 from precursa.training.reduced_oxides import reduced_oxide_examples
@@ -141,6 +142,9 @@ def finish(
         recipes=prepared.train,
         checksums=dict(checksums or {}),
     )
+    if inputs.config.distilling_steps:
+        targets = [recipe.target for recipe in prepared.train]
+        bundle = distilled(bundle, targets, weights_of(prepared.train, inputs.config), device)
     if calibration or not prepared.validation:
         return bundle
     return replace(bundle, calibration=calibration_of(bundle, prepared.validation, prepared.structures, device))

@@ -50,7 +50,7 @@ def run_trial(
     on_progress: Callable[[Outcome], None] | None = None,
 ) -> tuple[Outcome, Arrays]:
     """The outcome and the weights. `on_progress` gets earlier outcomes, and stops the trial by raising."""
-    first = configs[0]
+    first = replace(configs[0], distilling_steps=0)  # only the winner is distilled
     prepared = prepare(split.train, split.validation, first, structures=structures, held_out_ids=held_out_ids(split))
     cases = cases_of(split.validation, any_set=split.any_set)
     reference = Reference.of(split.train, first.vocabulary_size)
