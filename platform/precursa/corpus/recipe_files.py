@@ -125,7 +125,7 @@ def _table_records(table: Table, target: int, precursors: list[int], source: str
 
 def _result_columns(table: Table, used: set[int]) -> dict[str, int]:
     """A column that marks failures is the outcome whatever its heading, or they would be learnt as successes."""
-    columns = {}
+    columns: dict[str, int] = {}
     for name, headings in _RESULT.items():
         if left := [at for at in table.columns_like(*headings) if at not in used and at not in columns.values()]:
             columns[name] = left[0]

@@ -125,7 +125,7 @@ def tuning_config(base: Config, changes: Mapping[str, Any] | None = None) -> Con
     config = replace(
         base,
         neighbours=0,
-        epochs=8,
+        epochs=6,
         batch_size=64,
         learning_rate=base.learning_rate / 2,
         weight_decay=0.0,

@@ -54,7 +54,8 @@ def connected() -> Iterator[MlflowClient]:
         yield client
     except (MlflowException, DatabaseError) as error:
         place = urlsplit(uri).hostname or uri  # a server's URI may hold a password
-        raise InputError(f"MLflow at {place}: {str(error).replace(uri, place).splitlines()[0]}") from error
+        cause = getattr(error.__cause__, "orig", error)  # the database's own words, such as that the disk is full
+        raise InputError(f"MLflow at {place}: {str(cause).replace(uri, place).splitlines()[0]}") from error
 
 
 @contextmanager

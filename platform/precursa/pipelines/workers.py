@@ -162,7 +162,7 @@ def _interruptible() -> Iterator[None]:
     try:
         yield
     except SystemExit as stop:
-        if stop.code == 0:
+        if stop.code in (0, 1):  # its exit with 0 becomes one with 1 on the way out of `ray.get`
             raise KeyboardInterrupt from None
         raise
     finally:

@@ -150,7 +150,7 @@ def _atmosphere(recipe: Recipe) -> str | None:
 def _losses(outputs: torch.Tensor, labels: torch.Tensor, gases: torch.Tensor) -> torch.Tensor:
     """[members, rows, quantities + 1]: the pinball loss of each quantity, then the surprise at the atmosphere."""
     levels = torch.tensor(QUANTILES)
-    errors = labels[:, :, None] - outputs[..., :SPANS].unflatten(-1, (len(QUANTITIES), -1))
+    errors = labels[:, :, None] - outputs[..., :SPANS].reshape(*outputs.shape[:2], len(QUANTITIES), -1)
     pinball = torch.maximum(levels * errors, (levels - 1) * errors).sum(-1)
     surprise = -outputs[..., SPANS:].log_softmax(-1)[:, torch.arange(len(gases)), gases, None]
     return torch.cat([pinball, 0.3 * surprise], -1)

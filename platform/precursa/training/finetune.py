@@ -29,7 +29,8 @@ from precursa.training.rehearsal import made_up_targets
 
 _MADE_UP = 2000
 _RECOMBINED = 2000  # tried; about two thirds give a recipe
-_SHARES = (0.3, 0.35, 0.35)  # of the draws: the group's rows, their recombinations and the made-up targets
+_OWN_DRAWS = 0.45  # of the group's rows in an epoch, for each other row
+_FEWEST_REPEATS = 3
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,15 @@ def prepare_tuning(start: Bundle, train: Sequence[Recipe], validation: Sequence[
     teacher = Ranker(start)
     close = _first_routes(teacher, [recipe.target for recipe in near if not habits.is_typical(recipe)])
     rehearsed = _first_routes(teacher, made_up_targets(start.familiarity, _MADE_UP, random))
-    parts = own, [*typical, *map(habits.restyled, close)], [*map(habits.restyled, rehearsed)]
-    weights = weights_of(own, config), *(np.ones(len(part)) for part in parts[1:])
+    others = [*typical, *map(habits.restyled, [*close, *rehearsed])]
 
     inputs = design(config, vocabulary, start.scales, None)
-    rows = _rows(inputs, [recipe for part in parts for recipe in part])
-    rows["weight"] = np.concatenate(
-        [share * each / (each.sum() or 1) for share, each in zip(_SHARES, weights, strict=True)], dtype=np.float32
-    )
+    rows, weight = _rows(inputs, [*own, *others]), weights_of(own, config)
+    # An epoch draws as many rows as there are, so the group's are repeated.
+    repeats = max(_FEWEST_REPEATS, round(_OWN_DRAWS * len(others) / len(own)))
+    index = np.concatenate([np.tile(np.arange(len(own)), repeats), np.arange(len(others)) + len(own)])
+    rows["weight"] = np.concatenate([weight / weight.mean(), np.ones(len(others))], dtype=np.float32)
+    rows = {name: values[index] for name, values in rows.items()}
     arrays = TrainingArrays(inputs.tables(), rows, _rows(inputs, held), _first_weights(start, inputs))
     return Tuning(arrays, inputs, start, train, validation, typical, rehearsed)
 
