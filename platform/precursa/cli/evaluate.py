@@ -17,7 +17,7 @@ app = typer.Typer()
 def evaluate(
     recipes: Annotated[
         list[str] | None,
-        typer.Option(metavar="SOURCE", help="A recipe file, or kononova, lee, ceder, retro or starter. Repeat to mix."),
+        typer.Option(metavar="SOURCE", help="A recipe file, or a source that `train` takes. Repeat to mix."),
     ] = None,
     benchmark: Annotated[
         str | None, typer.Option(metavar="NAME", help="retro, ceder, syntmte, synthgpt (five folds) or synthgpt1 to 5.")

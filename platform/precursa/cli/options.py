@@ -30,7 +30,8 @@ Recipes = Annotated[
     list[str] | None,
     typer.Option(
         metavar="SOURCE",
-        help="A recipe file, or kononova, lee, ceder, retro or starter. Repeat to mix. "
+        help="A recipe file, or kononova, lee, ceder, retro, ternary_oxides, thermoelectrics, textbook or starter. "
+        "Repeat to mix. "
         "[default: kononova, and lee once fetched]",
     ),
 ]

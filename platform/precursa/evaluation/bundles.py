@@ -7,6 +7,7 @@ from precursa.corpus.load import load_corpus
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.sources.benchmarks import BENCHMARKS
 from precursa.corpus.sources.mined import KONONOVA, LEE
+from precursa.corpus.sources.outside import CURATED, find_curated
 from precursa.corpus.splits import Split
 from precursa.corpus.store import read_recipes
 from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE
@@ -44,6 +45,10 @@ def training_recipes(bundle: Bundle) -> list[Recipe]:
     if bundle.recipes_path is not None:
         return [recipe for recipe in read_recipes(bundle.recipes_path) if recipe.worked]
     sources = [name for name in bundle.checksums if name != bundle.config.structure_encoder]
-    if sources and all(source in _PUBLIC_FILES and _PUBLIC_FILES[source].find() for source in sources):
+    if sources and all(map(_is_at_hand, sources)):
         return load_corpus(sources).recipes
     return []
+
+
+def _is_at_hand(source: str) -> bool:
+    return bool(find_curated(source) if source in CURATED else source in _PUBLIC_FILES and _PUBLIC_FILES[source].find())

@@ -11,7 +11,7 @@ from precursa.chemistry.reagents.catalogue import is_real, ordinary_reagents
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.cases import cases_of, families
 from precursa.corpus.recipe import PUBLIC_SOURCES, TEXTBOOK, Recipe
-from precursa.corpus.sources.outside import OUTSIDE
+from precursa.corpus.sources.outside import CURATED, OUTSIDE
 from precursa.corpus.vocabulary import build_vocabulary
 from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
@@ -23,6 +23,8 @@ from precursa.model.calibration import Calibration
 from precursa.model.config import Config
 from precursa.model.inputs import Featurizer, Inputs, Scales, scale_of, stacked, standardised
 from precursa.planning.ranker import Ranker
+from precursa.procedure.at_sight import Sight
+from precursa.procedure.workability import works
 from precursa.training import loop
 from precursa.training.conditions import fit_conditions
 from precursa.training.distil import distilled
@@ -79,6 +81,7 @@ def prepare(
     vocabulary = vocabulary_of(train, config)
     design = INPUTS[config.design]
     rows, held = ([each for each in part if design.can_learn(each, vocabulary)] for part in (train, validation))
+    rows = [each for each in rows if not _is_never_offered(each)]
     if not rows:
         raise InputError(f"none of the {len(train)} training recipes is feasible with the vocabulary's reagents")
     vectors = [structures.get(recipe.mp_id or "") for recipe in rows]
@@ -104,6 +107,11 @@ def prepare(
     others = inputs.rows([r.target.anhydrous() for r in held], [structures.get(r.mp_id or "") for r in held])
     arrays = TrainingArrays(inputs.tables(), own, others | {"labels": labels_of(held, vocabulary)})
     return Prepared(arrays, inputs, train, validation, structures)
+
+
+def _is_never_offered(recipe: Recipe) -> bool:
+    """Of a curated set that the gate refuses, such as K + KO2 + Fe2O3, the network would offer the parts instead."""
+    return recipe.source in CURATED and not works(Sight(recipe.target.anhydrous()), recipe.precursors)
 
 
 def _with_examples(own: Arrays, rows: Sequence[Recipe], vocabulary: Mapping[Reagent, int], config: Config) -> Arrays:
@@ -161,7 +169,7 @@ def calibration_of(
     right = [
         case.rank_in(each.reagents for each in sets) == 1 for case, sets in zip(cases_of(rows), ranked, strict=True)
     ]
-    return Calibration.fit(top, np.array(right), weights_of(rows, bundle.config))
+    return Calibration.fit(top, np.array(right))
 
 
 def vocabulary_of(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:

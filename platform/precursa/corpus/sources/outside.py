@@ -23,10 +23,13 @@ _AIRLESS = ("sealed", "inert", "reducing")
 _Row = dict[str, str]
 
 
-def curated_file(source: str) -> Path:
+def find_curated(source: str) -> Path | None:
     """The outside sets have no address, so they are never downloaded."""
-    path = _TEXTBOOK_FILE if source == TEXTBOOK else find_data(f"outside/{source}.csv")
-    if path is None:
+    return _TEXTBOOK_FILE if source == TEXTBOOK else find_data(f"outside/{source}.csv")
+
+
+def curated_file(source: str) -> Path:
+    if (path := find_curated(source)) is None:
         raise InputError(f"{source} cannot be downloaded: put outside/{source}.csv in the folder of PRECURSA_DATA")
     return path
 
