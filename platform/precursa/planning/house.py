@@ -24,7 +24,9 @@ class House:
     def of(cls, own: Sequence[Route], base: Sequence[Route], shelf: frozenset[Reagent]) -> "House":
         """`shelf` is what the group has used. Where its network departs from the base otherwise, that is no habit."""
         usual = set(base[0].reagents if base else ())
-        likely = [one for one in own if one.probability >= _LIKELY and shelf.issuperset(set(one.reagents) - usual)]
+        least = min(_LIKELY, base[0].probability if base else 0.0)
+        likely = [one for place, one in enumerate(own) if one.probability >= (_LIKELY if place else least)]
+        likely = [one for one in likely if shelf.issuperset(set(one.reagents) - usual)]
         if all(set(one.reagents) == usual for one in likely):
             return cls()
         return cls(likely, _BASE_SHARE * max(0.0, 1 - sum(one.probability for one in likely)))

@@ -199,4 +199,4 @@ def weights_of(recipes: Sequence[Recipe], config: Config) -> Vectors:
     sizes = Counter(groups)
     choices = [max(1, len(recipe.dois)) / sizes[group] for recipe, group in zip(recipes, groups, strict=True)]
     trust = [config.curated_weight if recipe.own else 1 for recipe in recipes]
-    return (np.array(choices) ** config.paper_weighting * trust).astype(np.float32)
+    return np.asarray(np.array(choices) ** config.paper_weighting * trust, np.float32)
