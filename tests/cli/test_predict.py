@@ -105,3 +105,18 @@ def test_the_worksheet_is_written_but_never_over_an_input(run, tmp_path, command
     assert (tmp_path / "sheet.xlsx").read_bytes().startswith(b"PK")
     assert run(*words, "--out", "shelf.xlsx")[0] == 1
     assert (tmp_path / "shelf.xlsx").read_text().startswith("BaCO3")
+
+
+def test_troubleshoot_prints_the_change_and_its_procedure(run):
+    words = "troubleshoot", "Pb(Mg1/3Nb2/3)O3", "--from", "PbO + MgO", "--from", "Nb2O5", "--found", "pyrochlore"
+    status, out, _ = run(*words, "--temperature", "900")
+    assert status == 0
+    for text in ("1. Route.", "Procedure for advice 1: MgO + Nb2O5", "Procedure for advice 1: MgNb2O6 + PbO"):
+        assert text in out
+    assert json.loads(run(*words, "--json")[1].splitlines()[0])["route"]["made_from"]
+
+
+def test_runs_put_what_worked_first_and_name_a_bad_row(run, tmp_path):
+    (tmp_path / "runs.csv").write_text("target,precursors,temperature_c\nBaTiO3,BaO2; TiO2,1000\nBaTi03,BaO; TiO2,\n")
+    status, out, err = run("predict", "BaTiO3", "--runs", "runs.csv")
+    assert (status, "1. BaO2 + TiO2" in out, "Worked at 1000 °C" in out, "runs.csv row 3" in err) == (0, *[True] * 3)

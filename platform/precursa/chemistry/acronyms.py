@@ -19,6 +19,7 @@ ACRONYMS = {
     "CZTS": "Cu2ZnSnS4", "HAp": "Ca10(PO4)6(OH)2", "LiPON": "Li2.9PO3.3N0.46", "SiAlON": "Si5AlON7",
     "BZCYYb": "BaZr0.1Ce0.7Y0.1Yb0.1O2.9", "BT": "BaTiO3", "P25": "TiO2", "SuperP": "C",
     "SP": "C", "KB": "C", "CB": "C",
+    "YAP": "YAlO3", "YAM": "Y4Al2O9",
 }  # fmt: skip
 # The few true formulas of three or more capitals and no digit.
 _ALL_CAPITALS = r"[HKUVY](?:O?OH|HO|[OS]?CN|CN[OS]|NC[OS]|SH|HS|O[FIS]|S[FI])|HCOO[HK]|KHCOO|HKO|BCN|COS"

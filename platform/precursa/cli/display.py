@@ -14,15 +14,20 @@ from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.planning.sheets import SheetWithCautions
 
 if TYPE_CHECKING:
+    from precursa.planning.advice.advisor import Advice
     from precursa.planning.precedents import Precedent
     from precursa.planning.results import Result, Route, TwoStep
     from precursa.planning.worksheet import Worksheet
 
 _UNFAMILIAR = "This target is far from all the training recipes. The ranking is less often right for such targets."
 _LEVEL_EV = 0.05  # the noise of the computed energies
-_OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution")
+_OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution", "Your runs")
 _RANGES = "Temperatures and times are medians, with the range that holds 80% of published values."
 _PROCEDURES = "A procedure follows from rules that were written by a language model and not checked: have it reviewed."
+_ADVICE = (
+    "Advice and procedures follow from rules that were written by a language model and not checked: have them reviewed."
+    " --route N shows the procedure of other advice."
+)
 _MORE = " --route N shows that of another route, and --procedures all."
 _HOTTEST = {"melt, anneal and densify": "Melt", "arc melting": "Anneal", "ammonolysis": "Fire", "hydriding": "Fire"}
 
@@ -61,6 +66,28 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure
     console.print(PROBABILITY_MEANING, _RANGES, _PROCEDURES + _MORE * (procedure is not None), sep="\n", style="dim")
     if not has_precedents:
         console.print("Run `precursa fetch` once to see the published recipes behind each route.", style="dim")
+
+
+def show_advice(advice: Sequence["Advice"], procedure: int) -> None:
+    """`procedure` is the rank of the advice whose steps are shown."""
+    from precursa.planning.results import TwoStep
+
+    console, routes = _console(), [each.route for each in advice]
+    shared = [text for text in routes[0].cautions if all(text in one.cautions for one in routes)]
+    table = Table(box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
+    for rank, (each, route) in enumerate(zip(advice, routes, strict=True), start=1):
+        lines = _two_steps(route, shared) if isinstance(route, TwoStep) else _details(route, shared, False)
+        shown = [line for line in lines if line[0] not in ("Energy", "Precedent", "Total", "Excess")]
+        table.add_row(
+            Group(Text.assemble((f"{rank}. {each.change.capitalize()}. ", "bold"), each.reason), _labelled(shown))
+        )
+    console.print(_labelled(("Caution", text) for text in shared), table)
+    for last in routes[procedure - 1 : procedure]:
+        for route in (*(last.made_from.values() if isinstance(last, TwoStep) else ()), last):
+            steps = [(f"{number}.", step.text) for number, step in enumerate(route.procedure, start=1)]
+            title = f"Procedure for advice {procedure}: {' + '.join(route.precursors)}"
+            console.print(*[Text(title, "bold"), _labelled(steps), ""] * bool(steps), sep="\n")
+    console.print(_ADVICE, style="dim")
 
 
 def show_sheets(sheets: Sequence[SheetWithCautions]) -> None:
@@ -140,6 +167,7 @@ def _two_steps(last: "TwoStep", shared_cautions: Sequence[str]) -> Iterator[tupl
 
 
 def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bool) -> Iterator[tuple[str, str]]:
+    yield from (("Your runs", text) for text in route.history)
     sheet = route.sheet
     reaction = sheet.reaction if sheet else route.reaction  # a sheet's has the hydrates that are weighed
     if reaction:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from precursa.cli import corpus, evaluate, models, predict, screen, serve, stock, train, tune
+from precursa.cli import corpus, evaluate, models, predict, screen, serve, stock, train, troubleshoot, tune
 from precursa.errors import InputError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (predict, stock, screen, serve, corpus, train, models, tune, evaluate):
+for module in (predict, troubleshoot, stock, screen, serve, corpus, train, models, tune, evaluate):
     app.add_typer(module.app)
 
 

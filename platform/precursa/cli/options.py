@@ -26,6 +26,9 @@ Exclude = Annotated[
     list[str] | None,
     repeatable("--exclude", "X", "Leave out a reagent, all with an element (Cl), a kind (nitrates), or 'Fe metal'."),
 ]
+RunsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Your earlier firings: a recipe file with outcomes or phases found.")
+]
 Recipes = Annotated[
     list[str] | None,
     typer.Option(
@@ -70,6 +73,18 @@ def weighing_options(
         for report in reports:
             typer.echo(report, err=True)
     return values
+
+
+def read_runs(file: Path | None, target: str | None) -> object:
+    if file is None:
+        return ()
+    from precursa.planning.run_files import load_runs
+
+    runs, problems = load_runs(file, target=target)
+    more = len(problems) - _REPORTS_SHOWN
+    for report in problems[:_REPORTS_SHOWN] + [f"and {more:,} more"] * (more > 0):
+        typer.echo(report, err=True)
+    return runs
 
 
 def _pairs(flag: str, values: list[str] | None, example: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precursa.cli.destinations import file_destination
-from precursa.cli.options import Exclude, Model, StockFile, Top, repeatable, weighing_options
+from precursa.cli.options import Exclude, Model, RunsFile, StockFile, Top, read_runs, repeatable, weighing_options
 from precursa.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def predict(
     exclude: Exclude = None,
     require: Annotated[list[str] | None, repeatable("--require", "X", "A reagent that every route must use.")] = None,
     failed: Annotated[list[str] | None, repeatable("--failed", "'A + B'", "A set not to offer again.")] = None,
+    runs: RunsFile = None,
     grams: Annotated[float | None, typer.Option(metavar="G", help="Give the masses for this much target.")] = None,
     purity: Purity = None,
     excess: Excess = None,
@@ -63,7 +64,12 @@ def predict(
     if out is not None and grams is None:
         raise InputError("a worksheet needs --grams, the mass to make")
     out = _worksheet_destination(out)
-    search = {"exclude": exclude or (), "require": require or (), "failed": failed or ()}
+    search = {
+        "exclude": exclude or (),
+        "require": require or (),
+        "failed": failed or (),
+        "runs": read_runs(runs, formula),
+    }
     options = Options.read(
         {"top": top, "grams": grams, **search, **weighing_options(stock, purity, excess, ratio, additive)}
     )

@@ -11,9 +11,9 @@ from precursa.energetics.plausibility import is_whole
 from precursa.energetics.table import Phase, table
 
 # The kind of site that each element takes: that of a large cation, of a small one, or of an anion. Model-labelled.
-_LARGE = RARE_EARTHS - {"Sc"} | set("Na K Rb Cs Ca Sr Ba Ag Cd Tl Pb Bi Th U".split())
+LARGE_CATIONS = RARE_EARTHS - {"Sc"} | set("Na K Rb Cs Ca Sr Ba Ag Cd Tl Pb Bi Th U".split())
 _ANIONS = HALOGENS | CHALCOGENS | {"O", "N"}
-_SITE = {each: (each in _LARGE, each not in _LARGE | _ANIONS, each in _ANIONS) for each in SYMBOLS}
+_SITE = {each: (each in LARGE_CATIONS, each not in LARGE_CATIONS | _ANIONS, each in _ANIONS) for each in SYMBOLS}
 # As shares of the atoms: the most that may be replaced, and the most that may be vacant or extra. A formula in whole
 # numbers is more likely a compound of its own: Ba3Ti2O7 is not a faulty BaTiO3.
 _MOST_REPLACED, _MOST_REPLACED_IF_WHOLE = 0.42, 0.13

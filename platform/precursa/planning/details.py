@@ -38,7 +38,7 @@ def fill_details(
     reactions = [(target, route.reagents, route.reaction) for target, route in routes]
     firings = plan_firing(conditions, reactions, precedents.fired_c if precedents else None)
     for (target, route), firing, options, balance in zip(routes, firings, batches, balances, strict=True):
-        route.temperature = firing
+        firing = route.temperature = route.conditions.applied(firing) if route.conditions else firing
         route.suggested_excess = excess_for(target, firing)
         dry = None
         if firing.atmosphere == "sealed" or must_be_dry(target):
@@ -87,6 +87,8 @@ def _procedure(target: Formula, route: Route, firing: Firing, violent: bool, dry
         {element: share for element, share in suggested.items() if element not in weighed_in},
         route.energetics.impurities if route.energetics else (),
     )
+    if route.conditions:
+        plan.regrind, plan.powder_bed = route.conditions.regrind, route.conditions.powder_bed
     return procedure(plan)
 
 
@@ -117,7 +119,8 @@ def _fill_sheet(
 ) -> None:
     target, required, notes = balance.target, options.required(), list[str]()
     weighed = [*route.reagents, *map(reagent, options.additives)]
-    excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
+    asked = route.conditions.excess | options.excess if route.conditions else options.excess
+    excess = {symbol: share for symbol, share in asked.items() if symbol in needed(target)}
     if options.auto_excess:
         excess = by_itself(route.suggested_excess or {}, target, route.reagents) | excess
     purity = _among(options.purity, weighed)

@@ -36,7 +36,7 @@ class Span:
     high: float
 
     def __str__(self) -> str:
-        return f"{self.median:g} ({self.low:g}–{self.high:g})"
+        return f"{self.median:g}" + f" ({self.low:g}–{self.high:g})" * (self.low != self.high)
 
 
 @dataclass(frozen=True, slots=True)

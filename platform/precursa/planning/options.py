@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Annotated, Literal, Self, TypedDict
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -12,7 +13,9 @@ from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.lists import split_reagents
 from precursa.chemistry.reagents.purity import LEAST_PURITY
+from precursa.corpus.recipe import Recipe
 from precursa.errors import InputError, naming
+from precursa.planning.runs import Atmosphere, Hours, Phases, Run, Runs, Temperature
 
 MAX_TOP = 50
 _MAX_ADDITIVES = 10
@@ -24,6 +27,8 @@ _ADVICE = {
     "additives": ("the additive{}", "give each its share of the target's mass, as a percentage such as 3%"),
     "ratio": ("the ratio{}", "give each reagent a positive number of moles"),
     "failed": ("the failed sets", "give a list of sets, each a list of formulas"),
+    "runs": ("the runs", "give a list of runs, each with a target and precursors, in the columns of a recipe file"),
+    "found": ("what was found", "give formulas or words, each with its share if known, as in 'La2Zr2O7 (15%)'"),
     "exclude": ("what to exclude", "give reagents, elements such as Cl, or kinds such as nitrates"),
     "require": ("what to require", "give a list of reagents"),
     "top": ("the number of routes (top)", f"give a whole number from 1 to {MAX_TOP}"),
@@ -115,10 +120,14 @@ class WeighOptions(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             name = first["loc"][0]
-            if first["type"] == "extra_forbidden":
+            if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
                 raise InputError(f"there is no option {name!r}; there are {', '.join(cls.model_fields)}") from None
             if refusals := [cause for each in error.errors() if isinstance(cause := _cause(each), InputError)]:
                 raise InputError(f"{name}: {refusals[0]}") from None
+            if name == "runs" and len(first["loc"]) > 2:
+                raise InputError(
+                    f"runs: {first['loc'][2]!r:.60} of run {int(first['loc'][1]) + 1}: {first['msg'].lower()}"
+                ) from None
             called, advice = _ADVICE.get(str(name), (str(name), first["msg"].lower()))
             typed, given = first["input"], values.get(str(name))
             key = first["loc"][1] if isinstance(given, Mapping) and first["loc"][1:] else None
@@ -161,9 +170,35 @@ class Options(WeighOptions):
     )
     require: _Names = Field(default=(), description="Reagents that every route must use; they count as stocked.")
     failed: tuple[Reagents, ...] = Field(default=(), description="Whole sets not to offer again.")
+    runs: Runs = Field(
+        default=(),
+        description="Your earlier firings. A set that worked comes first, with its own conditions, and pairs of "
+        "reagents that formed a dead-end phase are avoided.",
+    )
 
     def required(self) -> dict[Reagent, str]:
         return {reagent(text): text for text in self.require}
+
+
+class Trouble(Options):
+    """A firing that went wrong. `excess` is what it had; the other options are for the routes that are advised."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"target": "Li7La3Zr2O12", "precursors": ["LiOH", "La2O3", "ZrO2"], "found": ["La2Zr2O7"]}]
+        }
+    )
+
+    target: str = Field(description="The formula that was aimed at.")
+    precursors: Reagents = Field(description="The reagents, each in the form that was weighed.")
+    found: Phases = Field(default=(), description="The phases of the product: formulas or words, with any shares.")
+    temperature_c: Temperature = Field(default=None, description="Of the hottest firing. Else the usual is assumed.")
+    time_h: Hours = None
+    atmosphere: Atmosphere = Field(default=None, description="air, oxygen, inert, reducing, sealed, or a gas.")
+
+    def run(self) -> Run:
+        fields = {name: getattr(self, name) for name in Run.model_fields if name != "outcome"}
+        return Run.model_construct(**fields)
 
 
 class WeighKeywords(TypedDict, total=False):
@@ -181,6 +216,7 @@ class WorksheetKeywords(WeighKeywords, total=False):
     exclude: Sequence[str]
     require: Sequence[str]
     failed: Sequence[Sequence[str]]
+    runs: str | PathLike[str] | Sequence[Run | Recipe | Mapping[str, object]]
 
 
 class Keywords(WorksheetKeywords, total=False):

@@ -1,6 +1,6 @@
 """The one way in: the command line, the jobs, the service and the registered model all predict through this."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from itertools import islice, repeat
@@ -17,14 +17,16 @@ from precursa.energetics.stability import stability
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.model.bundle import BUNDLED, Bundle
+from precursa.planning.advice.advisor import Advice, Advisor
 from precursa.planning.collector import collector_paused
 from precursa.planning.details import fill_details
 from precursa.planning.limits import Limits, read_limits
 from precursa.planning.no_route import why_no_route
-from precursa.planning.options import Keywords, Options, WeighKeywords, WeighOptions, WorksheetKeywords
+from precursa.planning.options import Keywords, Options, Trouble, WeighKeywords, WeighOptions, WorksheetKeywords
 from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Ranker
 from precursa.planning.results import Result, Route
+from precursa.planning.run_files import with_runs_read
 from precursa.planning.series import ALIGNED, DEPTH, NOT_ALIGNED, SeriesRoutes, by_options, deep, kept_to, series_routes
 from precursa.planning.sheets import SheetWithCautions, series_sheets, weighing_sheet
 from precursa.planning.targets import Target, read_target, typed_text, with_phase
@@ -43,6 +45,7 @@ class Predictor:
         self.name = name
         self.ranker = Ranker(bundle, device=device)
         self._two_steps = TwoStepPlanner(self.ranker, self._fill_details)
+        self._advisor = Advisor(self.ranker, self._fill_details)
         self._seen = {reagent.name for reagent, papers in bundle.vocabulary.items() if papers}
 
     @classmethod
@@ -69,7 +72,8 @@ class Predictor:
         >>> route.precursors, round(route.grams["TiO2"], 3)
         (('BaCO3', 'TiO2'), 1.712)
         """
-        [result] = self.predict_many([formula], top, details=True, structures=[with_phase(structure, phase)], **options)
+        chosen = Options.read({"top": top, **with_runs_read(options, formula)})
+        [result] = self.answer([formula], chosen, details=True, structures=[with_phase(structure, phase)])
         if result.error is not None:
             raise InputError(result.error)
         return result
@@ -91,7 +95,8 @@ class Predictor:
         >>> [len(result.routes) for result in Predictor.load().predict_many(["BaTiO3", "Ba(TiO3"], top=2)]
         [2, 0]
         """
-        return self.answer(formulas, Options.read({"top": top, **options}), details=details, structures=structures)
+        chosen = Options.read({"top": top, **with_runs_read(options)})
+        return self.answer(formulas, chosen, details=details, structures=structures)
 
     def answer(
         self,
@@ -116,7 +121,7 @@ class Predictor:
         >>> [result.routes[0].precursors for result in Predictor.load().predict_series("Ba1-xSrxTiO3 (x = 0, 0.3)")]
         [('BaCO3', 'TiO2'), ('BaCO3', 'SrCO3', 'TiO2')]
         """
-        return self.answer_series(expand_series(series), Options.read({"top": top, **options}))
+        return self.answer_series(expand_series(series), Options.read({"top": top, **with_runs_read(options)}))
 
     def answer_series(self, members: Sequence[str], options: Options, structure: object = None) -> list[Result]:
         """`predict_series`, for callers that already hold the members and validated options."""
@@ -127,6 +132,34 @@ class Predictor:
         routes = series_routes(ranked, options.top)
         answers = (self.answer(run, its, details=True, structures=alike, series=routes) for run, its, alike in parts)
         return [result for results in answers for result in results]
+
+    def troubleshoot(
+        self,
+        formula: str,
+        precursors: Sequence[str],
+        found: str | Sequence[str] | Mapping[str, float | str] = (),
+        *,
+        temperature_c: float | None = None,
+        time_h: float | None = None,
+        atmosphere: str | None = None,
+        top: int = 5,
+        **options: Unpack[Keywords],
+    ) -> list[Advice]:
+        """What to change after a firing of `precursors` gave the phases `found`, best first; nothing if it was pure.
+
+        `excess` is what that firing had. Each piece of advice has a route for `grams` (5), with the change applied.
+
+        >>> advice = Predictor.load().troubleshoot("Li7La3Zr2O12", ["LiOH", "La2O3", "ZrO2"], ["La2Zr2O7"])
+        >>> advice[0].change, [line.reagent for line in advice[0].route.sheet.lines if line.excess]
+        ('excess', ['LiOH'])
+        """
+        run = {"found": found, "temperature_c": temperature_c, "time_h": time_h, "atmosphere": atmosphere}
+        asked = {"target": formula, "precursors": precursors, "top": top, **run, **with_runs_read(options, formula)}
+        return self.advise(Trouble.read(asked))
+
+    def advise(self, asked: Trouble) -> list[Advice]:
+        """`troubleshoot`, for callers that already hold a validated question."""
+        return self._advisor.troubleshoot(asked, self.answer)
 
     def worksheet(
         self,
@@ -146,7 +179,7 @@ class Predictor:
             return worksheet_of_sheets(
                 series, series_sheets(series, precursors, WeighOptions.read({"grams": grams, **options}))
             )
-        chosen = Options.read({"top": max(route, 1), "grams": grams, **options})
+        chosen = Options.read({"top": max(route, 1), "grams": grams, **with_runs_read(options)})
         return worksheet_of_results(self.answer_series(expand_series(series), chosen), route)
 
     @staticmethod
@@ -205,7 +238,11 @@ class Predictor:
 
         formulas = [target.formula for _, target, _ in readable]
         vectors = [vector for _, _, vector in readable]
-        ranked = self.ranker.rank(formulas, top=DEPTH if series else options.top, limits=limits, structures=vectors)
+        top = DEPTH if series else options.top
+        ranked = self.ranker.rank(formulas, top=top, limits=limits, structures=vectors)
+        histories = self._advisor.histories(formulas, options)
+        for row, history in histories.items():
+            ranked[row] = self._advisor.reranked(history, vectors[row], top, limits)
         ranked = [list(kept_to(routes, series)) for routes in ranked] if series else ranked
         unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
         for (result, target, _), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
@@ -222,11 +259,16 @@ class Predictor:
             result.routes = tuple(sets)
             if series is not None:
                 result.notes += (ALIGNED if series else NOT_ALIGNED,)
+        for row, history in histories.items():
+            readable[row][0].notes += history.left_out(ranked[row])
+            history.set_conditions(ranked[row] if details else ())
         if details:
             routes = [(formula, route) for formula, sets in zip(formulas, ranked, strict=True) for route in sets]
             self._fill_details(routes, [options] * len(routes))
             answered = [(target.formula, result) for result, target, _ in readable if result.routes]
             self._two_steps.plan(answered, options, limits)
+            for row, history in histories.items():
+                readable[row][0].two_step = history.two_steps(readable[row][0])
         return results
 
     def _fill_details(self, routes: Sequence[tuple[Formula, Route]], batches: Sequence[WeighOptions]) -> None:

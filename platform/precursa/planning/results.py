@@ -10,6 +10,7 @@ from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.stability import Stability
+from precursa.planning.conditions import Conditions
 from precursa.planning.firing import Firing
 from precursa.planning.precedents import Precedent
 from precursa.procedure.steps import Step
@@ -42,6 +43,9 @@ class Route:
     precedents: tuple[Precedent, ...] = ()
     cautions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # why there is no reaction, or no masses
+    history: tuple[str, ...] = ()  # what the group's `runs` say about it
+    standing: Annotated[float, Field(exclude=True)] = 0.0  # by those runs: negative if it worked, positive if in doubt
+    conditions: Annotated[Conditions | None, Field(exclude=True)] = None  # to use in place of the usual ones
 
     @computed_field
     @property

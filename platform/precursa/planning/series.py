@@ -40,7 +40,7 @@ def deep(options: Options) -> Options:
 
 
 def series_routes(results: Sequence[Result], top: int) -> SeriesRoutes:
-    """The best first, by the product of the members' probabilities."""
+    """The best first, by what a group's runs say of them, then by the product of the members' probabilities."""
     ranked = [{frozenset(route.reagents): route.probability for route in one.routes} for one in results if one.routes]
     fullest = sorted(ranked, key=lambda sets: -len(_elements(next(iter(sets)))))[:_SEED_MEMBERS]
     scores: dict[frozenset[Reagent], float] = {}
@@ -50,7 +50,9 @@ def series_routes(results: Sequence[Result], top: int) -> SeriesRoutes:
         if all(used) and not any(_switches(*pair) for pair in combinations(set(used), 2)):
             score = sum(log(max(sets[reagents], 1e-300)) for sets, reagents in zip(ranked, used, strict=True))
             scores.setdefault(frozenset[Reagent]().union(*used), score)
-    return tuple(sorted(scores, key=lambda together: -scores[together])[:top])
+    judged = [route for one in results for route in one.routes if route.standing]
+    standings = {each: sum(route.standing for route in judged if each.issuperset(route.reagents)) for each in scores}
+    return tuple(sorted(scores, key=lambda together: (standings[together], -scores[together]))[:top])
 
 
 def kept_to(routes: Sequence[Route], series: SeriesRoutes) -> Iterator[Route]:

@@ -41,6 +41,8 @@ class Plan:
     hydrates: Sequence[str] = ()  # forms to dry before they are weighed
     excess: Mapping[str, float] = field(default_factory=dict)  # suggested, and not in the masses
     impurities: tuple[str, ...] = ()
+    regrind: bool = False  # and fire, once more than is usual
+    powder_bed: bool = False  # whatever the target
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,10 +161,15 @@ def _in_the_open(plan: Plan, product: _Product, boxed: bool) -> Iterator[Step]:
     yield _PRESS
     volatile = "O" in product.host and product.main & (ALKALI | {"Pb", "Bi"}) and (hottest_c or 0) >= 900
     remark = "Bury the pellets in spare powder, against evaporation." if volatile else ""
+    remark = "Bury the pellets in a powder bed of the same mixture, and cover it." if plan.powder_bed else remark
     if (hottest_c or 0) > 1750 and {"Si", "N"} <= product.host.keys():
         remark = "Above 1750 °C, silicon nitrides need about 10 bar of N2, in a gas-pressure furnace."
     vessel = open_vessel(product.host, gas, hottest_c or 0)
     yield heating("fire", "Sinter in {vessel}, {gas}:", hottest_c, plan.hours, gas, vessel, 5, remark)
+    if plan.regrind:
+        yield _regrind("Let it cool, and" if gas == "air" else "Let it cool under the gas, and", boxed, product.toxic)
+        yield _PRESS
+        yield heating("fire", "Fire again in {vessel}, {gas}:", hottest_c, plan.hours, gas, vessel, 5, remark)
     yield _cool(
         gas, vessel, product.sensitive or (boxed and "O" not in product.host), gas == "O2" and "Cu" in product.main
     )
@@ -233,7 +240,8 @@ def _in_a_tube(plan: Plan, product: _Product, boxed: bool) -> Iterator[Step]:
     yield heating("fire", opening, first_c, plan.hours if once else _first_hours(plan), plan.gas, vessel, ramp)
     yield _opening(product, boxed, vessel)
     yield _regrind("Then", boxed and not once, product.toxic)
-    if not once:
+    for again in range(0 if once else 1 + plan.regrind):
+        yield from [_regrind("Then", boxed, product.toxic)] * again
         yield _PRESS
         yield Step("seal", "Seal the pellets in a new tube, as before.", vessel=vessel)
         yield heating("fire", "In the sleeve again,", plan.hottest_c, plan.hours, plan.gas, vessel, ramp)
@@ -255,6 +263,11 @@ def _melted(plan: Plan, product: _Product, boxed: bool) -> Iterator[Step]:
     yield Step("anneal", text, anneal_c, 72, gas, vessel, 2)
     yield _cool(gas, vessel, product.sensitive, False) if gas else _opening(product, boxed, vessel)
     yield _regrind("Then", product.sensitive, product.toxic)
+    if plan.regrind:
+        yield _PRESS
+        yield from [Step("seal", "Seal the pellets in a new tube, as before.", vessel=vessel)] * (gas is None)
+        yield heating("anneal", "In the same vessel, to anneal the pellets,", anneal_c, 96, gas, vessel, 2)
+        yield _cool(gas, vessel, product.sensitive, False) if gas else _opening(product, boxed, vessel)
     text = f"For a dense sample, hot-press or spark-plasma sinter at {densify_c} °C and 50 MPa for 15 min, under Ar."
     yield Step("densify", text, densify_c, 0.25, "Ar", "graphite die", 50)
 

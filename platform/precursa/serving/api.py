@@ -2,9 +2,10 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import FastAPI, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
@@ -19,8 +20,9 @@ from starlette.requests import ClientDisconnect
 from precursa.chemistry.parser import expand_series
 from precursa.corpus.lists import read_stock, read_typed_stock
 from precursa.errors import InputError
-from precursa.planning.options import Options
+from precursa.planning.options import Options, Trouble
 from precursa.planning.results import PROBABILITY_MEANING, Result
+from precursa.planning.run_files import load_runs, runs_csv
 from precursa.planning.screening import screen_upload
 from precursa.planning.sheets import SheetWithCautions, series_sheets, weighing_sheet
 from precursa.planning.worksheet import Worksheet, worksheet_of_results, worksheet_of_sheets
@@ -42,6 +44,7 @@ from precursa.serving.served import ServedModel
 
 MAX_UPLOADS_IN_PROGRESS = 3
 
+_Asked = TypeVar("_Asked", bound=Options)
 _STATIC = Path(__file__).with_name("static")
 _RESULTS = TypeAdapter(list[Result])
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -73,7 +76,7 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
     @app.post("/v1/predict", response_model=Predictions, responses=_REFUSALS, openapi_extra=_body(PredictRequest))
     async def predict(request: Request) -> Response:
         """Rank sets of precursors. Results come in the order of the targets; a bad target has `error` and no routes."""
-        asked = read_request(PredictRequest, await request.body())
+        asked = await _read(PredictRequest, request)
         # Reading a CIF or expanding series takes too long for the event loop; the rest, less than a hop to a thread.
         groups, crystal = await asyncio.to_thread(_groups, asked) if asked.series or asked.cif else _groups(asked)
         predictor = served.current.predictor
@@ -99,10 +102,37 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
         asked = read_request(WeighRequest, await request.body())
         return await asyncio.to_thread(weighing_sheet, asked.target, asked.precursors, asked)
 
+    @app.post("/v1/troubleshoot", responses=_REFUSALS, openapi_extra=_body(Trouble))
+    async def troubleshoot(request: Request) -> messages.Troubleshooting:
+        """What to change after a firing that went wrong, best first, each with a route that has the change applied."""
+        asked = await _read(Trouble, request)
+        predictor = served.current.predictor
+        return messages.Troubleshooting(predictor.name, await batcher.alone(predictor.advise, asked))
+
+    @app.post("/v1/runs", responses=_REFUSALS)
+    async def runs(
+        file: UploadFile, target: Annotated[str, Form(description="For a file with no column of targets.")] = ""
+    ) -> messages.RunList:
+        """Upload a recipe file and get it back as the `runs` option."""
+        if upload_slots.locked():
+            raise Overloaded
+        async with upload_slots:
+            job = partial(load_runs, await file.read(), name=file.filename, target=target or None)
+            return messages.RunList(*await asyncio.get_running_loop().run_in_executor(upload_thread, job))
+
+    @app.post(
+        "/v1/runs.csv", response_class=_Csv, responses=_json_refusals(), openapi_extra=_body(messages.RunsRequest)
+    )
+    async def runs_file(request: Request) -> Response:
+        """Runs as a recipe file, for `--runs` and `precursa train`."""
+        asked = await _read(messages.RunsRequest, request)
+        content = await asyncio.get_running_loop().run_in_executor(upload_thread, runs_csv, asked.runs)
+        return _Csv(content, headers={"Content-Disposition": 'attachment; filename="runs.csv"'})
+
     @app.post("/v1/worksheet", responses=_REFUSALS, openapi_extra=_body(WorksheetRequest))
     async def worksheet(request: Request) -> Worksheet:
         """The masses of a target or a whole series in one matrix, with lots, and totals against the shelf."""
-        asked = read_request(WorksheetRequest, await request.body())
+        asked = await _read(WorksheetRequest, request)
         if asked.precursors is not None:
             sheets = await asyncio.to_thread(series_sheets, asked.target, asked.precursors, asked)
             return worksheet_of_sheets(asked.target, sheets)
@@ -191,6 +221,12 @@ class _Xlsx(Response):
     media_type = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
+async def _read(kind: type[_Asked], request: Request) -> _Asked:
+    """Runs are parsed as they are read, which takes too long for the event loop."""
+    body = await request.body()
+    return await asyncio.to_thread(read_request, kind, body) if b'"runs"' in body else read_request(kind, body)
+
+
 def _json_refusals() -> dict[int | str, dict[str, Any]]:
     """FastAPI would describe the refusals of an endpoint for a file as such files."""
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Refusal"}}}
@@ -202,7 +238,7 @@ def _body(kind: type[BaseModel]) -> dict[str, Any]:
     schema["properties"] = dict(
         sorted(schema["properties"].items(), key=lambda field: field[0] in Options.model_fields)
     )
-    del schema["$defs"]  # a Bottle, which the answer of /v1/stock puts among the components
+    del schema["$defs"]  # a Bottle and a Run, which the answers of /v1/stock and /v1/runs put among the components
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 

@@ -11,6 +11,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 from precursa.errors import InputError
 from precursa.planning.options import Options
@@ -26,6 +27,7 @@ MAX_BACKLOG_TARGETS = 30_000
 _BUSY_FOR_S = 10
 _DETAILS_WORK = 8
 _LIMITS_WORK = 4  # limits make the search widen more often
+_RUNS_WORK = 8  # a target that has a history is searched to the greatest depth
 _NAMES_PER_WORK = 100  # every further reagent or failed set is more to choose among
 # Targets differ a hundredfold in cost as well, so slices start small, grow, and are held to about this long.
 _WORK_S = 0.0005
@@ -35,6 +37,8 @@ _TURNS_TO_ARRIVE = 3  # of the event loop, from a readable socket to the queue
 logger = logging.getLogger(__name__)
 
 Entry = tuple[str, object]  # a target as typed, and its structure or None
+_Asked = TypeVar("_Asked")
+_Answer = TypeVar("_Answer")
 
 
 class Overloaded(Exception):
@@ -55,6 +59,7 @@ class Question:
         options = self.options
         names = len(options.stock or ()) + len(options.exclude) + len(options.require) + len(options.failed)
         work = math.ceil(options.top / 5) * (_DETAILS_WORK if self.details or options.grams is not None else 1)
+        work *= _RUNS_WORK + len(options.runs) // _NAMES_PER_WORK if options.runs else 1
         return work * (_LIMITS_WORK + names // _NAMES_PER_WORK if names else 1)
 
     def answer(self, entries: Sequence[Entry]) -> list[Result]:
@@ -107,6 +112,11 @@ class Batcher:
                 await deliver(results)
         finally:
             self._backlog -= len(entries)
+
+    async def alone(self, work: Callable[[_Asked], _Answer], asked: _Asked) -> _Answer:
+        """For what needs the model's thread and cannot share a call. It takes turns with the long requests."""
+        async with self._long_turn:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work, asked)
 
     def _submit(self, question: Question, entries: Sequence[Entry], *, is_slice: bool) -> asyncio.Future[list[Result]]:
         part = _Part(question, entries, asyncio.get_running_loop().create_future(), is_slice)

@@ -8,8 +8,10 @@ from pydantic_core import from_json
 
 from precursa.chemistry.reagents.bottles import Bottle
 from precursa.errors import InputError
+from precursa.planning.advice.advisor import Advice
 from precursa.planning.options import MAX_TOP, Options, Reagents, WeighOptions
 from precursa.planning.results import Result
+from precursa.planning.runs import Run, Runs
 
 MAX_TARGETS = 10_000
 
@@ -58,6 +60,28 @@ class WorksheetRequest(Options):
         return Options.model_construct(
             **{name: getattr(self, name) for name in Options.model_fields} | {"top": self.route}
         )
+
+
+class RunsRequest(Options):
+    """Any other option is passed over, so that a client may send the body that it predicts with."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"runs": [{"target": "BaTiO3", "precursors": ["BaCO3", "TiO2"]}]}]}
+    )
+
+    runs: Runs = Field(description="The firings to write.")
+
+
+@dataclass
+class Troubleshooting:
+    model: str
+    advice: list[Advice]  # empty if only the target was found
+
+
+@dataclass
+class RunList:
+    runs: list[Run]
+    problems: list[str]  # each row or cell that was not used
 
 
 @dataclass

@@ -28,7 +28,7 @@ _MOST_ADDITIVE = 100
 # A purity over this is that of the metals, and says nothing of a salt's water.
 _ASSAYED = 0.985
 # Model-labelled: solids whose mass is wrong after a time in air.
-_HYGROSCOPIC = frozenset({"La2O3", "Nd2O3", "MgO", "CaO", "SrO", "BaO", "B2O3", "P2O5", "K2CO3", "Rb2CO3", "Cs2CO3"})
+HYGROSCOPIC = frozenset({"La2O3", "Nd2O3", "MgO", "CaO", "SrO", "BaO", "B2O3", "P2O5", "K2CO3", "Rb2CO3", "Cs2CO3"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,7 +157,7 @@ def _remarks(one: Reagent, choice: Choice, mass_g: float | None) -> list[str]:
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
     if bottle.purity == 1 and bottle.is_solution:
         remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
-    if one.name in _HYGROSCOPIC:
+    if one.name in HYGROSCOPIC:
         remarks.append("takes up water from the air, so weigh it dry")
     if mass_g is not None and bottle.quantity_g is not None and mass_g > bottle.quantity_g:
         remarks.append(f"the bottle has only {bottle.quantity_g:g} g")

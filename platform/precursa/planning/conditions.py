@@ -1,0 +1,46 @@
+"""A firing that is set, by a group's run or by advice, in place of the usual one."""
+
+from dataclasses import dataclass, field, replace
+
+from precursa.planning.firing import Firing, Span
+from precursa.procedure.methods import Method
+
+_GASES = {"air": "air", "oxygen": "O2", "inert": "Ar", "reducing": "5% H2 in Ar"}
+_COOLER_C = 50  # by which the firing that makes the powder has to be, to stay as it is
+
+
+@dataclass(frozen=True, slots=True)
+class Conditions:
+    """What is None stays as is usual for the route."""
+
+    temperature_c: float | None = None  # of the hottest firing
+    time_h: float | None = None
+    atmosphere: str | None = None
+    gas: str | None = None
+    excess: dict[str, float] = field(default_factory=dict)
+    regrind: bool = False  # once more than is usual
+    powder_bed: bool = False
+    why: str = "as in your run"  # for an atmosphere that is not the usual one
+
+    def applied(self, usual: Firing) -> Firing:
+        firing = usual
+        if self.atmosphere not in (None, usual.atmosphere) or self.gas not in (None, usual.gas):
+            atmosphere = self.atmosphere or usual.atmosphere
+            gas = self.gas or _GASES.get(atmosphere)
+            firing = replace(firing, atmosphere=atmosphere, gas=gas, atmosphere_reason=self.why)
+        if firing.method in (Method.POWDER, Method.TUBE) or stays_solid(usual, self.temperature_c):
+            firing = replace(firing, method=Method.TUBE if firing.atmosphere == "sealed" else Method.POWDER)
+        if (hottest_c := self.temperature_c) is not None:
+            first = usual.calcination_c
+            first = first if first and first.median <= hottest_c - _COOLER_C else None
+            first = first and replace(first, high=min(first.high, hottest_c))
+            firing = replace(firing, calcination_c=first, sintering_c=Span(hottest_c, hottest_c, hottest_c), note=None)
+        if self.time_h is not None:
+            firing = replace(firing, time_h=Span(self.time_h, self.time_h, self.time_h))
+        return firing
+
+
+def stays_solid(usual: Firing, temperature_c: float | None) -> bool:
+    """Whether a charge that is usually melted is fired under its melting point."""
+    span = usual.sintering_c
+    return bool(usual.method is Method.MELT and span and temperature_c and temperature_c < span.low - _COOLER_C)

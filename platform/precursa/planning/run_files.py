@@ -1,0 +1,61 @@
+"""Runs from a recipe file, and back into one."""
+
+import logging
+import tempfile
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from precursa.errors import InputError
+from precursa.home import expanded
+from precursa.planning.runs import MAX_RUNS, Run
+
+logger = logging.getLogger(__name__)
+
+
+def load_runs(file: Path | bytes, *, name: str | None = None, target: str | None = None) -> tuple[list[Run], list[str]]:
+    """The runs, and a line for each row or cell that was not used. A file with no targets holds runs for `target`."""
+    from precursa.corpus.recipe_files import read_runs  # the readers of tables are slow to import
+
+    name = name or (file.name if isinstance(file, Path) else "the file")
+    runs, problems = read_runs(file, name=name, target=target)
+    if problems and not runs:
+        raise InputError(f"no run in {name} can be used: {problems[0]}")
+    if len(runs) > MAX_RUNS:
+        raise InputError(f"{name} has more than {MAX_RUNS:,} runs, which is the limit")
+    return list(map(Run.of, runs)), [f"{name} {problem}" for problem in problems]
+
+
+def with_runs_read(options: Mapping[str, object], target: str | None = None) -> Mapping[str, object]:
+    """Python's `runs=` may name a file, which options never do."""
+    if not isinstance(path := options.get("runs"), str | PathLike):
+        return options
+    runs, problems = load_runs(expanded(Path(path)), target=target)
+    for problem in problems:
+        logger.warning(problem)
+    return {**options, "runs": runs}
+
+
+def runs_csv(runs: Sequence[Run]) -> bytes:
+    """A recipe file that `--runs` and `precursa train` read."""
+    import pyarrow as pa
+
+    from precursa.tables.writing import write_table
+
+    rows = [
+        run.model_dump()
+        | {
+            "precursors": "; ".join(run.precursors),
+            "excess": "; ".join(f"{symbol}={100 * share:g}%" for symbol, share in run.excess.items()),
+            "found": "; ".join(
+                each.name if each.fraction is None else f"{each.name} ({100 * each.fraction:g}%)" for each in run.found
+            ),
+        }
+        for run in runs
+    ]
+    schema = pa.schema(
+        {name: pa.float64() if name.endswith(("_c", "_h")) else pa.string() for name in Run.model_fields}
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        write_table(path := Path(folder, "runs.csv"), schema, [pa.Table.from_pylist(rows, schema).columns])
+        return path.read_bytes()

@@ -1,0 +1,111 @@
+from pathlib import Path
+
+import pytest
+
+from precursa import InputError, Options, Predictor
+from precursa.planning.run_files import load_runs, runs_csv
+
+RUNS = Path(__file__).parents[2] / "corpus" / "formats" / "runs.csv"
+YBCO = "YBa2Cu3O7"
+
+
+@pytest.fixture(scope="module")
+def predictor():
+    return Predictor.load()
+
+
+def run(target, precursors, **rest):
+    return {"target": target, "precursors": precursors, **rest}
+
+
+def sets(result):
+    return [route.precursors for route in result.routes]
+
+
+def test_a_route_that_worked_comes_first_with_its_own_conditions(predictor):
+    first = predictor.predict("Li7La3Zr2O12", runs=RUNS, grams=2).routes[0]
+    hottest = [step for step in first.procedure if step.action == "fire"][-1]
+    assert first.precursors == ("La2O3", "LiOH", "ZrO2")
+    assert (hottest.temperature_c, hottest.hours, hottest.gas) == (1250, 0.5, "O2")
+    assert [line.excess for line in first.sheet.lines if line.reagent == "LiOH"] == pytest.approx([0.1])
+    assert first.history[0].startswith("Worked at 1250 °C")
+
+
+def test_a_set_that_the_model_would_not_reach_comes_first_within_the_limits(predictor):
+    runs = [run("BaTiO3", "BaTi2O5 + Ba2TiO4", outcome="pure")]
+    assert sets(predictor.predict("BaTiO3", runs=runs))[0] == ("Ba2TiO4", "BaTi2O5")
+    result = predictor.predict("BaTiO3", runs=runs, stock=["BaCO3", "TiO2"])
+    assert sets(result) == [("BaCO3", "TiO2")]
+    assert "Ba2TiO4 + BaTi2O5" in result.notes[0]
+
+
+def test_runs_change_no_probability_and_no_other_target(predictor):
+    targets = ["BaTiO3", "LiCoO2"]
+    plain = predictor.predict_many(targets)
+    told = predictor.predict_many(targets, runs=[run("BaTiO3", plain[0].routes[2].precursors)])
+    assert told[0].routes[0].probability == pytest.approx(plain[0].routes[2].probability)
+    assert told[1] == plain[1]
+
+
+def test_a_set_that_failed_goes_last_unless_it_was_only_too_cold(predictor):
+    usual = ("BaCO3", "TiO2")
+    result = predictor.predict("BaTiO3", runs=[run("BaTiO3", usual, temperature_c=1250, outcome="failed")])
+    assert usual not in sets(result)
+    assert "BaCO3 + TiO2" in result.notes[0]
+    first = predictor.predict("BaTiO3", runs=[run("BaTiO3", usual, temperature_c=700, outcome="failed")]).routes[0]
+    assert first.precursors == usual
+    assert first.temperature.hottest_c > 950
+
+
+def test_a_pair_that_formed_a_dead_end_is_avoided_for_other_targets_too(predictor):
+    runs = [run("PbZn1/3Nb2/3O3", "PbO; ZnO; Nb2O5", temperature_c=1000, found="Pb3Nb4O13 80%")]
+    assert not {"PbO", "Nb2O5"} <= set(sets(predictor.predict("PbMg1/3Nb2/3O3", runs=runs))[0])
+
+
+def test_a_pair_is_cleared_by_a_run_that_worked(predictor):
+    failure = run(YBCO, "BaO2; CuO; Y2O3", temperature_c=950, found="Y2Cu2O5 60%")
+    assert not {"CuO", "Y2O3"} <= set(sets(predictor.predict(YBCO, runs=[failure]))[0])
+    result = predictor.predict(YBCO, 50, runs=[failure, run(YBCO, "BaCO3; CuO; Y2O3")])
+    assert not any("Y2Cu2O5 in your runs" in text for route in result.routes for text in route.history)
+
+
+def test_a_series_follows_what_worked_for_a_member(predictor):
+    runs = [run("Ba0.7Sr0.3TiO3", "BaO; SrO; TiO2")]
+    first = [sets(each)[0] for each in predictor.predict_series("Ba1-xSrxTiO3 (x = 0, 0.3)", runs=runs)]
+    assert first == [("BaO", "TiO2"), ("BaO", "SrO", "TiO2")]
+
+
+def test_a_tube_is_not_sealed_on_a_carbonate_whatever_the_record_says(predictor):
+    runs = [run("BaTiO3", "BaCO3; TiO2", atmosphere="sealed")]
+    assert predictor.predict("BaTiO3", runs=runs).routes[0].temperature.atmosphere == "air"
+
+
+def test_troubleshooting_goes_back_to_what_worked(predictor):
+    asked = "Li7La3Zr2O12", ["LiOH", "La2O3", "ZrO2"], ["La2Zr2O7"]
+    best = predictor.troubleshoot(*asked, temperature_c=1000, atmosphere="O2", runs=RUNS)[0]
+    assert (best.change, best.route.temperature.hottest_c) == ("temperature", 1250)
+
+
+def test_runs_survive_a_recipe_file_and_json():
+    runs, problems = load_runs(RUNS)
+    again, _ = load_runs(runs_csv(runs), name="runs.csv")
+    sent = Options.read({"runs": [each.model_dump(mode="json") for each in runs]}).runs
+    assert (len(runs), problems) == (5, [])
+    for copy in (again, sent):
+        assert [each.model_dump() for each in copy] == [each.model_dump() for each in runs]
+
+
+@pytest.mark.parametrize(
+    ("runs", "cause"),
+    [
+        (str(RUNS), "not the name of a file"),
+        ([{"target": "BaTiO3"}], "'precursors' of run 1"),
+        ([run("BaTiO3", "BaCO3; TiO2", colour="red")], "'colour' of run 1"),
+        ([run("BaTi03", "BaCO3; TiO2")], "zero"),
+        ([run("BaTiO3", "BaCO3; TiO2", excess={"Xx": 0.1})], "Xx"),
+        ([3], "give a list of runs"),
+    ],
+)
+def test_options_refuse_a_path_and_bad_runs(runs, cause):
+    with pytest.raises(InputError, match=cause):
+        Options.read({"runs": runs})
