@@ -50,10 +50,13 @@ setup_commands:
     grep -q PRECURSA_STORAGE ~/.bashrc || echo 'export PATH=~/venv/bin:$PATH
     PRECURSA_BUCKET=s3://REPLACE-bucket PRECURSA_STORAGE=s3://REPLACE-bucket/checkpoints
     RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=disabled MLFLOW_DISABLE_TELEMETRY=true' >> ~/.bashrc
-head_setup_commands: []
+head_setup_commands:
+  # For jobs, and as much for `precursa promote` in a shell, which would otherwise open an empty store of its own.
+  - >-
+    grep -q MLFLOW_TRACKING_URI ~/.bashrc ||
+    echo 'export MLFLOW_TRACKING_URI=http://$(hostname -I | cut -d" " -f1):5000' >> ~/.bashrc
 worker_setup_commands:
-  # The two builds install the same files, so neither may be there when the other goes in.
-  - ~/venv/bin/pip uninstall -y faiss-cpu faiss-gpu && ~/venv/bin/pip install faiss-gpu==1.15.1
+  - ~/venv/bin/python ~/precursa/scripts/use_faiss_gpu.py
 
 head_start_ray_commands:
   - ray stop
@@ -63,11 +66,13 @@ head_start_ray_commands:
     setsid nohup mlflow server --host $HEAD --port 5000 --allowed-hosts "$HEAD:5000,localhost:5000"
     --backend-store-uri sqlite:///$HOME/mlflow.db --artifacts-destination $PRECURSA_BUCKET/mlflow
     >> ~/mlflow.log 2>&1 < /dev/null & sleep 1
-  # Started in the checkout, so that `ray job submit jobs/train.py` finds the file.
+  # Started in the checkout, so that `ray job submit jobs/train.py` finds the file. `ray up` runs every command with
+  # OMP_NUM_THREADS=1, which each job would inherit.
   - >-
-    cd ~/precursa; ulimit -n 65536;
-    MLFLOW_TRACKING_URI=http://$(hostname -I | cut -d' ' -f1):5000 RAY_enable_autoscaler_v2=1
+    cd ~/precursa; ulimit -n 65536; unset OMP_NUM_THREADS; RAY_enable_autoscaler_v2=1
     ray start --head --port=6379 --dashboard-host=127.0.0.1 --autoscaling-config=~/ray_bootstrap_config.yaml
 worker_start_ray_commands:
   - ray stop
-  - ulimit -n 65536; MLFLOW_TRACKING_URI=http://$RAY_HEAD_IP:5000 ray start --address=$RAY_HEAD_IP:6379
+  - >-
+    ulimit -n 65536; unset OMP_NUM_THREADS;
+    MLFLOW_TRACKING_URI=http://$RAY_HEAD_IP:5000 ray start --address=$RAY_HEAD_IP:6379

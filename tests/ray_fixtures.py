@@ -20,6 +20,8 @@ def cluster():
     from precursa.pipelines.cluster import exported, private_environment
 
     with private_environment() as folder:
+        # A dashboard asks cloud metadata addresses where it is running, unless it finds this file in HOME.
+        (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
         nodes = Cluster()
         try:
             with exported(HOME=str(folder), OMP_NUM_THREADS="1", RAY_enable_worker_prestart="0"):

@@ -1,6 +1,7 @@
 """Precursor planning for solid-state synthesis."""
 
 import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -14,10 +15,16 @@ if TYPE_CHECKING:
     from precursa.planning.results import Result, Route
 
 __all__ = ["InputError", "Options", "Predictor", "Result", "Route", "balance", "parse_formula"]
+__version__ = "0.1.0"  # here, since a checkout that a Ray job uploads has no installed metadata
 
 # OpenMP's threads spin while they wait for each other, which makes ranking and training ten times slower as soon as
 # another program wants a core. It reads this once, when torch or FAISS is first imported.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+if sys.platform == "darwin":
+    # The wheels of torch and FAISS each bring an OpenMP. The second to load aborts unless it is told not to, and the
+    # worker threads of either then crash, so there must be none.
+    os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # Imported on first use, so that `precursa --help` and `parse_formula` do not wait for torch.
 _MODULES = ("chemistry.parser", "chemistry.reactions.balancing", "planning.options", "planning.predictor")

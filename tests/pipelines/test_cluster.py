@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,7 @@ import yaml
 from ray.autoscaler._private.util import validate_config
 
 from precursa.errors import InputError
+from precursa.pipelines import cluster as cluster_module
 from precursa.pipelines.cluster import ray_session
 
 CLUSTER_YAML = Path(__file__).parents[2] / "cluster.yaml"
@@ -25,10 +27,11 @@ import psutil, ray
 from precursa.pipelines.cluster import ray_session
 
 def describe():
-    seen = ray.get(ray.remote(lambda: {**os.environ, "files": os.listdir(os.environ["HOME"])}).remote())
+    seen = ray.get(ray.remote(lambda: dict(os.environ)).remote())
     family = [psutil.Process(), *psutil.Process().children(recursive=True)]
     listening = [c.laddr for p in family for c in p.net_connections() if c.status == "LISTEN"]
-    print(json.dumps({"worker": seen, "listening": listening, "pids": [p.pid for p in family[1:]]}), flush=True)
+    pids, commands = [p.pid for p in family[1:]], [" ".join(p.cmdline()[:3]) for p in family]
+    print(json.dumps({"worker": seen, "listening": listening, "pids": pids, "commands": commands}), flush=True)
 
 try:
     with ray_session(num_cpus=1):
@@ -53,6 +56,13 @@ def dead_address():
         yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
+@pytest.fixture
+def long_temporary_folder():
+    """As long as that of macOS, below which Ray's own names for its sockets do not fit."""
+    with tempfile.TemporaryDirectory(prefix="t" * 40, dir="/tmp") as folder:
+        yield folder
+
+
 def still_running(pids):
     processes = [process for process in psutil.process_iter() if process.pid in pids]
     alive = psutil.wait_procs(processes, timeout=0)[1]
@@ -61,13 +71,14 @@ def still_running(pids):
 
 
 @pytest.mark.ray
-def test_a_private_ray_is_quiet_and_stops_on_an_error_and_on_sigterm(tmp_path, dead_address):
+def test_a_private_ray_is_quiet_and_stops_on_an_error_and_on_sigterm(tmp_path, dead_address, long_temporary_folder):
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")  # so that even a failing test asks no metadata address
     # The address that a killed cluster left behind must not be joined.
     (tmp_path / "ray").mkdir()
     (tmp_path / "ray" / "ray_current_cluster").write_text(dead_address)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RAY_", "MLFLOW_"))}
-    environment = {**inherited, "HOME": str(tmp_path), "XDG_DATA_HOME": "", "RAY_TMPDIR": str(tmp_path)}
-    del environment["PRECURSA_HOME"]
+    environment = {**inherited, "HOME": str(tmp_path), "RAY_TMPDIR": str(tmp_path)}
+    environment["TMPDIR"] = long_temporary_folder
     with subprocess.Popen([sys.executable, "-c", SESSIONS], env=environment, stdout=subprocess.PIPE) as driver:
         try:
             failed, terminated = (json.loads(driver.stdout.readline()) for _ in range(2))
@@ -80,10 +91,12 @@ def test_a_private_ray_is_quiet_and_stops_on_an_error_and_on_sigterm(tmp_path, d
         worker = session["worker"]
         assert {ip.removeprefix("::ffff:") for ip, _ in session["listening"]} == {"127.0.0.1"}
         assert not PORTS_OF_RAY_START & {port for _, port in session["listening"]}
-        assert "ray_bootstrap_config.yaml" in worker["files"]
+        assert not [command for command in session["commands"] if "dashboard.py" in command]  # the usage reporter
         assert (worker["RAY_USAGE_STATS_ENABLED"], worker["MLFLOW_DISABLE_TELEMETRY"]) == ("0", "true")
-        assert Path(worker["PRECURSA_HOME"]).is_relative_to(tmp_path)
-        assert not Path(worker["HOME"]).exists()
+        assert worker["HOME"] == str(tmp_path)
+        assert Path(worker["RAY_TMPDIR"]).parent == Path(long_temporary_folder)
+    assert not list(Path(long_temporary_folder).glob("precursa-*"))
+    assert not (tmp_path / ".ray").exists()
 
 
 def test_a_dashboard_address_is_refused_by_name(monkeypatch, dead_address):
@@ -104,7 +117,7 @@ def test_cluster_yaml_is_valid_and_closed_to_the_world():
     assert "GPU" not in head["resources"]
     assert worker["resources"]["GPU"] == 1
     assert worker["min_workers"] == 0 < worker["max_workers"] <= config["max_workers"]
-    assert "install faiss-gpu" in config["worker_setup_commands"][-1]
+    assert "use_faiss_gpu.py" in config["worker_setup_commands"][-1]
     assert "PRECURSA_STORAGE=s3://" in config["setup_commands"][-1]
 
     assert config["auth_mode"] == "token"
@@ -112,7 +125,25 @@ def test_cluster_yaml_is_valid_and_closed_to_the_world():
     assert "--dashboard-host=127.0.0.1" in config["head_start_ray_commands"][-1]
     assert "0.0.0.0" not in json.dumps(config)
     for role in ("head", "worker"):
-        assert "MLFLOW_TRACKING_URI=" in config[f"{role}_start_ray_commands"][-1]
+        assert "unset OMP_NUM_THREADS" in config[f"{role}_start_ray_commands"][-1]
 
     commands = [command for key, value in config.items() if key.endswith("_commands") for command in value]
     subprocess.run(["bash", "-n"], input="\n".join(commands), text=True, check=True)
+
+
+def test_a_shell_on_the_head_uses_the_clusters_mlflow(tmp_path):
+    setup = yaml.safe_load(CLUSTER_YAML.read_text())["head_setup_commands"]
+    script = ["hostname() { echo 10.0.0.5 172.17.0.1; }", *setup, *setup, ". ~/.bashrc", "printenv MLFLOW_TRACKING_URI"]
+    variables = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    assert (
+        subprocess.check_output(["bash"], input="\n".join(script), env=variables, text=True) == "http://10.0.0.5:5000\n"
+    )
+    assert len((tmp_path / ".bashrc").read_text().splitlines()) == 1
+
+
+def test_a_job_on_the_head_knows_the_gpus_of_cluster_yaml(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(cluster_module, "is_private", lambda: False)
+    assert cluster_module.startable_gpus() == 0
+    (tmp_path / "ray_bootstrap_config.yaml").write_text(CLUSTER_YAML.read_text())
+    assert cluster_module.startable_gpus() == 4

@@ -3,6 +3,7 @@ import signal
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 import ray
 from ray._private.state import actors
@@ -11,7 +12,6 @@ from precursa.corpus.load import load_split
 from precursa.errors import InputError
 from precursa.evaluation.score import headline
 from precursa.model.config import PRESETS
-from precursa.pipelines import cluster as cluster_module
 from precursa.pipelines import workers
 from precursa.training import loop
 from precursa.training.fit import finish, prepare
@@ -29,13 +29,15 @@ def interrupted(cluster, tmp_path_factory):
     split = load_split(["starter"])
     prepared = prepare(split.train, split.validation, CONFIG)
     storage = tmp_path_factory.mktemp("checkpoints")
-    epochs, victims = [], []
+    epochs, victims, listening = [], [], []
 
     def on_epoch(number, metrics):
         epochs.append(number)
         if number == 2 * EPOCHS_PER_CHECKPOINT and not victims:
             alive = actors(actor_state_name="ALIVE").values()
             victims.extend(actor for actor in alive if actor["ActorClassName"] == "RayTrainWorker")
+            sockets = [each for actor in victims for each in psutil.Process(actor["Pid"]).net_connections()]
+            listening.extend(each.laddr.ip for each in sockets if each.status == "LISTEN")
             os.kill(victims[0]["Pid"], signal.SIGKILL)
 
     with pytest.MonkeyPatch.context() as patch:
@@ -43,7 +45,13 @@ def interrupted(cluster, tmp_path_factory):
         scaling = ray.train.ScalingConfig(num_workers=2, placement_strategy="STRICT_SPREAD")
         weights = workers.train_network(prepared.arrays, CONFIG, scaling, str(storage), on_epoch)
     return SimpleNamespace(
-        split=split, prepared=prepared, storage=storage, epochs=epochs, victims=victims, weights=weights
+        split=split,
+        prepared=prepared,
+        storage=storage,
+        epochs=epochs,
+        victims=victims,
+        listening=listening,
+        weights=weights,
     )
 
 
@@ -74,11 +82,14 @@ def test_more_workers_than_cpus_are_refused_rather_than_left_waiting(cluster):
         workers.scaling_for(9)
 
 
-@pytest.mark.parametrize("cuda_build", [True, False])
-def test_gpus_that_the_autoscaler_can_start_are_used_if_torch_can(cluster, monkeypatch, cuda_build):
-    monkeypatch.setattr(cluster_module.state.state, "get_max_resources_from_cluster_config", lambda: {"GPU": 4})
-    monkeypatch.setattr(workers.torch.backends.cuda, "is_built", lambda: cuda_build)
-    assert workers.scaling_for(2).use_gpu is cuda_build
+def test_workers_on_one_machine_meet_on_loopback(interrupted):
+    assert len(interrupted.listening) >= 3  # the rendezvous, and Gloo in each worker
+    assert {ip.removeprefix("::ffff:") for ip in interrupted.listening} == {"127.0.0.1"}
+
+
+def test_workers_and_gpus_must_agree():
+    with pytest.raises(InputError, match="leave out --workers"):
+        workers.scaling_for(3, gpus=2)
 
 
 def test_several_machines_need_shared_storage(monkeypatch, tmp_path):

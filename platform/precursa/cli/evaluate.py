@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from precursa.cli.destinations import report_destination
-from precursa.cli.options import Model, Settings
+from precursa.cli.options import Gpus, Model, Settings
 from precursa.cli.train import chosen_config
 from precursa.errors import InputError
 
@@ -37,6 +37,7 @@ def evaluate(
     ] = None,
     settings: Settings = None,
     seeds: Annotated[int, typer.Option(min=1, metavar="N", help="Train each system this many times.")] = 1,
+    gpus: Gpus = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the report and predictions here.")] = None,
 ) -> None:
     """Score a model on recipes or a benchmark, or train and compare the paper's systems."""
@@ -59,8 +60,8 @@ def evaluate(
     out = report_destination(out) if out else None
     splits = named_splits(recipes or [], benchmark) if trains or benchmark or test_part else all_rows(recipes or [])
     if not trains:
-        evaluate_model(Predictor.load(model), splits, out=out, say=typer.echo)
+        evaluate_model(Predictor.load(model), splits, gpus=gpus, out=out, say=typer.echo)
         return
     if "all" in (system or ()) and config.structure_encoder is None:
         typer.echo(f"Left out without --set structure_encoder=sevennet-0: {', '.join(sorted(NEED_STRUCTURES))}")
-    evaluate_training(preset, config, systems, for_scoring(splits), seeds=seeds, out=out, say=typer.echo)
+    evaluate_training(preset, config, systems, for_scoring(splits), seeds=seeds, gpus=gpus, out=out, say=typer.echo)

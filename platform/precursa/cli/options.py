@@ -41,6 +41,12 @@ Recipes = Annotated[
 Validation = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Recipes to validate on; all of --recipes then trains.")
 ]
+Gpus = Annotated[
+    int | None,
+    typer.Option(
+        min=0, metavar="N", help="GPUs to work on; 0 forces the CPU. [default: those that the cluster has or can start]"
+    ),
+]
 Settings = Annotated[list[str] | None, repeatable("--set", "NAME=VALUE", "One setting, over the preset and any file.")]
 
 

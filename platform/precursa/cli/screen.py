@@ -23,6 +23,7 @@ def screen(
     model: Model = None,
     stock: StockFile = None,
     exclude: Exclude = None,
+    gpus: Annotated[int, typer.Option(min=0, metavar="N", help="GPUs to rank on; 0 uses every CPU instead.")] = 0,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUT if it exists.")] = False,
 ) -> None:
     """Rank routes for every row of a table. If it is interrupted, the same command carries on."""
@@ -42,7 +43,9 @@ def screen(
             if done == total and bar.format_dict["elapsed"] > redraw_s:
                 bar.set_description(f"Writing {out.name}")  # which for a large workbook takes as long again
 
-        summary = screen_table(source, out, options, model=model, column=column, overwrite=overwrite, on_progress=show)
+        summary = screen_table(
+            source, out, options, model=model, column=column, gpus=gpus, overwrite=overwrite, on_progress=show
+        )
     resumed = f", {summary.resumed:,} kept from an interrupted run" if summary.resumed else ""
     for sentence in summary.skipped:
         typer.echo(sentence, err=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precursa.cli.destinations import bundle_destination
-from precursa.cli.options import Recipes, Settings, Validation
+from precursa.cli.options import Gpus, Recipes, Settings, Validation
 from precursa.errors import InputError
 from precursa.home import read_yaml
 
@@ -38,7 +38,11 @@ def train(
     final: Annotated[
         bool, typer.Option("--final", help="After scoring, fit again on the held-out public rows too.")
     ] = False,
-    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Training workers, each on a GPU if any.")] = 1,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Training workers, each on a GPU if any. [default: --gpus, or 1]"),
+    ] = None,
+    gpus: Gpus = None,
     storage: Annotated[
         str | None,
         typer.Option(metavar="URI", envvar="PRECURSA_STORAGE", help="Where every node can reach the checkpoints."),
@@ -79,7 +83,9 @@ def train(
         start = Start(base, model) if model else Start(preset or "default")
         # A group's rows are there to be learnt, unless it gave them as a validation file.
         final = final or (validation is None and any(each.own for each in (*split.validation, *split.test)))
-        train_and_register(split, chosen, start, workers=workers, storage=storage, out=out, final=final, say=typer.echo)
+        train_and_register(
+            split, chosen, start, workers=workers, gpus=gpus, storage=storage, out=out, final=final, say=typer.echo
+        )
     except KeyboardInterrupt:
         typer.echo("Interrupted", err=True)
         raise typer.Exit(130) from None

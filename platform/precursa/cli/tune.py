@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from precursa.cli.destinations import report_destination
-from precursa.cli.options import Recipes, Validation
+from precursa.cli.options import Gpus, Recipes, Validation
 from precursa.errors import InputError
 
 app = typer.Typer()
@@ -24,6 +24,7 @@ def tune(
         bool, typer.Option("--resume", help="Keep the trials that an earlier run of this sweep on this data finished.")
     ] = False,
     register: Annotated[bool, typer.Option("--register", help="Register the best model in MLflow.")] = False,
+    gpus: Gpus = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the table and the plot here.")] = None,
 ) -> None:
     """Search settings with Ray Tune, choosing by strict match on the validation rows."""
@@ -39,4 +40,4 @@ def tune(
         raise InputError(f"a sweep takes one fold, such as {FOLDED}1")
     out = report_destination(out) if out else None
     [(data, split)] = named_splits(recipes or [], benchmark, validation).items()
-    run_sweep(sweep, with_undated(split), data, resume=resume, register=register, out=out, say=typer.echo)
+    run_sweep(sweep, with_undated(split), data, resume=resume, register=register, gpus=gpus, out=out, say=typer.echo)

@@ -9,7 +9,6 @@ from precursa.corpus.sources.benchmarks import BENCHMARKS
 from precursa.corpus.sources.mined import KONONOVA, LEE
 from precursa.corpus.sources.outside import CURATED, find_curated
 from precursa.corpus.splits import Split
-from precursa.corpus.store import read_recipes
 from precursa.corpus.vocabulary import PAPER_VOCABULARY_SIZE
 from precursa.evaluation.baselines.commonest import Commonest
 from precursa.evaluation.measures import Reference
@@ -42,8 +41,8 @@ def run_bundle(
 
 def training_recipes(bundle: Bundle) -> list[Recipe]:
     """A bundle's own table; for one without, its public sources if they are all on this machine; else nothing."""
-    if bundle.recipes_path is not None:
-        return [recipe for recipe in read_recipes(bundle.recipes_path) if recipe.worked]
+    if own := bundle.all_recipes():
+        return [recipe for recipe in own if recipe.worked]
     sources = [name for name in bundle.checksums if name != bundle.config.structure_encoder]
     if sources and all(map(_is_at_hand, sources)):
         return load_corpus(sources).recipes

@@ -1,6 +1,6 @@
 """Nearest training recipes, by composition and by structure, with FAISS."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -57,6 +57,10 @@ class RecipeLibrary:
             rows[queries, kept:], weights[queries, kept:] = _nearest(found, distance, count - kept, families, queries)
         return rows, weights * self.weight[rows]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the indices, which may lie on this machine's GPU."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     @cached_property
     def _by_composition(self) -> Any:
         import faiss
@@ -92,10 +96,14 @@ def cell_centroids(composition: Vectors, *, exact: bool) -> Vectors:
 
 
 def _filled(index: Any, vectors: Vectors) -> Any:
+    """On a GPU only if this process already works there: one that it can merely see may be reserved for another."""
     import faiss
+    import torch
 
     index.add(vectors)
-    return faiss.index_cpu_to_all_gpus(index) if faiss.get_num_gpus() else index
+    if torch.cuda.is_initialized() and faiss.get_num_gpus():  # type: ignore[no-untyped-call]
+        return faiss.index_cpu_to_gpus_list(index, gpus=[torch.cuda.current_device()])
+    return index
 
 
 def _unit(vectors: Vectors) -> Vectors:

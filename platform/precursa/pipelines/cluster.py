@@ -7,23 +7,26 @@ import logging
 import os
 import secrets
 import signal
-import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import ray
-from ray._private import parameter, ray_constants, services, state
+from ray._private import node, parameter, ray_constants, services, worker
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+from ray.core.generated.autoscaler_pb2 import GetClusterStatusReply
 from ray.exceptions import AuthenticationError
 
 from precursa.errors import InputError
-from precursa.home import home
+from precursa.home import expanded, read_yaml
+
+_LAUNCHED_FROM = "~/ray_bootstrap_config.yaml"  # the copy of cluster.yaml that `ray up` leaves on the head
+_MAX_TEMPORARY_BYTES = 70  # Ray's sockets lie below that folder, and a socket's path is limited to about 100
 
 
 @contextmanager
@@ -43,9 +46,7 @@ def ray_session(*, log_to_driver: bool = False, **private_options: Any) -> Itera
         if address is None:
             folder = stack.enter_context(private_environment())
             stack.callback(ray.shutdown, wait_for_processes=True)
-            # `ray.init` has no option for this port. On its default, a cluster started later could run no job.
-            any_agent_port = partial(parameter.RayParams, dashboard_agent_listen_port=0)
-            with exported(HOME=str(folder)), patch.object(parameter, "RayParams", any_agent_port):
+            with _private_node(folder):
                 ray.init("local", **{"include_dashboard": False, **quiet, **private_options})
         else:
             stack.callback(ray.shutdown)
@@ -60,14 +61,13 @@ def ray_session(*, log_to_driver: bool = False, **private_options: Any) -> Itera
 def private_environment() -> Iterator[Path]:
     """Keep a Ray started in this block on loopback, behind a token of its own, and from reporting usage.
 
-    Yields the folder that its processes must be given as HOME: Ray asks three cloud metadata addresses where it is
-    running unless it finds a bootstrap file there.
+    Yields the folder of its files.
     """
-    # In /tmp because Ray's sockets live here, and the path of a socket is limited to about 100 characters.
-    with tempfile.TemporaryDirectory(prefix="precursa-", dir="/tmp", ignore_cleanup_errors=True) as folder:
-        Path(folder, "ray_bootstrap_config.yaml").write_text("{}\n")
+    parent = tempfile.gettempdir()
+    if len(os.fsencode(parent)) > _MAX_TEMPORARY_BYTES:
+        parent = "/tmp"
+    with tempfile.TemporaryDirectory(prefix="precursa-", dir=parent, ignore_cleanup_errors=True) as folder:
         variables = {
-            "PRECURSA_HOME": str(home()),  # it must not move with HOME
             "RAY_TMPDIR": folder,
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
@@ -75,7 +75,6 @@ def private_environment() -> Iterator[Path]:
             "RAY_USAGE_STATS_REPORT_URL": "disabled",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this is what binds Ray to loopback
             "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
-            "GLOO_SOCKET_IFNAME": socket.if_indextoname(1),
         }
         # This process read two of those variables when it imported Ray, and it caches the first token it sees.
         constants = patch.multiple(ray_constants, ENABLE_RAY_CLUSTER=False, RAY_ENABLE_UV_RUN_RUNTIME_ENV=False)
@@ -86,6 +85,24 @@ def private_environment() -> Iterator[Path]:
                 yield Path(folder)
             finally:
                 tokens.reset_cache()
+
+
+@contextmanager
+def _private_node(folder: Path) -> Iterator[None]:
+    """What `ray.init` has no options for."""
+    ray_params = parameter.RayParams
+    # On the agent's default port, a cluster started later could run no job. The sockets' default paths are too long
+    # for the temporary folder of macOS.
+    own: dict[str, Any] = {"dashboard_agent_listen_port": 0}
+    if sys.platform != "win32":
+        own |= {"plasma_store_socket_name": str(folder / "store"), "raylet_socket_name": str(folder / "raylet")}
+    with (
+        patch.object(parameter, "RayParams", lambda **options: ray_params(**options | own)),
+        # Without a dashboard, all that this process does is to report usage. Even with that turned off, it asks three
+        # cloud metadata addresses where it is running.
+        patch.object(node.Node, "start_api_server", lambda *_, **__: None),
+    ):
+        yield
 
 
 @contextmanager
@@ -111,9 +128,31 @@ def quiet_datasets(*, in_order: bool) -> None:
     context.execution_options.preserve_order = in_order
 
 
-def startable_resources() -> dict[str, float]:
-    """The most that the autoscaler may start."""
-    return state.state.get_max_resources_from_cluster_config() or {}
+def is_private() -> bool:
+    """Whether this process started the Ray that it is connected to."""
+    return bool(worker.global_worker.node.is_head())
+
+
+def startable_gpus() -> int:
+    """The most that a cluster from `ray up` may start. Ray has a call for this, but nothing feeds it."""
+    if is_private() or not expanded(_LAUNCHED_FROM).is_file():
+        return 0
+    config: Any = read_yaml(Path(_LAUNCHED_FROM)) or {}
+    most = config.get("max_workers", 0)
+    return sum(
+        int(kind.get("resources", {}).get("GPU", 0)) * min(kind.get("max_workers", most), most)
+        for name, kind in config.get("available_node_types", {}).items()
+        if name != config["head_node_type"]
+    )
+
+
+def autoscaler_verdict(group_id: str) -> tuple[bool, str | None]:
+    """Whether the autoscaler has found that it can never place a group, and why a machine last failed to start."""
+    reply = GetClusterStatusReply.FromString(worker.global_worker.gcs_client.get_cluster_status(timeout_s=30))
+    state = reply.autoscaling_state
+    impossible = any(group_id in request.details for request in state.infeasible_gang_resource_requests)
+    failures = sorted(state.failed_instance_requests, key=lambda failure: failure.failed_ts)
+    return impossible, " ".join(failures[-1].reason.split()) if failures else None
 
 
 def serve_details() -> dict[str, Any] | None:

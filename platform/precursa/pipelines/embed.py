@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from precursa.corpus.splits import Split
 from precursa.corpus.structures import check_split
 from precursa.pipelines.cluster import quiet_datasets, ray_session
+from precursa.pipelines.gpus import usable_gpus
 from precursa.structures.cell import Cell
 from precursa.structures.encoders import Vector, embed, find_encoder, foreign_elements, with_weights
 
@@ -24,7 +25,7 @@ _BLOCK_CELLS = 32
 _CELLS_PER_ACTOR = 128  # fewer do not repay the start of another actor
 
 
-def embed_split(split: Split, encoder: str) -> tuple[Split, dict[str, Vector]]:
+def embed_split(split: Split, encoder: str, gpus: int | None = None) -> tuple[Split, dict[str, Vector]]:
     """The split without the ids that contradict their recipe's target, and the vector of each id."""
     split = replace(split, checksums=with_weights(split.checksums, encoder))  # fails before the download, not after it
     checked, crystals = check_split(split)
@@ -32,16 +33,15 @@ def embed_split(split: Split, encoder: str) -> tuple[Split, dict[str, Vector]]:
     if len(known) < len(crystals):
         log.warning("%d structures hold elements that %s does not know", len(crystals) - len(known), encoder)
     # The driver keeps the cache, so the nodes need share no disk, and a full cache starts no Ray.
-    vectors = embed(list(known.values()), encoder, encode=partial(_encode_on_ray, encoder))
+    vectors = embed(list(known.values()), encoder, encode=partial(_encode_on_ray, encoder, gpus))
     return checked, dict(zip(known, vectors, strict=True))
 
 
-def _encode_on_ray(encoder: str, cells: Iterable[Cell]) -> Iterator[Vector]:
+def _encode_on_ray(encoder: str, gpus: int | None, cells: Iterable[Cell]) -> Iterator[Vector]:
     rows = [{"cell": json.dumps(cell)} for cell in cells]
     with ray_session():
         quiet_datasets(in_order=True)
-        resources = ray.cluster_resources()
-        gpus = int(resources.get("GPU", 0))
+        resources, gpus = ray.cluster_resources(), usable_gpus(gpus)
         actors = min(gpus or max(1, int(resources.get("CPU", 1))), math.ceil(len(rows) / _CELLS_PER_ACTOR))
         vectors = ray.data.from_items(rows, override_num_blocks=math.ceil(len(rows) / _BLOCK_CELLS)).map_batches(
             _Embedder,

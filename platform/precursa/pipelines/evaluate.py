@@ -1,7 +1,9 @@
 """Scoring a bundle, or training and scoring several systems, with the results recorded in MLflow."""
 
+import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +13,7 @@ import torch
 
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
-from precursa.evaluation.bundles import run_bundle
+from precursa.evaluation.bundles import run_bundle, training_recipes
 from precursa.evaluation.comparison import rows_name
 from precursa.evaluation.report import FIGURES, PREDICTIONS, REPORT, write_report
 from precursa.evaluation.runs import Run
@@ -20,23 +22,27 @@ from precursa.evaluation.systems import UNSEEDED, run_system
 from precursa.evaluation.tables import as_text, by_system, mean_summary, overlap_note, summary_tables
 from precursa.model.config import Config
 from precursa.pipelines import Say
+from precursa.pipelines.cluster import ray_session
+from precursa.pipelines.gpus import on_gpus, usable_gpus
 from precursa.pipelines.tracking import tracked_run
 from precursa.planning.predictor import Predictor
 
-_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
-
-def evaluate_model(predictor: Predictor, splits: dict[str, Split], *, out: Path | None, say: Say) -> None:
+def evaluate_model(
+    predictor: Predictor, splits: dict[str, Split], *, gpus: int | None = None, out: Path | None, say: Say
+) -> None:
     """Score a trained model on each test part."""
     bundle = predictor.bundle
-    with tracked_run(f"evaluate {predictor.name} on {', '.join(splits)}"):
+    with tracked_run(f"evaluate {predictor.name} on {', '.join(splits)}"), _session(gpus) as usable:
         mlflow.log_params({"model": predictor.name, **asdict(bundle.config)})
-        runs = []
+        # A GPU's machine may have neither the bundle's folder nor the public data.
+        sent, jobs = replace(bundle, recipes=training_recipes(bundle), recipes_path=None), []
         for data, split in splits.items():
             tested, structures = with_structures(
-                replace(split, train=[], validation=[]), bundle.config.structure_encoder
+                replace(split, train=[], validation=[]), bundle.config.structure_encoder, usable and gpus
             )
-            runs += run_bundle(bundle, tested, data=data, structures=structures, device=_DEVICE)
+            jobs.append(partial(run_bundle, sent, tested, data=data, structures=structures))
+        runs = [run for some in on_gpus(usable, jobs) for run in some]
         note, held_out = overlap_note(runs)
         notes = [note]
         if not held_out:
@@ -52,14 +58,15 @@ def evaluate_training(
     splits: dict[str, Split],
     *,
     seeds: int = 1,
+    gpus: int | None = None,
     out: Path | None,
     say: Say,
 ) -> None:
     """Train on each training part and score on its test part: `systems` built on `config` or, with none, `config`."""
-    with tracked_run(f"evaluate {preset} on {', '.join(splits)}"):
+    with tracked_run(f"evaluate {preset} on {', '.join(splits)}"), _session(gpus) as usable:
         mlflow.log_params({"preset": preset, "seeds": seeds, **asdict(config)})
         runs = []
-        for run in _train(preset, config, systems, splits, seeds):
+        for run in on_gpus(usable, list(_trainings(preset, config, systems, splits, seeds, usable and gpus))):
             name = f"{run['system']} on {run['data']}, seed {run['seed']}"
             say(f"{name}: top-1 {run['summary']['top1']:.1%}, top-5 {run['summary']['top5']:.1%}")
             # Recorded at once, so that a failure hours later does not take it along.
@@ -73,27 +80,39 @@ def evaluate_training(
         _publish(f"Preset {preset}, trained", runs, splits, notes, out, say)
 
 
-def with_structures(split: Split, encoder: str | None) -> tuple[Split, Structures]:
+def with_structures(split: Split, encoder: str | None, gpus: int | None) -> tuple[Split, Structures]:
     """The split, less the ids that contradict their targets, and a vector for each id. Without an encoder, none."""
     if encoder is None or not any(recipe.mp_id for recipe in (*split.train, *split.validation, *split.test)):
         return split, {}
     from precursa.pipelines.embed import embed_split
 
-    return embed_split(replace(split, undated=[]), encoder)
+    return embed_split(replace(split, undated=[]), encoder, gpus)
 
 
-def _train(preset: str, config: Config, systems: Sequence[str], splits: dict[str, Split], seeds: int) -> Iterator[Run]:
+@contextmanager
+def _session(gpus: int | None) -> Iterator[int]:
+    """Yield the number of GPUs to work on. Where there can be none, no Ray is started."""
+    if gpus or (gpus is None and (torch.cuda.device_count() or "RAY_ADDRESS" in os.environ)):
+        with ray_session():
+            yield usable_gpus(gpus)
+    else:
+        yield 0
+
+
+def _trainings(
+    preset: str, config: Config, systems: Sequence[str], splits: dict[str, Split], seeds: int, gpus: int | None
+) -> Iterator[Callable[..., Run]]:
     for data in splits:
-        split, structures = with_structures(splits[data], config.structure_encoder)
+        split, structures = with_structures(splits[data], config.structure_encoder, gpus)
         if config.structure_encoder and not structures:
             raise InputError(f"structure_encoder is set, but no recipe of {data} has an mp_id with a known structure")
-        run = partial(run_system, split=split, base=config, structures=structures, device=_DEVICE, data=data)
+        run = partial(run_system, split=split, base=config, structures=structures, data=data)
         for seed in range(config.seed, config.seed + seeds):
             if not systems:
-                yield run(preset, config=config, seed=seed)
+                yield partial(run, preset, config=config, seed=seed)
             for system in systems or ["commonest"]:
                 if seed == config.seed or system not in UNSEEDED:
-                    yield run(system, seed=seed)
+                    yield partial(run, system, seed=seed)
 
 
 def _publish(

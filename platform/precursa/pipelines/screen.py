@@ -9,13 +9,13 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
+from precursa import __version__
 from precursa.errors import InputError, failing_as
 from precursa.home import staged
 from precursa.model.bundle import MANIFEST
@@ -56,6 +56,7 @@ def screen(
     *,
     model: str | None = None,
     column: str | None = None,
+    gpus: int = 0,
     overwrite: bool = False,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
@@ -74,12 +75,13 @@ def screen(
         on_progress(done, total)
 
         queries = (pq.read_table(part.queries) for part in pending)
-        if sum(part.rows + _ROWS_PER_CIF * part.cifs for part in pending) < RAY_FROM_ROWS or len(pending) == 1:
+        small = sum(part.rows + _ROWS_PER_CIF * part.cifs for part in pending) < RAY_FROM_ROWS or len(pending) == 1
+        if small and not gpus:
             answered = ((index, answer_queries(predictor, chunk, options)) for index, chunk in enumerate(queries))
         else:
             from precursa.pipelines.screen_tasks import answer_on_ray  # a small file does not even import Ray
 
-            answered = answer_on_ray(queries, folder, options)
+            answered = answer_on_ray(queries, folder, options, gpus)
         with closing(answered):
             for index, answers in answered:
                 with staged(pending[index].answers) as partial:
@@ -126,7 +128,7 @@ def _work_folder(out: Path) -> Iterator[Path]:
 
 def _job_digest(bundle_folder: Path, options: Options) -> bytes:
     """The manifest holds the checksum of every other file of the model."""
-    settings = f"{version('precursa')} {options.model_dump_json()}"
+    settings = f"{__version__} {options.model_dump_json()}"
     return hashlib.sha256(settings.encode() + (bundle_folder / MANIFEST).read_bytes()).digest()
 
 

@@ -2,14 +2,16 @@
 
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import ray.data
 import torch
 
 from precursa.pipelines.cluster import quiet_datasets, ray_session
+from precursa.pipelines.gpus import reserved_device, usable_gpus
 from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor
 from precursa.planning.screening import answer_queries
@@ -17,6 +19,7 @@ from precursa.planning.screening import answer_queries
 # Queries handed to Ray at a time, about two million formulas, so that memory stays flat.
 _WAVE_BYTES = 100 * 2**20
 _OBJECT_STORE_BYTES = 500 * 2**20  # of a private Ray, which would otherwise spread over a third of the memory
+_ACTORS_PER_GPU = 4  # one leaves it waiting for the parser and the chemistry, which run on a core
 
 
 @lru_cache(maxsize=1)
@@ -25,24 +28,38 @@ def _predictor(bundle_files: "ray.ObjectRef[dict[str, bytes]]") -> tuple[Predict
     torch.set_num_threads(1)  # a task has one core
     folder = tempfile.TemporaryDirectory()
     for name, content in ray.get(bundle_files).items():
+        Path(folder.name, name).parent.mkdir(parents=True, exist_ok=True)
         Path(folder.name, name).write_bytes(content)
-    return Predictor.load(folder.name), folder
+    return Predictor.load(folder.name, device=reserved_device()), folder
 
 
 def _answer(queries: pa.Table, bundle_files: "ray.ObjectRef[dict[str, bytes]]", options: Options) -> pa.Table:
     return answer_queries(_predictor(bundle_files)[0], queries, options).append_column("chunk", queries["chunk"])
 
 
+class _Answerer:
+    """Ray ends a task's process once it has used a GPU. An actor keeps the model there."""
+
+    def __call__(self, queries: pa.Table, **job: Any) -> pa.Table:
+        return _answer(queries, **job)
+
+
 def answer_on_ray(
-    chunks: Iterable[pa.Table], bundle_folder: Path, options: Options
+    chunks: Iterable[pa.Table], bundle_folder: Path, options: Options, gpus: int = 0
 ) -> Generator[tuple[int, pa.Table], None, None]:
     """Yield each chunk's position and answers, in the order in which they are finished."""
     with ray_session(object_store_memory=_OBJECT_STORE_BYTES):
         quiet_datasets(in_order=False)
-        files = ray.put({path.name: path.read_bytes() for path in bundle_folder.iterdir() if path.is_file()})
+        workers: dict[str, Any] = {"fn": _answer}
+        if usable_gpus(gpus):
+            pool = ray.data.ActorPoolStrategy(min_size=1, max_size=gpus * _ACTORS_PER_GPU)
+            workers = {"fn": _Answerer, "compute": pool, "num_gpus": 1 / _ACTORS_PER_GPU}
+        paths = filter(Path.is_file, bundle_folder.rglob("*"))  # a fine-tuned model has its base in a folder
+        files = ray.put({path.relative_to(bundle_folder).as_posix(): path.read_bytes() for path in paths})
         for wave in _waves(chunks):
             answers = ray.data.from_arrow(wave).map_batches(
-                partial(_answer, bundle_files=files, options=options),
+                **workers,
+                fn_kwargs={"bundle_files": files, "options": options},
                 num_cpus=1,
                 batch_size=None,  # a chunk is a block, and stays one
                 batch_format="pyarrow",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import mlflow
@@ -24,6 +25,7 @@ from precursa.model.calibration import Calibration
 from precursa.model.config import Config
 from precursa.pipelines import Say, promotion
 from precursa.pipelines.cluster import ray_session
+from precursa.pipelines.gpus import on_gpus
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.workers import checkpoint_storage, scaling_for, train_network
 from precursa.training.finetune import finish_tuning, prepare_tuning, with_earlier_runs
@@ -46,7 +48,8 @@ def train_and_register(
     config: Config,
     start: Start,
     *,
-    workers: int = 1,
+    workers: int | None = None,
+    gpus: int | None = None,
     storage: str | None = None,
     out: Path | None = None,
     final: bool = False,
@@ -57,7 +60,7 @@ def train_and_register(
     split = with_undated(with_earlier_runs(split, base) if base else split)
     with tracked_run(f"{'fine-tune' if base else 'train'} {start.name} on {' + '.join(split.checksums)}") as run_id:
         rows = {f"{part}_rows": len(getattr(split, part)) for part in ("train", "validation", "test")}
-        options = {"base": start.name if base else "none", "split": split.rule, "workers": workers, "final": final}
+        options = {"base": start.name if base else "none", "split": split.rule, "final": final}
         mlflow.log_params({**asdict(config), **rows, **options})
         mlflow.log_dict(split.checksums, "checksums.json")
         say(f"{len(split.train):,} recipes train, {len(split.validation):,} validate and {len(split.test):,} test")
@@ -65,12 +68,14 @@ def train_and_register(
         rivals = _rivals(start, say)
 
         with ray_session():
-            scaling, storage, structures = scaling_for(workers), checkpoint_storage(storage), None
+            scaling, storage, structures = scaling_for(workers, gpus), checkpoint_storage(storage), None
+            gpus = scaling.num_workers * scaling.use_gpu
+            mlflow.log_params({"workers": scaling.num_workers, "gpus": gpus})
             if config.structure_encoder and not base:
                 from precursa.pipelines.embed import embed_split
 
                 say(f"Embedding crystal structures with {config.structure_encoder}")
-                split, structures = embed_split(split, config.structure_encoder)
+                split, structures = embed_split(split, config.structure_encoder, gpus)
             run = _Run(run_id, config, base, scaling, storage, structures, say)
             bundle = run.fit(split)
             metrics, unused = run.score(bundle, split, rivals), [*split.validation, *split.test]
@@ -131,7 +136,8 @@ class _Run:
 
         busy = ray.available_resources().get("CPU", 0) < 1
         self.say("Featurizing and indexing" + (", once other work on the cluster frees a CPU" if busy else ""))
-        prepared = prepare(
+        job = partial(
+            prepare,
             split.train,
             split.validation,
             self.config,
@@ -139,6 +145,7 @@ class _Run:
             structures=self.structures,
             held_out_ids=held_out_ids(split),
         )
+        [prepared] = on_gpus(int(self.scaling.use_gpu), [lambda device: job()])  # for its neighbour search
         weights = self._train(prepared.arrays, f"{len(prepared.arrays.train['labels']):,} usable recipes", prefix)
         if self.config.distilling_steps:
             self.say(f"Distilling it into a narrow network, in {self.config.distilling_steps:,} steps")

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import ray
 import torch
 from ray import tune
 from ray.tune.schedulers import ASHAScheduler
@@ -18,18 +17,24 @@ from precursa.evaluation.score import Structures
 from precursa.evaluation.tuning.trial import QUARTERS, Outcome, Sweep, run_trial
 from precursa.model.arrays import Arrays
 from precursa.pipelines.cluster import exported
+from precursa.pipelines.gpus import reserved_device, usable_gpus
 
 # Called in the driver with a trial's number, then its outcome or why it failed, then its weights if it ran to the end.
 OnTrial = Callable[[int, Outcome | str, Arrays | None], None]
 
 
 def run_trials(
-    sweep: Sweep, numbers: Sequence[int], split: Split, structures: Structures | None, on_trial: OnTrial
+    sweep: Sweep,
+    numbers: Sequence[int],
+    split: Split,
+    structures: Structures | None,
+    on_trial: OnTrial,
+    gpus: int | None = None,
 ) -> None:
-    """Each trial takes one CPU, and one GPU if the cluster has any. Needs a Ray session."""
+    """Each trial takes one CPU, and one of the `gpus` if there are any. Needs a Ray session."""
+    gpus = usable_gpus(gpus)
     # Weights come back through Ray's object store, so that the nodes need no shared disk.
     queue = Queue(actor_options={"num_cpus": 0})
-    gpus = int("GPU" in ray.cluster_resources())
     trainable = tune.with_parameters(_trainable, sweep=sweep, split=split, structures=structures, queue=queue)
     scheduler = ASHAScheduler(time_attr="quarter", max_t=QUARTERS, reduction_factor=2) if sweep.early_stopping else None
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
@@ -38,9 +43,15 @@ def run_trials(
     with tempfile.TemporaryDirectory() as scratch, quiet:
         try:
             tune.Tuner(
-                tune.with_resources(trainable, {"cpu": 1, "gpu": gpus}),
+                tune.with_resources(trainable, {"cpu": 1, "gpu": min(gpus, 1)}),
                 param_space={"trial": tune.grid_search(list(numbers))},
-                tune_config=tune.TuneConfig(metric="top1", mode="max", scheduler=scheduler, reuse_actors=True),
+                tune_config=tune.TuneConfig(
+                    metric="top1",
+                    mode="max",
+                    scheduler=scheduler,
+                    reuse_actors=True,
+                    max_concurrent_trials=gpus or None,
+                ),
                 run_config=tune.RunConfig(storage_path=scratch, callbacks=[_Relay(queue, on_trial)], verbose=0),
             ).fit()
         finally:
@@ -58,7 +69,7 @@ def _trainable(
         sweep.trials[config["trial"]],
         split,
         structures=structures,
-        device="cuda" if ray.get_gpu_ids() else "cpu",
+        device=reserved_device(),
         on_progress=report if sweep.early_stopping else None,
     )
     queue.put((config["trial"], weights))

@@ -30,6 +30,7 @@ def run_sweep(
     *,
     resume: bool = False,
     register: bool = False,
+    gpus: int | None = None,
     out: Path | None = None,
     say: Say,
 ) -> None:
@@ -65,10 +66,10 @@ def run_sweep(
             say(f"  trial {number}: top-1 {best_of(scored).figures['top1']:.1%}{ending}")
 
         encoder = next(filter(None, (configs[0].structure_encoder for configs in sweep.trials)), None)
-        split, structures = with_structures(split, encoder)
+        split, structures = with_structures(split, encoder, gpus)
         if pending := [number for number in range(len(sweep.trials)) if number not in outcomes]:
             with ray_session():
-                run_trials(sweep, pending, split, structures, on_trial)
+                run_trials(sweep, pending, split, structures, on_trial, gpus)
         if left := len(sweep.trials) - len(outcomes) - len(failed):
             raise InputError(f"interrupted with {left} trials to go: run the same command with --resume")
         if not any(outcome.quarter == QUARTERS for outcome in outcomes.values()):

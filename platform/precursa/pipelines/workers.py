@@ -2,6 +2,7 @@
 
 import math
 import signal
+import sys
 import tempfile
 import threading
 import uuid
@@ -24,7 +25,8 @@ from precursa.errors import InputError
 from precursa.home import expanded, home
 from precursa.model.arrays import Arrays
 from precursa.model.config import Config
-from precursa.pipelines.cluster import startable_resources
+from precursa.pipelines.gpus import usable_gpus
+from precursa.pipelines.process_group import SharedCards, process_group
 from precursa.training import loop
 from precursa.training.loop import Epoch, TrainingArrays
 
@@ -36,12 +38,14 @@ ROWS_PER_CHECKPOINT = 20_000
 _MAX_THREADS = 8  # a network this small gains nothing from more
 
 
-def scaling_for(workers: int) -> ScalingConfig:
-    """A GPU each if the cluster has or can start some; otherwise equal shares of the CPUs that are free now."""
-    gpus = max(ray.cluster_resources().get("GPU", 0), startable_resources().get("GPU", 0))
-    if gpus and torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
-        if workers > gpus:
-            raise InputError(f"{workers} workers need a GPU each, and the cluster has at most {gpus:g}")
+def scaling_for(workers: int | None = None, gpus: int | None = None) -> ScalingConfig:
+    """What `--workers` and `--gpus` ask for: a GPU each, or else equal shares of the CPUs that are free now."""
+    if gpus and workers not in (None, gpus):
+        raise InputError(f"each worker takes one GPU, so --gpus {gpus} means {gpus} of them: leave out --workers")
+    workers = workers or gpus or 1
+    if usable := usable_gpus(gpus):
+        if workers > usable:
+            raise InputError(f"{workers} workers need a GPU each, and the cluster has at most {usable}: try --gpus 0")
         return ScalingConfig(num_workers=workers, use_gpu=True)
     sizes = [node["Resources"]["CPU"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
     if not sizes:
@@ -80,11 +84,11 @@ def train_network(
     name = f"train-{uuid.uuid4().hex}"  # Ray would resume an earlier run of the same name
     every = math.ceil(ROWS_PER_CHECKPOINT / len(arrays.train["labels"]))
     with _relayed(on_epoch) as progress, _interruptible(), _removed_afterwards(storage, name):
+        job = {"arrays": ray.put(arrays), "config": config, "progress": progress, "every": every}
         trainer = DataParallelTrainer(
             _work,
-            train_loop_config={"arrays": ray.put(arrays), "config": config, "progress": progress, "every": every},
-            # A process group listens on every interface, and one worker has no use for it.
-            backend_config=ray.train.torch.TorchConfig() if scaling.num_workers > 1 else None,
+            train_loop_config=job | {"threads": (scaling.resources_per_worker or {}).get("CPU", 1)},
+            backend_config=SharedCards(),
             scaling_config=scaling,
             run_config=RunConfig(
                 name=name,
@@ -106,6 +110,10 @@ def _work(job: dict[str, Any]) -> Arrays | None:
     rank, config = context.get_world_rank(), job["config"]
     if device.type == "cuda":
         torch.cuda.set_device(device)
+    if sys.platform != "darwin":  # see the package's __init__
+        torch.set_num_threads(
+            job["threads"]
+        )  # Ray leaves this to an OMP_NUM_THREADS that it inherits, as from `ray up`
 
     def on_epoch(epoch: Epoch) -> None:
         if epoch.number % job["every"] == 0 and epoch.number < config.epochs:
@@ -116,7 +124,7 @@ def _work(job: dict[str, Any]) -> Arrays | None:
         if rank == 0:
             job["progress"].put((epoch.number, epoch.metrics))
 
-    with ExitStack() as stack:
+    with process_group(device), ExitStack() as stack:
         checkpoint = ray.train.get_checkpoint()
         weights = loop.train(
             ray.get(job["arrays"]),
@@ -124,7 +132,6 @@ def _work(job: dict[str, Any]) -> Arrays | None:
             device=device,
             rank=rank,
             world_size=context.get_world_size(),
-            wrap=ray.train.torch.prepare_model,
             resume=Path(stack.enter_context(checkpoint.as_directory())) if checkpoint else None,
             on_epoch=on_epoch,
         )

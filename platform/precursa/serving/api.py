@@ -3,7 +3,6 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -17,6 +16,7 @@ from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from precursa import __version__
 from precursa.chemistry.parser import expand_series
 from precursa.corpus.lists import read_stock, read_typed_stock
 from precursa.errors import InputError
@@ -63,7 +63,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
     app = FastAPI(
         title="precursa",
-        version=version("precursa"),
+        version=__version__,
         description=f"Which precursors to weigh out for a solid-state synthesis. {PROBABILITY_MEANING}",
         docs_url=None,  # FastAPI's own pages load scripts from other hosts
         redoc_url=None,
