@@ -38,7 +38,7 @@ _ANIONS_PER_CATION, _WIDTH = len(SYMBOLS), len(SYMBOLS) + 1 + len(_GROUPS)
 _TOP_STATE_MELTS_LOW = ("V", "Mo", "W", "Re")
 _SAME = 0.03  # share of the atoms by which a doped compound may differ from a listed one
 _HYDRATE_C = 350  # a salt of two cations that is listed under this was measured as its hydrate
-_COLDEST_K = 250  # a molecule's point says nothing about a solid's
+_COLDEST_K = 380  # a molecule's point says nothing about a solid's
 _NOISE, _REACH, _LINEAR = 0.05, 0.7, 0.5  # of the process, beside a signal of one
 
 
@@ -93,7 +93,8 @@ class Melts:
             mean_c += amount / total * _starting_points(self._kind).get(element, 1000)
         for element, amount in anions.items():
             row[INDEX[element]] = 0.3 * amount / sum(anions.values())
-        row[_ANIONS_PER_CATION] = 0.25 * min(sum(anions.values()) / total, 6)
+        if "O" not in anions:  # an oxide's oxygen follows from its cations, and is often written carelessly
+            row[_ANIONS_PER_CATION] = 0.25 * min(sum(anions.values()) / total, 6)
         return row, mean_c + ZERO_C_K
 
 
@@ -128,7 +129,7 @@ def _melts(kind: frozenset[str]) -> Melts:
 @cache
 def _starting_points(kind: frozenset[str]) -> dict[str, float]:
     if kind:
-        return _IN_A_MIXED_OXIDE_C if "O" in kind else {}
+        return _IN_A_MIXED_OXIDE_C if kind.isdisjoint({"Cl", "S"}) else {}
     return {element: points.melting_c for element in SYMBOLS if (points := listed_points().get(element))}
 
 
@@ -148,5 +149,8 @@ def _as_they_melt(oxide: Mapping[str, float]) -> dict[str, float]:
 
 def _apart(first: Mapping[str, float], second: Mapping[str, float]) -> float:
     """The share of the atoms that differ."""
+    if "O" in second and len(second) > 2:  # counted with the same oxygen, which may be unknown
+        cations = [sum(each.values()) - each["O"] for each in (first, second)]
+        first = {**first, "O": second["O"] * cations[0] / cations[1]}
     atoms, others = sum(first.values()), sum(second.values())
     return sum(max(amount / atoms - second.get(element, 0) / others, 0) for element, amount in first.items())

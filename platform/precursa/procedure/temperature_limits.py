@@ -13,8 +13,8 @@ from precursa.procedure.melting import KINDS, OXIDE_MELTS_C, Melting, melting
 _NON_METALS = VOLATILE | {"He", "Ne", "Ar", "Kr", "Xe", "Rn"}
 _GUESTS = ALKALI | {"Ca", "Sr", "Ba", "Eu", "Yb"}
 _COOLEST_FIRING_C = 100
-# How far under its melting point a solid is fired, as a share of that in °C. An estimate may be too high.
-_UNDER_LISTED, _UNDER_ESTIMATED = 0.06, 0.1
+# How far under its melting point a solid is fired. An estimate may be too high.
+_UNDER_LISTED_C, _UNDER_ESTIMATED_C = 40, 80
 
 
 class Ceiling(NamedTuple):
@@ -38,9 +38,9 @@ def ceiling(target: Formula) -> Ceiling:
     if melts_c < _COOLEST_FIRING_C:
         return Ceiling(0, "the target is molecular or melts too low")
     if listed:
-        return Ceiling(melts_c, "the target melts or decomposes there", max(_UNDER_LISTED * melts_c, 40))
+        return Ceiling(melts_c, "the target melts or decomposes there", _UNDER_LISTED_C)
     reason = "the target is estimated to melt or decompose there, from similar compounds"
-    return Ceiling(round(melts_c, -1), reason, _UNDER_ESTIMATED * melts_c)
+    return Ceiling(round(melts_c, -1), reason, min(_UNDER_ESTIMATED_C, 0.15 * melts_c))
 
 
 def host_of(target: Formula) -> dict[str, float]:
@@ -56,8 +56,11 @@ def melting_of(target: Formula) -> Melting:
     host = host_of(target)
     foreign = {"H"} | ({"C", *balance_charges(target).anions} if "O" in host else set())
     anions = [kind & host.keys() & (foreign | {"O"} if "O" in host else kind) for kind in KINDS]
-    main = max(anions, key=lambda held: sum(host[element] for element in held))
+    # A little nitrogen makes an oxide far more refractory.
+    main = max(anions, key=lambda held: sum(host[element] for element in held) * (3 if "N" in held else 1))
     kept = {each: amount for each, amount in host.items() if each in main or each not in foreign.union(*anions)}
+    if "O" in target.unknown and len(kept) == 2 and "O" in kept:
+        return Melting(OXIDE_MELTS_C.get(min(kept.keys() - {"O"}), inf), False)
     return melting(kept) if kept.keys() - main else Melting(inf if "C" in host else 0, False)
 
 
