@@ -120,3 +120,17 @@ def test_runs_put_what_worked_first_and_name_a_bad_row(run, tmp_path):
     (tmp_path / "runs.csv").write_text("target,precursors,temperature_c\nBaTiO3,BaO2; TiO2,1000\nBaTi03,BaO; TiO2,\n")
     status, out, err = run("predict", "BaTiO3", "--runs", "runs.csv")
     assert (status, "1. BaO2 + TiO2" in out, "Worked at 1000 °C" in out, "runs.csv row 3" in err) == (0, *[True] * 3)
+
+
+@pytest.mark.parametrize(("flags", "shown"), [((), [1]), (("--route", "2"), [2]), (("--procedures",), [1, 2])])
+def test_one_procedure_is_shown_unless_all_are_asked_for(run, flags, shown):
+    out = run("predict", "BaTiO3", "--top", "2", *flags)[1]
+    assert [rank for rank in (1, 2) if f"Procedure for route {rank}" in out] == shown
+    assert "alumina crucible" in out
+
+
+@pytest.mark.parametrize("command", [("predict",), ("weigh", "--from", "Li2CO3", "--from", "Co3O4")])
+def test_excess_auto(run, command):
+    answer = json.loads(run(*command, "LiCoO2", "--grams", "1", "--excess", "auto", "--json")[1])
+    lines = answer["lines"] if "lines" in answer else answer["routes"][0]["sheet"]["lines"]
+    assert [line["reagent"] for line in lines if line["excess"]] == ["Li2CO3"]

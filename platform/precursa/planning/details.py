@@ -18,10 +18,11 @@ from precursa.planning.precedents import Precedents
 from precursa.planning.results import Energetics, Route
 from precursa.planning.sheets import with_bystanders
 from precursa.procedure.atmosphere import likely_gases
+from precursa.procedure.bench import Plan
 from precursa.procedure.drying import Dried, dried, is_wet, must_be_dry
 from precursa.procedure.excess import by_itself
-from precursa.procedure.hazards import cautions, runaway
-from precursa.procedure.programme import Plan, procedure
+from precursa.procedure.hazards import cautions, oxidiser_and_fuel, runaway
+from precursa.procedure.programme import procedure
 from precursa.procedure.steps import Step
 from precursa.procedure.workability import unchecked
 
@@ -50,7 +51,7 @@ def fill_details(
         route.energetics = _energetics(target, route, balance)
         heat = runaway(target, balance.moles, route.reaction.released) if balance and route.reaction else ()
         route.cautions = heat + cautions(target, route.reagents, route.reaction)
-        route.procedure = _procedure(target, route, firing, bool(heat), dry)
+        route.procedure = _procedure(target, route, firing, bool(heat), dry, options)
         if options.additives:
             route.cautions = with_bystanders(
                 route.cautions, target, route.reagents, list(map(reagent, options.additives))
@@ -63,13 +64,13 @@ def is_open_to_air(route: Route) -> bool:
     return route.temperature is not None and route.temperature.atmosphere in ("air", "oxygen")
 
 
-def _procedure(target: Formula, route: Route, firing: Firing, violent: bool, dry: Dried | None) -> tuple[Step, ...]:
+def _procedure(
+    target: Formula, route: Route, firing: Firing, violent: bool, dry: Dried | None, options: WeighOptions
+) -> tuple[Step, ...]:
     if firing.method is None:
         return ()
     sheet, suggested = route.sheet, route.suggested_excess or {}
-    weighed_in = (
-        {each for line in sheet.lines if line.excess for each in reagent(line.reagent).elements} if sheet else ()
-    )
+    weighed_in = (suggested if options.auto_excess else options.excess) if sheet else {}
     plan = Plan(
         target,
         route.reagents,
@@ -80,8 +81,7 @@ def _procedure(target: Formula, route: Route, firing: Firing, violent: bool, dry
         firing.hottest_c,
         firing.time_h.median if firing.time_h else None,
         route.reaction.released if route.reaction else likely_gases(target, route.reagents),
-        violent,
-        sheet.target_g if sheet else None,
+        violent or oxidiser_and_fuel(route.reagents) is not None,
         sheet.grams if sheet else {},
         dry.hydrates if dry else (),
         {element: share for element, share in suggested.items() if element not in weighed_in},

@@ -14,6 +14,7 @@ from precursa.model.conditions import ConditionsModel
 from precursa.procedure.atmosphere import Atmospheres, Obstacle, atmospheres
 from precursa.procedure.demands import demand_of
 from precursa.procedure.excess import suggested_excess
+from precursa.procedure.handling import GASES
 from precursa.procedure.methods import Method, Regime, plan_method
 from precursa.procedure.temperature_limits import Ceiling, ceiling
 from precursa.procedure.workability import trial
@@ -24,6 +25,7 @@ _LOW_END = 0.85  # of the median, at most, for a range that a ceiling holds down
 _LEAST_TUBE_H = (2, 12, 24)  # a charge that was only blended needs time
 _MODEL_WORTH = 3  # reports of the very compound: single papers scatter more than the model errs
 _NOTED_SHIFT_C = 25
+_UNREMARKED_C = 100  # by which the high end of a range may be cut with no note
 _CALCINE_UNDER_C = 50  # so that a powder under a ceiling does not sinter before it is ground
 
 
@@ -95,6 +97,8 @@ def plan_firing(
         if gas is None and atmosphere != "sealed":
             plans.append(Firing(None, None, None, atmosphere, reason))
             continue
+        if atmosphere not in ("air", "oxygen") and (fed := [one.name for one in reagents if one.name in GASES]):
+            atmosphere, gas, reason = "inert", f"{fed[0]} in Ar", f"{fed[0]} is a gas, so it flows over the rest"
         method, bounds = plan_method(
             target, reagents, None if atmosphere == "sealed" else gas, limit, hottest_c and hottest_c[1]
         )
@@ -166,9 +170,9 @@ def _under(
     """Both ranges within the limit, and a note if that changed them."""
     note, most_c = None, 5 * (limit.firing_c // 5)
     top_c = max(5 * ((limit.temperature_c - 5) // 5), most_c)
-    if (span := hottest_c or calcination_c) and (span[1] > most_c or span[2] > top_c):
+    if (span := hottest_c or calcination_c) and (span[1] > most_c or span[2] > top_c + _UNREMARKED_C):
         note = f"Held below about {limit.temperature_c:.0f} °C by a rule, not by data: {limit.reason}."
-    if hottest_c and note:
+    if hottest_c:
         hottest_c = list(map(min, hottest_c, (_LOW_END * most_c, most_c, top_c)))
     if calcination_c:
         first_c = most_c - _CALCINE_UNDER_C * bool(hottest_c)

@@ -24,6 +24,7 @@ from precursa.model.conditions import ConditionsModel
 from precursa.planning.firing import excess_for, plan_firing
 from precursa.planning.options import WeighOptions
 from precursa.procedure.atmosphere import Atmospheres, Obstacle
+from precursa.procedure.clashes import clash
 from precursa.procedure.drying import dries_cleanly, is_wet, must_be_dry
 from precursa.procedure.excess import by_itself
 from precursa.procedure.hazards import cautions, runaway
@@ -91,7 +92,7 @@ def _objections(balance: Balance, sheet: WeighingSheet) -> Iterator[str]:
     """The set is the user's own choice, so what would keep it from being offered is said, and not refused."""
     target, reagents = balance.target.anhydrous(), list(balance.moles)
     found = None if isinstance(balance, Practice) else judge(target, reagents, balance.moles)
-    if fire := thermite(target, reagents, balance.moles):
+    if fire := thermite(target, reagents, balance.moles) or clash(target, reagents):
         yield f"Dangerous: {fire}."
     elif isinstance(found, Obstacle):
         yield f"This cannot work as weighed: {found.reason}."

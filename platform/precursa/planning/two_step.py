@@ -115,9 +115,8 @@ def _for_last(step: TwoStep, made: _Made, options: WeighOptions) -> WeighOptions
 
 def _for_first(one: Reagent, step: TwoStep, made: _Made, options: WeighOptions) -> WeighOptions:
     grams = next(line.mass_g for line in step.sheet.lines if line.reagent == one.name) if step.sheet else None
-    excess = {
-        each: share for each, share in options.excess.items() if each in one.elements and _only_in(made, step, each)
-    }
+    wanted = (step.suggested_excess or {}) | options.excess if options.auto_excess else options.excess
+    excess = {each: share for each, share in wanted.items() if each in one.elements and _only_in(made, step, each)}
     return options.model_copy(update={"grams": grams, "excess": excess, "auto_excess": False, "additives": {}})
 
 

@@ -20,6 +20,7 @@ from precursa.energetics.hull import energy_ev
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
 from precursa.energetics.table import table
 from precursa.procedure.atmosphere import BOIL_AWAY, LEAK, is_hydride, is_organic
+from precursa.procedure.clashes import FIERCE_OXIDISERS, clash
 from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES
 from precursa.procedure.reduction import may_resist_hydrogen
 
@@ -99,7 +100,8 @@ class Sight:
             return False
         if "O" not in amounts:
             leaving = frozenset().union(*[one.elements for one in reagents]).difference(amounts)
-            return not leaving or (leaving == {"H"} and BOIL_AWAY.isdisjoint(amounts) and "F" not in amounts)
+            quiet = not leaving or (leaving == {"H"} and BOIL_AWAY.isdisjoint(amounts) and "F" not in amounts)
+            return quiet and not clash(self.target, reagents)
         gas_ev, oxidic = 0.0, True
         for one in reagents:
             bounds = _BOUNDS.get(one.key) or _bounds(one)
@@ -131,14 +133,19 @@ class Sight:
         """Metals burn to the oxide in air, unless the target is a phosphor or they take another reagent's oxygen."""
         target, amounts = self.target, self.target.amounts
         is_doped = any(0 < amounts.get(element, 0) < 0.15 * amounts["O"] for element in ACTIVATORS)
-        return not target.charges and not is_doped and not thermite(target, reagents)
+        return not target.charges and not is_doped and not thermite(target, reagents) and not clash(target, reagents)
 
 
 def _bounds(one: Reagent) -> _Bounds:
     if len(_BOUNDS) > _MOST_BOUNDS:
         _BOUNDS.clear()
     cations = {element: amount for element, amount in one.amounts.items() if element not in VOLATILE}
-    if not cations or (len(one.elements) == 1 and one.elements <= BOIL_AWAY) or is_hydride(one):
+    if (
+        not cations
+        or (len(one.elements) == 1 and one.elements <= BOIL_AWAY)
+        or is_hydride(one)
+        or one.name in FIERCE_OXIDISERS
+    ):
         found = _Bounds("O", float("inf"), False, 0.0)
     else:
         element, oxidic = next(iter(cations)), not _OXIDIC.isdisjoint(one.elements)

@@ -9,7 +9,8 @@ from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import nitrate
 from precursa.energetics.hull import energy_ev
-from precursa.procedure.handling import handling, with_water
+from precursa.procedure.handling import OXIDISERS, handling
+from precursa.procedure.water import with_water
 
 _TOXIC = {
     "Be": "its compounds are highly toxic and carcinogenic as dust",
@@ -43,12 +44,12 @@ _FLAMMABLE_POWDERS = frozenset({"Mg", "Al", "Ti", "Zr", "Hf", "Zn", "TiH2", "ZrH
 # For each atom: enough to warm a solid by 1,900 K, which is about where a reaction keeps itself going.
 _RUNAWAY_EV = 0.5
 _KJ_MOL_EV = 96.485
-_OXIDISERS = frozenset({"Li2O2", "Na2O2", "KO2", "CaO2", "SrO2", "BaO2", "CrO3", "KMnO4", "KClO3", "KClO4", "NaClO4"})
 _SINGLE = {
     "HF": "is highly toxic, also through the skin",
     "NH4F": "gives off HF on heating",
     "NH4HF2": "gives off HF on heating",
-    "H2S": "is a highly toxic gas",
+    **dict.fromkeys(("H2S", "H2Se", "Cl2", "F2"), "is a highly toxic gas"),
+    "Br2": "is highly toxic, corrosive and volatile",
     "NaN3": "is highly toxic and can explode on heating",
     "Ba(N3)2": "is highly toxic and can explode on heating",
     "NH4NO3": "can explode on heating",
@@ -67,13 +68,11 @@ def cautions(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | 
             found.append(f"{element}: {_TOXIC[element]}.")
     found += [f"{one.name} {hazard}." for one in reagents if (hazard := _hazard(one))]
 
-    if product := with_water(target.amounts):
+    if product := _with_water(target):
         found.append(f"The product {product}.")
 
-    oxidisers = [one for one in reagents if one.name in _OXIDISERS or nitrate(one.amounts)]
-    fuels = [one for one in reagents if _is_fuel(one) and one not in oxidisers]
-    if oxidisers and fuels:
-        found.append(f"{oxidisers[0].name} with {fuels[0].name} can ignite: heat a small amount slowly first.")
+    if pair := oxidiser_and_fuel(reagents):
+        found.append(f"{pair[0].name} with {pair[1].name} can ignite: heat a small amount slowly first.")
 
     gases = (
         [gas for gas, moles in reaction.released.items() if moles > 0] if reaction else _likely_gases(target, reagents)
@@ -82,6 +81,12 @@ def cautions(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | 
     taken = [gas for gas in ("H2", "NH3") if reaction and reaction.released.get(gas, 0) < 0]
     found += [f"Fired in {gas}, which is {_GASES[gas]}: purge the tube first, and vent it." for gas in taken]
     return tuple(found)
+
+
+def oxidiser_and_fuel(reagents: Sequence[Reagent]) -> tuple[Reagent, Reagent] | None:
+    oxidisers = [one for one in reagents if one.name in OXIDISERS or ("N" in one.elements and nitrate(one.amounts))]
+    fuels = (one for one in reagents if _is_fuel(one) and one not in oxidisers)
+    return (oxidisers[0], fuel) if oxidisers and (fuel := next(fuels, None)) else None
 
 
 def runaway(
@@ -103,6 +108,11 @@ def runaway(
         return ()
     heat = f"{_KJ_MOL_EV * heat_ev / molar_mass_g_mol(target.amounts):.1f} kJ of heat for each gram of the target"
     return (f"The reaction gives off about {heat}, and can run away: heat it slowly, and try under 1 g first.",)
+
+
+@lru_cache(maxsize=1024)
+def _with_water(target: Formula) -> str | None:
+    return with_water(target.amounts)
 
 
 @lru_cache(maxsize=4096)

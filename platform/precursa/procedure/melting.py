@@ -54,7 +54,8 @@ class Melts:
         self._kind = kind
         self._by_elements: dict[frozenset[str], list[tuple[Mapping[str, float], float]]] = {}
         rows, misses = [], []
-        for amounts, point_c in points:
+        for listed, point_c in points:
+            amounts = _as_they_melt(listed)
             self._by_elements.setdefault(frozenset(amounts), []).append((amounts, point_c))
             if len(amounts) > 1 + ("O" in kind) and point_c + ZERO_C_K > _COLDEST_K:
                 row, mean_k = self._describe(amounts)
@@ -66,6 +67,7 @@ class Melts:
         self._weights = np.linalg.solve(likeness + _NOISE * np.eye(len(rows)), np.array(misses) - self._usual_miss)
 
     def of(self, amounts: Mapping[str, float]) -> Melting:
+        amounts = _as_they_melt(amounts)
         atoms = sum(amounts.values())
         host = frozenset(element for element, amount in amounts.items() if amount > _SAME * atoms / 2)
         alike = [(_apart(amounts, other), point_c) for other, point_c in self._by_elements.get(host, ())]
@@ -84,7 +86,7 @@ class Melts:
 
     def _describe(self, amounts: Mapping[str, float]) -> tuple[np.ndarray, float]:
         """Its place among the others, and the mean from which its estimate starts."""
-        cations = _as_they_melt(amounts) if "O" in self._kind else dict(amounts)
+        cations = dict(amounts)
         anions = {element: cations.pop(element) for element in self._kind if element in cations}
         row, total, mean_c = np.zeros(_WIDTH), sum(cations.values()) or 1, 0.0
         for element, amount in cations.items():
@@ -133,11 +135,11 @@ def _starting_points(kind: frozenset[str]) -> dict[str, float]:
     return {element: points.melting_c for element in SYMBOLS if (points := listed_points().get(element))}
 
 
-def _as_they_melt(oxide: Mapping[str, float]) -> dict[str, float]:
-    """Vanadium(III) is as refractory as titanium, and a chromate melts as a molybdate does."""
-    amounts = dict(oxide)
-    if "Cr" not in amounts and amounts.keys().isdisjoint(_TOP_STATE_MELTS_LOW):
-        return amounts
+def _as_they_melt(compound: Mapping[str, float]) -> Mapping[str, float]:
+    """In a mixed oxide, vanadium(III) is as refractory as titanium, and a chromate melts as a molybdate does."""
+    if "O" not in compound or len(compound) < 3 or compound.keys().isdisjoint({"Cr", *_TOP_STATE_MELTS_LOW}):
+        return compound
+    amounts = dict(compound)
     spare = sum(amount * STATES[element].in_air[0] for element, amount in amounts.items())
     swaps = dict.fromkeys(_TOP_STATE_MELTS_LOW, "Ti") if spare > 0 else {"Cr": "Mo"}
     ions = [element for element in swaps if element in amounts]

@@ -12,8 +12,11 @@ from precursa.energetics.hull import energy_ev, hull
 from precursa.energetics.melting import listed_points
 from precursa.energetics.table import ZERO_C_K, table
 from precursa.procedure.temperature_limits import Ceiling, ceiling, host_of, melting_of
+from precursa.procedure.vessels import tube_vessel
+from precursa.procedure.water import with_water
 
 _SILICA_TUBE = Ceiling(1150, "a sealed silica tube softens", 0)
+_ALKALI_VAPOUR = Ceiling(950, "alkali vapour eats through a silica tube", 50)
 _AMMONIA = Ceiling(1050, "NH3 cracks before it reaches the powder")
 _SUPERHEAT_C = 50
 _DISSOLVES = 0.03  # of the atoms: so little of a metal is taken up before it can boil
@@ -117,6 +120,9 @@ def boiling_metal(target: Formula, reagents: Sequence[Reagent]) -> tuple[float, 
 def apparatus_limit(target: Formula, reagents: Sequence[Reagent], gas: str | None) -> Ceiling:
     """What the vessel, the gas and a free metal allow."""
     limit = _SILICA_TUBE if gas is None else _AMMONIA if gas == "NH3" else Ceiling(3000, "no furnace is hotter")
+    alkali = sum(target.amounts.get(element, 0) for element in ALKALI) > _DISSOLVES * sum(target.amounts.values())
+    if gas is None and alkali and "welded" not in tube_vessel(host_of(target), reagents):
+        limit = _ALKALI_VAPOUR
     if (boiling := boiling_metal(target, reagents)) and 0.92 * boiling[0] < limit.firing_c:
         return Ceiling(boiling[0], f"{boiling[1]} boils there", 0.08 * boiling[0])
     return limit
@@ -152,7 +158,12 @@ def _melt(
     melts_c = melting_of(target).temperature_c
     least_c = 25 * -(-(melts_c + _SUPERHEAT_C) // 25)
     from_elements = all(len(one.elements) == 1 or not one.elements.isdisjoint(HALOGENS) for one in reagents)
-    by_habit = from_elements and host.get("S", 0) < 0.2 * atoms and not _MELTED_BY_HABIT.isdisjoint(host)
+    by_habit = (
+        from_elements
+        and not with_water(host)
+        and host.get("S", 0) < 0.2 * atoms
+        and not _MELTED_BY_HABIT.isdisjoint(host)
+    )
     most_c = min(apparatus.firing_c, _SILICA_TUBE.firing_c)
     if least_c > most_c or len(host) < 2 or not (by_habit or (estimate_c or 0) >= least_c):
         return None

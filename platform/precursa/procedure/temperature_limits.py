@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from math import inf
 from typing import NamedTuple
 
 from precursa.chemistry.elements import ALKALI, HALOGENS, VOLATILE
@@ -12,6 +11,7 @@ from precursa.procedure.melting import KINDS, OXIDE_MELTS_C, Melting, melting
 
 _NON_METALS = VOLATILE | {"He", "Ne", "Ar", "Kr", "Xe", "Rn"}
 _GUESTS = ALKALI | {"Ca", "Sr", "Ba", "Eu", "Yb"}
+_LOSE_NITROGEN = frozenset({"Ti", "V", "Nb", "Ta", "Mo", "W"})
 _COOLEST_FIRING_C = 100
 # How far under its melting point a solid is fired. An estimate may be too high.
 _UNDER_LISTED_C, _UNDER_ESTIMATED_C = 40, 80
@@ -60,8 +60,8 @@ def melting_of(target: Formula) -> Melting:
     main = max(anions, key=lambda held: sum(host[element] for element in held) * (3 if "N" in held else 1))
     kept = {each: amount for each, amount in host.items() if each in main or each not in foreign.union(*anions)}
     if "O" in target.unknown and len(kept) == 2 and "O" in kept:
-        return Melting(OXIDE_MELTS_C.get(min(kept.keys() - {"O"}), inf), False)
-    return melting(kept) if kept.keys() - main else Melting(inf if "C" in host else 0, False)
+        return Melting(OXIDE_MELTS_C.get(min(kept.keys() - {"O"}), 1500), False)
+    return melting(kept) if kept.keys() - main else Melting(0, False)
 
 
 def reacting_k(oxide: Formula) -> int:
@@ -93,6 +93,14 @@ def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
             else None
         )
     anions = balance_charges(target).anions
+    if (
+        "N" in anions
+        and nitrogen >= 0.1 * oxygen
+        and metals & _LOSE_NITROGEN
+        and metals != {"Ti"}
+        and "Si" not in metals
+    ):
+        return Ceiling(1050, "the oxynitride of a transition metal loses N2", 100)
     if hydrogen >= 0.3 * oxygen and "H" not in anions:
         return Ceiling(300, "a hydroxide or an acid salt loses water")
     if any(4.5 * amounts[element] >= oxygen for element in (HALOGENS | {"N"}) & amounts.keys() - anions):

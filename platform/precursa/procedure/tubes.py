@@ -1,21 +1,21 @@
 """What keeps a sealed tube whole: waiting for vapours to react, and room for the gas that is left."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import ceil, exp
 from typing import NamedTuple
 
-from precursa.chemistry.elements import molar_mass_g_mol
+from precursa.chemistry.elements import ALKALI, molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.table import ZERO_C_K
 from precursa.procedure.handling import handling
 from precursa.procedure.steps import listed
+from precursa.procedure.water import BASIC_METALS
 
 _TROUTON = 10.6  # the entropy of boiling over R, which is much the same for all liquids
 _GAS_CONSTANT_ML_BAR = 83.145
 MOST_BAR = 10  # well under what bursts a sound silica tube of 10 mm bore with a wall of 1.5 mm
 LEAST_ML_G = 5
-_AG2O_G_MOL = 231.74
 # Molecules of gas for each atom of these, if their oxide broke up or evaporated before it reacted.
 _GAS_OF_OXIDE = {"Hg": 1.5, "Os": 1.0, "Tl": 1.0}
 _MARGIN_C = 100  # this far under its boiling point, a vapour needs no care
@@ -66,22 +66,23 @@ def room_ml_g(target: Formula, reagents: Sequence[Reagent], oxygen: float, hotte
     return max(5 * ceil(volume_ml / 5), LEAST_ML_G)
 
 
-def oxygen_source(target: Formula, oxygen: float, grams: float | None) -> str:
-    """What gives a sealed tube the `oxygen` moles of O2 that a mole of the target takes up."""
-    mass_g = 2 * oxygen * _AG2O_G_MOL / molar_mass_g_mol(target.amounts) * (grams or 1)
-    amount = f"{mass_g:.4g} g of Ag2O" + " for each gram of target" * (grams is None)
-    return f"Beside it, in a crucible of its own, put {amount}, and no more: it gives the oxygen."
+def oxygen_source(target: Formula, oxygen: float) -> str:
+    """What gives a tube the `oxygen` moles of O2 that a mole of the target takes up. A batch may fill several tubes."""
+    if not oxygen:
+        return "Once the amounts are fixed, put in a second crucible 2 Ag2O for each O2 that the reaction takes up."
+    charge_g = molar_mass_g_mol(target.amounts) - molar_mass_g_mol({"O": 2 * oxygen})
+    mass_g = molar_mass_g_mol({"Ag": 4 * oxygen, "O": 2 * oxygen}) / charge_g
+    return f"To give the oxygen, put {mass_g:.4g} g of Ag2O for each gram of charge, and no more, in a second crucible."
 
 
 def _spare_gas(one: Reagent) -> float:
     """The molecules that a peroxide, a hydride or an azide can give off by itself."""
-    amounts: Mapping[str, float] = one.amounts
-    metals = one.elements - {"O", "H", "N"}
+    amounts, metals = one.amounts, one.elements - {"O", "H", "N"}
     if not metals or len(one.elements - metals) != 1:
         return 0
     atoms = sum(amounts[each] for each in metals)
     if "H" in amounts or amounts.get("N", 0) >= 3 * atoms:
         return (amounts.get("H", 0) + amounts.get("N", 0)) / 2
-    charge = sum(amounts[each] * (1 if each in ("Li", "Na", "K", "Rb", "Cs") else 2) for each in metals)
-    basic = metals <= {"Li", "Na", "K", "Rb", "Cs", "Ca", "Sr", "Ba"}
-    return (amounts.get("O", 0) - charge / 2) / 2 if basic and "O" in amounts else 0.5 * (one.name in ("Ag2O", "AgO"))
+    if not metals <= BASIC_METALS:
+        return 0.5 * (metals == {"Ag"})
+    return max(amounts.get("O", 0) - atoms * (0.5 if metals <= ALKALI else 1), 0) / 2

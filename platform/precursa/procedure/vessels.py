@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from precursa.chemistry.elements import ALKALI, HALOGENS, NON_METALS, RARE_EARTHS
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.procedure.handling import KEEN_METALS, REACTIVE_METALS
+from precursa.procedure.water import KEEN_METALS, REACTIVE_METALS
 
 SILICA_TUBE = "sealed silica tube"
 AUTOCLAVE = "steel autoclave"

@@ -18,6 +18,7 @@ from precursa.energetics.table import ZERO_C_K, table
 from precursa.errors import InputError
 from precursa.procedure.at_sight import GATE_K, UPHILL_EV, Sight
 from precursa.procedure.atmosphere import Atmospheres, Fault, Obstacle, atmospheres, likely_gases
+from precursa.procedure.clashes import clash
 from precursa.procedure.demands import demand_of
 from precursa.procedure.temperature_limits import ceiling, reacting_k
 
@@ -46,6 +47,8 @@ def judge(
     """The atmospheres in which a set that balances can work, or why there is none. `target` is anhydrous."""
     if fire := thermite(target, reagents, moles):
         return Obstacle(Fault.THERMITE, str(fire))
+    if why := clash(target, reagents):
+        return Obstacle(Fault.OTHER, why)
     moles, released = (moles, byproducts(target, moles, 0)) if moles else trial(target, reagents)
     found = atmospheres(target, reagents, released)
     if isinstance(found, Obstacle) or not moles:

@@ -1,0 +1,73 @@
+import pytest
+
+from precursa import Predictor
+from precursa.chemistry.parser import parse_target
+from precursa.chemistry.reagents.identity import reagent
+from precursa.procedure.at_sight import Sight
+from precursa.procedure.hazards import cautions
+from precursa.procedure.workability import works
+
+
+def said_of(name):
+    found = cautions(parse_target("MgO"), [reagent(name)], None)
+    return " ".join(found)
+
+
+def weighed(target, precursors):
+    return " ".join(Predictor.weigh(target, precursors.split(), 1).cautions)
+
+
+@pytest.mark.parametrize(
+    "name",
+    """LiBH4 NaAlH4 CaH2 LiNH2 AlCl3 ZrCl4 NbCl5 TiCl4 AlBr3 POCl3 TaF5 LiPF6 K Ba Li3N Mg3N2 CaC2 Al4C3 Mg2Si Li2S P2S5
+    SiS2 Ca3P2 Zn3P2 Na2O Na2O2 BaO P2O5""".split(),
+)
+def test_a_reagent_that_reacts_with_water_says_so(name):
+    assert "reacts with water" in said_of(name)
+
+
+@pytest.mark.parametrize("name", "NaCl AlF3 ZrF4 Na3AlF6 YCl3 ZrOCl2 TiH2 AlN Si3N4 SiC TiC ZnS GaP BaCO3 TiO2".split())
+def test_a_quiet_reagent_does_not(name):
+    assert "with water" not in said_of(name)
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors"),
+    [
+        ("CuAlO2", "CuO Al"),
+        ("Cu", "CuO Al"),
+        ("BaTiO3H0.5", "BaH2 BaO2 TiO2"),
+        ("CsPbBr3", "Cs Br2 PbBr2"),
+        ("NaYF4", "Na NH4F YF3"),
+        ("Na3PO4", "Na2O2 NH4H2PO4"),
+        ("K2CO3", "KNO3 C"),
+    ],
+)
+def test_a_mixture_that_ignites_is_warned_of_and_never_offered(target, precursors):
+    assert weighed(target, precursors).startswith("Dangerous")
+    assert not works(Sight(parse_target(target)), list(map(reagent, precursors.split())))
+
+
+@pytest.mark.parametrize(("target", "precursors"), [("ZnS", "Zn S"), ("TiB2", "Ti B"), ("NiAl", "Ni Al")])
+def test_weigh_warns_of_the_heat_of_a_reaction(target, precursors):
+    assert "kJ of heat" in weighed(target, precursors)
+
+
+@pytest.mark.parametrize(("target", "precursors"), [("MgAl2O4", "MgO Al2O3"), ("CuNi", "Cu Ni")])
+def test_weigh_does_not_cry_wolf(target, precursors):
+    assert "heat" not in weighed(target, precursors)
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "said"),
+    [
+        ("KC8", "K C", "tantalum"),
+        ("K2Te", "K Te", "759 °C: K boils"),
+        ("MoS2", "Mo S", "Heat slowly to 400 °C"),
+        ("HgBa2CuO4", "HgO BaO CuO", "mL of tube"),
+        ("Na2MoO4", "Na2CO3 MoO3", "687 °C"),
+        ("MgH2", "Mg", "autoclave"),
+    ],
+)
+def test_weigh_gives_the_precautions_of_the_procedure(target, precursors, said):
+    assert said in weighed(target, precursors)
