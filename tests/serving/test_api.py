@@ -96,6 +96,8 @@ def test_weigh(client):
     request = {"target": "LiCoO2", "precursors": ["Li2CO3", "Co3O4"], "grams": 5, "excess": {"Li": "5%"}}
     expected = Predictor.weigh("LiCoO2", ["Li2CO3", "Co3O4"], 5, excess={"Li": 0.05}).grams
     assert client.post("/v1/weigh", json=request).json()["grams"] == expected
+    auto = client.post("/v1/weigh", json=request | {"excess": "auto"}).json()["grams"]
+    assert auto == Predictor.weigh("LiCoO2", ["Li2CO3", "Co3O4"], 5, excess="auto").grams
     nitrate = client.post("/v1/weigh", json=request | {"precursors": ["LiNO3", "Co3O4"]})
     assert "NO2" in " ".join(nitrate.json()["cautions"])
     refused = client.post("/v1/weigh", json=request | {"precursors": ["Li2CO3"]})
