@@ -153,17 +153,14 @@ def _melt(
     """Soft alloys, selenides and tellurides are melted from their elements; any other only if papers fire it so hot."""
     held = host.keys() & (NON_METALS - {"Si"})
     atoms = sum(host.values())
-    if any(host[each] > _DISSOLVES * atoms for each in held - {"S", "Se", "Te"}) or (gas and held):
+    if any(host[each] > _DISSOLVES * atoms for each in held - {"S", "Se", "Te"}) or (
+        held and (gas or with_water(host))
+    ):
         return None
     melts_c = melting_of(target).temperature_c
     least_c = 25 * -(-(melts_c + _SUPERHEAT_C) // 25)
     from_elements = all(len(one.elements) == 1 or not one.elements.isdisjoint(HALOGENS) for one in reagents)
-    by_habit = (
-        from_elements
-        and not with_water(host)
-        and host.get("S", 0) < 0.2 * atoms
-        and not _MELTED_BY_HABIT.isdisjoint(host)
-    )
+    by_habit = from_elements and host.get("S", 0) < 0.2 * atoms and not _MELTED_BY_HABIT.isdisjoint(host)
     most_c = min(apparatus.firing_c, _SILICA_TUBE.firing_c)
     if least_c > most_c or len(host) < 2 or not (by_habit or (estimate_c or 0) >= least_c):
         return None

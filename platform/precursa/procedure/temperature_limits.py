@@ -61,7 +61,7 @@ def melting_of(target: Formula) -> Melting:
     kept = {each: amount for each, amount in host.items() if each in main or each not in foreign.union(*anions)}
     if "O" in target.unknown and len(kept) == 2 and "O" in kept:
         return Melting(OXIDE_MELTS_C.get(min(kept.keys() - {"O"}), 1500), False)
-    return melting(kept) if kept.keys() - main else Melting(0, False)
+    return melting(kept) if kept.keys() - main or len(kept) == len(host) == 1 else Melting(0, False)
 
 
 def reacting_k(oxide: Formula) -> int:
