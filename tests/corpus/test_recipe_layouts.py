@@ -3,6 +3,8 @@ import pytest
 
 from precursa.corpus.curation import curate
 from precursa.corpus.recipe_files import recipe_records
+from precursa.corpus.recipe_layouts import read_precursor
+from precursa.errors import InputError
 
 STO = ("SrTiO3", {"SrCO3", "TiO2"})
 LCO = ("LiCoO2", {"Li2CO3", "Co3O4"})
@@ -92,3 +94,9 @@ def test_every_sheet_is_read_and_a_bad_row_names_its_own(tmp_path, caplog):
     assert [each.target.text for each in recipes] == ["SrTiO3", "LiCoO2"]
     assert [problem.partition(":")[0] for problem in tally.problems] == ["sheet '2024' row 3"]
     assert "sheet 'orders' was not read" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["Co (glycolate)", "Co (salen)", "Fe (oxalate, dried)"])
+def test_a_remark_that_names_a_compound_is_not_dropped_from_its_metal(text):
+    with pytest.raises(InputError, match="not the element"):
+        read_precursor(text)

@@ -67,6 +67,8 @@ def test_files_that_were_misread(case):
         (PNICTIDE, named("P4/nmm") + listed("x,y,z"), "LaFeAsO"),
         *[(CALCITE, named(one), "CaCO3") for one in ("R-3c", "R -3 c RH", "R -3 2/c", "167")],
         *[(FERRITE, named(one), "GdFeO3") for one in ("Pbnm", "P 21/b 21/n 21/m", "62", "P b n m (No. 62)")],
+        (FERRITE, named("Pbnm (62)"), "GdFeO3"),
+        (((4.27,) * 3, "Cu 0 0 0; O .25 .25 .25"), named("Pn-3m"), "Cu2O"),
         (FLUORITE, "_space_group_name_Hall '-F 4 2 3'", "CaF2"),
         (FLUORITE, named("Fm-3m") + listed("x,y,z", "-x,-y,-z"), "CaF2"),
         (((3.41, 3.41, 5.7, 90, 90, 120), "Ti 0 0 0; S 1/3 2/3 .25"), '_space_group_name_Hall -P 3 2"', "TiS2"),

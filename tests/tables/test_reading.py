@@ -159,6 +159,8 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
         ("composition,target\nLi3PS4,1.6E-04\nLi6PS5Cl,2.0E-03\n", ["Li3PS4", "Li6PS5Cl"]),
         ("ID,Reduced Composition\na1,Li3PO4\n", ["Li3PO4"]),
         ("name,Tc\nMgB2,39\n", ["MgB2"]),
+        ("name,element\nYBa2Cu3O,Y1Ba2Cu3O6.9\n", ["Y1Ba2Cu3O6.9"]),
+        ("name,element\nY2O3,Eu\n", ["Y2O3"]),
         ("Spring run\n\nno;what;ok\nS1;YBCO;NO\nS2;La0,7Sr0,3MnO3;NO\n", ["YBCO", "La0,7Sr0,3MnO3"]),
         ("material,phase,target\nperovskite,BaTiO3,True\n", ["BaTiO3"]),
         ("sample,use\nLiCoO2,cathode material\nZnO,target\n", ["LiCoO2", "ZnO"]),

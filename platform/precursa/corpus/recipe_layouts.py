@@ -10,6 +10,7 @@ from precursa.chemistry.parser import MAX_CHARACTERS, expand_series, parse_targe
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.lists import split_reagents
+from precursa.chemistry.reagents.remarks import OF_A_COMPOUND
 from precursa.errors import InputError
 from precursa.tables.table import Row, Table, plain
 
@@ -71,9 +72,12 @@ def read_precursor(text: str) -> Reagent:
         bare = text
         for _ in range(3 if len(text) <= MAX_CHARACTERS else 0):
             bare = _AFTER.sub("", bare[found.end() :] if (found := _BEFORE.match(bare)) else bare)
-            if not _hides_formula(text.replace(bare, "", 1).partition("(")[0]):
+            remark = text.replace(bare, "", 1)
+            if not _hides_formula(remark.partition("(")[0]):
                 with suppress(InputError):
-                    return _one_reagent(bare)
+                    one = _one_reagent(bare)
+                    if len(one.elements) > 1 or not re.search(OF_A_COMPOUND, remark):
+                        return one
         raise
 
 

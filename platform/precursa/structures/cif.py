@@ -165,7 +165,7 @@ def _likeliest(
     by_formula: dict[tuple[float, ...], _Reading] = {}
     for one in sorted(standard, key=lambda one: -one.spacing) + rivals:
         by_formula.setdefault(_shares(one.sites), one)
-    choices = sorted(by_formula.values(), key=lambda one: len(one.sites.contents))
+    choices = sorted(by_formula.values(), key=lambda one: (len(one.sites.contents), not _is_neutral(one.sites)))
     neutral = [at for at, one in enumerate(choices) if _is_neutral(one.sites)]
     if len(choices) == 1 or neutral == [0]:
         return choices[0]

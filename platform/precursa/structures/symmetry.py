@@ -123,7 +123,7 @@ def _from_hall(symbol: str) -> list[Setting]:
 
 
 def _groups(block: Block) -> list[gemmi.SpaceGroup]:
-    symbol = re.sub(r"(?i)\(no\.?\d+\)|[_{}$]", "", first(block, *_SYMBOL)[:80].replace(" ", ""))
+    symbol = re.sub(r"(?i)\((?:no\.?\d+|#?\d{2,3})\)|[_{}$]", "", first(block, *_SYMBOL)[:80].replace(" ", ""))
     symbol = re.sub(r"\((\d)\)", r"\1", symbol)
     origin = first(block, "_space_group_it_coordinate_system_code")[:1]
     if suffix := _SUFFIX.search(symbol, 1):

@@ -12,7 +12,7 @@ TARGET_HEADINGS = (
     *("target", "targets", "target formula", "formula", "formulas", "formulae", "chemical formula", "formula pretty"),
     *("pretty formula", "composition", "compositions", "compound", "compounds", "material", "materials", "product"),
 )
-_HINT = re.compile("formul|compos|compound|target")
+_HINT = re.compile("formul|compos|compound|target|^element$")  # the last is SuperCon's
 _NO_TARGET = re.compile("precursor|reagent|reactant|starting|substrate|flux|crucible|impurit|dopant")
 _ACRONYM = re.compile(r"[A-Z]{3,}\d*")
 _SYMBOL = re.compile(r"[A-DF-Z]|E[a-z]")  # which a number such as 1E-4 lacks
