@@ -27,8 +27,8 @@ from precursa.chemistry.reagents.purity import with_decimal_points
 from precursa.errors import InputError
 from precursa.tables.table import Table
 
-_FORMULA = ("formula", "formulas", "formulae", "chemical formula", "formula pretty", "pretty formula")
-_FORMULA += ("mf", "formel", "summenformel", "formule")
+_FORMULA: tuple[str, ...] = ("formula", "formulas", "formulae", "chemical formula", "formula pretty")
+_FORMULA += ("pretty formula", "mf", "formel", "summenformel", "formule")
 _NAME = tuple("reagent reagents precursor precursors chemical chemicals compound material substance name".split())
 _NAME += ("item", "product", "description", "stock", "bezeichnung", "nom", "nombre")
 _CAS = ("cas", "cas no", "cas nr", "cas number", "cas rn", "cas registry number")
