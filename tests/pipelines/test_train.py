@@ -26,7 +26,7 @@ def jobs(cluster, tmp_path_factory):
     """Three jobs submitted at once from an uploaded checkout into one new home. One is killed as it trains."""
     checkout, home, out = (tmp_path_factory.mktemp(name) for name in ("checkout", "home", "out"))
     for folder in ("jobs", "platform"):
-        shutil.copytree(ROOT / folder, checkout / folder, ignore=shutil.ignore_patterns("__pycache__", "bundled"))
+        shutil.copytree(ROOT / folder, checkout / folder, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(STARTER, checkout / f"ours{STARTER.suffix}")
     (checkout / "settings.yaml").write_text("learning_rate: 5e-3\nseed: 7\n")
     client = JobSubmissionClient(f"http://{cluster.webui_url}")

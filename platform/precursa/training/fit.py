@@ -173,11 +173,13 @@ def calibration_of(
 
 
 def vocabulary_of(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:
-    """A user's reagents are always kept. So are a benchmark's, unless `screen_vocabulary` says otherwise."""
+    """A user's reagents are never screened. Nor are a benchmark's, unless `screen_vocabulary` says otherwise."""
     own = {reagent for one in recipes if one.own and one.source not in OUTSIDE for reagent in one.precursors}
     screened = config.screen_vocabulary or any(recipe.source in (*PUBLIC_SOURCES, *OUTSIDE) for recipe in recipes)
     counted = [each for each in build_vocabulary(recipes).items() if each[0] in own or not screened or is_real(*each)]
-    vocabulary = dict(counted[: config.vocabulary_size]) | {each: papers for each, papers in counted if each in own}
+    vocabulary = dict(counted[: config.vocabulary_size])
+    if not all(recipe.own for recipe in recipes):  # beside a public corpus, a group's reagents would all be too rare
+        vocabulary |= {each: papers for each, papers in counted if each in own}
     if config.screen_vocabulary:
         vocabulary |= {reagent: 0 for reagent in ordinary_reagents() if reagent not in vocabulary}
     return vocabulary
