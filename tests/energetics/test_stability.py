@@ -13,6 +13,7 @@ BaO2 Na2O2 KO2 CsO3 Ba0.5Sr0.5O2 K3CrO8 K2S2O8 Cs11O3 Rb9O2 Ti3O Ti4Ni2O B6O SiO
 Sr2VO3FeAs NaTl Mg2Si Ca2N Li2C2 NaN3 CsI3 FeS2 Na2S5 Cu2S SmS Gd2Cl3 ZrCl Ag2F LaH3 PdH0.6 LaNi5H6 Mg2FeH6 NaBH4 C3N4
 Fe16N2 KC8 CoCrFeMnNi Fe80B20 Ge10Se90 CuSO4·5H2O 0.7Al2O3-0.3Ni LiFePO4/C BaInO3 Ce0.5Gd0.5O2 La0.8Sr0.2Ga0.8Mg0.2O3
 NaxWO3 YBa2Cu3Ox Y2O3:Eu NdNiO2 Li3OCl CaSi2O2N2 Ti3C2O2 YbO Fe
+LaPbBiS3O SrLa0.9Ce0.1Ga3S6O CeCoPO Sr2.9La0.1SnO Zr5Sn3O Ti2AlN Ba3N Ga15Se81Ag4 NaAl11O17 Na2HPO3 Cu22Sn10S32 ZnS2 VS4
 """.split()
 SLIPS = """
 NaCl3 NaCl  Na3V2(PO4)33 Na3V2(PO4)3
@@ -20,6 +21,9 @@ BaTiO33 BaTiO3  BaTiO4 BaTiO3  LaAl3O9 LaAlO3  Li7La3Zr2O21 Li7La3Zr2O12  Li7La3
 TiO3 TiO2  Ca2O3 CaO  AlO3 Al2O3  K3O K2O  MoS22 MoS2  Li5S Li2S  Si3N44 Si3N4  MgH22 MgH2  CsPbI33 CsPbI3
 Ba11TiO3 BaTiO3  Y2O33:Eu Y2O3:Eu  La0.7Sr0.3MnO33 La0.7Sr0.3MnO3  La7Sr0.3MnO3 La0.7Sr0.3MnO3
 La0.7Ca0.3MnO La0.7Ca0.3MnO3  YBa2Cu3O70 YBa2Cu3O7  RaO5 RaO
+MgAl22O4 MgAl2O4  Li11FePO4 LiFePO4  CsPb11Br3 CsPbBr3  Cu22ZnSnS4 Cu2ZnSnS4  Li3PS44 Li3PS4  Li6PS55Cl Li6PS5Cl
+Li33N Li3N  Si33N4 Si3N4  Zn5S ZnS  ZnS4 ZnS  GaN3 GaN  Bi2Te33 Bi2Te3  LiFeP4O4 LiFePO4  LiP5O7 LiP5O13
+SrBi4Ti4O SrBi4Ti4O15  Na3Zr2Si2PO Na3Zr2Si2PO12  Bi2Sr2CaCu2O Bi2Sr2CaCu2O8
 """.split()
 
 
@@ -37,6 +41,12 @@ def test_an_absurd_formula_is_told_its_slip(typed, meant):
     assert meant in why_implausible(read(typed)).partition("Did you mean ")[2].rstrip("?").split(" or ")
 
 
+@pytest.mark.parametrize("text", ["YBa2Cu3O", "Bi1.7Pb0.4Sr1.3Gd0.7Ca1.1Cu2.1O1", "Nd3.5Sm0.5Ni2.7Cu0.3O"])
+def test_oxygen_that_lost_its_number_is_told_how_to_leave_it_open(text):
+    assert "write Ox" in why_implausible(read(text))
+    assert why_implausible(read(text.rstrip("1") + "x")) is None
+
+
 @pytest.mark.parametrize(
     ("text", "status", "above_hull_ev", "words"),
     [
@@ -46,6 +56,9 @@ def test_an_absurd_formula_is_told_its_slip(typed, meant):
         ("La0.7Sr0.3MnO3", "near known", None, "LaMnO3"),
         ("Li6.4La3Zr1.4Ta0.6O12", "near known", None, "Li7La3Zr2O12"),
         ("Sr4Al14O25:Eu", "near known", None, "Sr4Al14O25"),
+        ("Zr0.84Y0.16O1.92", "near known", None, "ZrO2"),
+        ("Mg3Sb1.5Bi0.5", "near known", None, "Mg3Sb2"),
+        ("Li5.5PS4.5Cl1.5", "unknown", None, "Neither"),
         ("Yb2O3", "near known", 0, "Lu stands in"),
         ("Ba3Ti5O13", "unknown", None, "more stable than BaTi2O5 + BaTiO3"),
         ("RaTiO3", "unknown", None, "Not checked: the table of energies lacks Ra"),

@@ -55,7 +55,7 @@ def named(text):
         ("EuO", "Eu2O3", "too much oxygen"),
         ("Cu2O", "CuCl", "moisture"),
         ("BaTiO2.5H0.5", "Ba(OH)2 TiO2", "hydride"),
-        ("LaAlO", "La2O3 Al2O3", "uphill"),
+        ("Ba2TiO3", "BaCO3 TiO2", "uphill"),
         ("CuAl2O4", "CuO Al", "thermite"),
         ("BaTiO3", "BaH2 BaO2 TiO2", "thermite"),
         ("BaTiO3", "BaO2 Ti", "thermite"),
@@ -67,6 +67,13 @@ def test_a_set_that_balances_but_cannot_work(target, precursors, words):
     assert is_feasible(formula, reagents)
     assert words in judge(formula, reagents).reason
     assert not works(Sight(formula), reagents)
+
+
+def test_the_ranker_does_not_look_for_a_way_to_an_implausible_formula(predictor):
+    [routes] = predictor.ranker.rank([parse_target("Bi1.6Pb0.4Sr2Ca2Cu3O")])
+    assert routes[0].precursors == ("Bi2O3", "CaCO3", "CuO", "PbO", "SrCO3")
+    [refused] = predictor.predict_many(["Bi1.6Pb0.4Sr2Ca2Cu3O"], grams=1)
+    assert (refused.routes, refused.stability.status) == ((), "implausible")
 
 
 @settings(max_examples=300)

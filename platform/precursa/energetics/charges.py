@@ -10,7 +10,7 @@ CHALCOGENS = frozenset({"S", "Se", "Te"})
 HARD_ANIONS = HALOGENS | {"O"}
 _S_BLOCK = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Ra"}
 _ELECTROPOSITIVE = _S_BLOCK | RARE_EARTHS | {"Th", "U"}
-_GLASS_FORMERS = CHALCOGENS | frozenset("B C Si P Ge As Sb Ga In Sn Tl Pb Bi I".split())
+_GLASS_FORMERS = CHALCOGENS | frozenset("B C Si P Ge As Sb Ga In Sn Tl Pb Bi Ag I".split())
 # Each element's states run between the ends of its ladder, but for these.
 _HIGHEST = {element: states.ladder[-1] for element, states in STATES.items()}
 _HIGHEST |= number_table("O -2 Fe 6 Co 4.5 Ru 7 Rh 5 Pt 6 Ir 7 Br 7 Np 7 Kr 2 Xe 8")
@@ -25,6 +25,9 @@ _CLUSTERED = RARE_EARTHS | set("Zr Hf Nb Ta Mo W Bi".split())  # near +1 in subh
 _AS_ZINTL = number_table("B -3 Si -4 Ge -4 Sn -4 Pb -4 Sb -3 Bi -3 Pt -2")
 # The most electronegative element cannot be a cation. These are its highest mean states, as in Na2S5, SrN2 and CaH2.
 _AS_LEADING_ANION = number_table("F -1 O -2 Cl -1 N -1 Br -1 I -0.5 S -0.4 Se -0.4 Te -0.3 C 4 P 5 As 5 H -1")
+# Only beside an alkali or an alkaline earth do anions chain up so far. Beside others they are as in FeS2 and GaN.
+_WITHOUT_CHAINS = number_table("N -3 S -1 Se -1")
+_SALT_FORMERS = ALKALI | set("Be Mg Al Ga Si Zn Cd".split())  # alone, they form no metal-rich nitride or sulfide
 _TRACE = 0.05  # an anion with a smaller share of the atoms is a dopant
 _INTERSTITIAL = 0.18  # with a smaller share of oxygen and halogens a solid may be a metal, as Ti4Ni2O is
 
@@ -48,16 +51,36 @@ def imbalance(amounts: Mapping[str, float], *, mixture: bool = False) -> Imbalan
         metallic = sum(amounts.get(each, 0) for each in HARD_ANIONS) < _INTERSTITIAL * atoms
         if not anion or len(amounts) == 1:
             return BALANCED
-    lowest, highest = _states(tuple(amounts), anion, metallic)
+    salt = anion not in HARD_ANIONS and all(each == anion or each in _SALT_FORMERS for each in amounts)
+    is_phosphate = anion == "O" and "P" in amounts and _leaves_oxygen_to_phosphorus(amounts)
+    lowest, highest = _states(tuple(amounts), anion, metallic and not salt, is_phosphate)
     high = low = 0.0
     for amount, bottom, top in zip(amounts.values(), lowest, highest, strict=True):
         low += amount * bottom
         high += amount * top
     if high < 0:
         return _left_over(anion, high, amounts, highest)
-    if low > 0 and not mixture and (anion in HARD_ANIONS or anion in CHALCOGENS):
+    if low > 0 and not mixture and (anion in HARD_ANIONS or anion in CHALCOGENS or (salt and anion == "N")):
         return _left_over(anion, low, amounts, lowest)
     return BALANCED
+
+
+def usual_imbalance(amounts: Mapping[str, float]) -> Imbalance:
+    """The same with only the states that keep in a bottle or in air, and a simple anion."""
+    anion = next((each for each in ("O", *_AS_LEADING_ANION) if each in amounts), "")
+    if not anion or len(amounts) == 1:
+        return BALANCED
+    negative = -amounts[anion] * STATES[anion].ladder[0]
+    if (low := bottled_charge(amounts, anion)) > 0:
+        return Imbalance(anion, low, low / (low + negative))
+    high = usual_charge(amounts, anion)[1]
+    return Imbalance(anion, high, -high / negative) if high < 0 else BALANCED
+
+
+def _leaves_oxygen_to_phosphorus(amounts: Mapping[str, float]) -> bool:
+    """Whether the others are too few to bind the oxygen, so that P is no anion. With H it may be a phosphite."""
+    others = sum(amount * _HIGHEST[each] for each, amount in amounts.items() if each != "P")
+    return others < 0 and "H" not in amounts
 
 
 def usual_charge(amounts: Mapping[str, float], anion: str) -> tuple[float, float]:
@@ -79,8 +102,10 @@ def _left_over(anion: str, charge: float, amounts: Mapping[str, float], states: 
 
 
 @lru_cache(maxsize=16384)
-def _states(elements: tuple[str, ...], anion: str, metallic: bool) -> tuple[list[float], list[float]]:
-    lowest = [_LOWEST[element] for element in elements]
+def _states(
+    elements: tuple[str, ...], anion: str, metallic: bool, is_phosphate: bool
+) -> tuple[list[float], list[float]]:
+    lowest = [4 if is_phosphate and element == "P" else _LOWEST[element] for element in elements]
     if metallic and (anion not in HARD_ANIONS or (_S_BLOCK - {"Mg"}).isdisjoint(elements)):
         lowest = [state if each in _S_BLOCK else min(state, 0) for each, state in zip(elements, lowest, strict=True)]
     if not _ELECTROPOSITIVE.isdisjoint(elements):
@@ -89,5 +114,6 @@ def _states(elements: tuple[str, ...], anion: str, metallic: bool) -> tuple[list
         lowest = [min(state, 1) if each in _CLUSTERED else state for each, state in zip(elements, lowest, strict=True)]
     highest = [(_WITHOUT_A_BASE if _S_BLOCK.isdisjoint(elements) else _HIGHEST)[element] for element in elements]
     if not (anion in CHALCOGENS and _GLASS_FORMERS.issuperset(elements)):  # such a glass takes any amount of selenium
-        highest[elements.index(anion)] = _AS_LEADING_ANION[anion]
+        chained = anion not in _WITHOUT_CHAINS or not (_S_BLOCK | {"H", "C"}).isdisjoint(elements)
+        highest[elements.index(anion)] = (_AS_LEADING_ANION if chained else _WITHOUT_CHAINS)[anion]
     return lowest, highest

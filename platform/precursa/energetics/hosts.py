@@ -7,13 +7,13 @@ import numpy as np
 from precursa.chemistry.elements import HALOGENS, RARE_EARTHS, SYMBOLS
 from precursa.energetics.charges import CHALCOGENS
 from precursa.energetics.hull import System
-from precursa.energetics.plausibility import is_whole
 from precursa.energetics.table import Phase, table
 
-# The kind of site that each element takes: that of a large cation, of a small one, or of an anion. Model-labelled.
+# The site that each element takes: a large cation's, a small one's, that of P, or an anion's. Model-labelled.
 LARGE_CATIONS = RARE_EARTHS - {"Sc"} | set("Na K Rb Cs Ca Sr Ba Ag Cd Tl Pb Bi Th U".split())
 _ANIONS = HALOGENS | CHALCOGENS | {"O", "N"}
-_SITE = {each: (each in LARGE_CATIONS, each not in LARGE_CATIONS | _ANIONS, each in _ANIONS) for each in SYMBOLS}
+_SITE = {each: 0 if each in LARGE_CATIONS else 2 if each == "P" else 3 if each in _ANIONS else 1 for each in SYMBOLS}
+_SITE_WITHOUT_OXYGEN = _SITE | {"Bi": 1, "Pb": 1}  # where Sb and Sn sit
 # As shares of the atoms: the most that may be replaced, and the most that may be vacant or extra. A formula in whole
 # numbers is more likely a compound of its own: Ba3Ti2O7 is not a faulty BaTiO3.
 _MOST_REPLACED, _MOST_REPLACED_IF_WHOLE = 0.42, 0.13
@@ -21,9 +21,14 @@ _MOST_DEFECTS, _FEW_DEFECTS, _EXACT = 0.12, 0.045, 0.002
 _SIMPLE_ATOMS = 15
 _DEFECT_COST = 3  # a vacancy or an extra atom makes a host less likely than a substitution does
 _LEAST_KEPT = 0.15  # of each of the host's sites; a high-entropy solid keeps a fifth
-_DOPANT = 0.05  # up to this share of the atoms may sit on a site of another kind, as Y does in ZrO2
+_DOPANT = 0.06  # up to this share of the atoms may sit on a site of another kind, as Y does in ZrO2
 _NEAR_HULL_EV = 0.05
 _COST_PER_EV = 0.3  # of two hosts that fit, the more stable is named
+
+
+def is_whole(amounts: Mapping[str, float]) -> bool:
+    """Whether it is written as a compound, and not as a solid solution or in percent."""
+    return all(amount == round(amount) for amount in amounts.values()) and sum(amounts.values()) != 100
 
 
 def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False) -> list[Phase]:
@@ -45,7 +50,8 @@ def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False)
     foreign = (spare * (sites == 0)).sum(0)
     vacant = -np.minimum(spare, 0).sum(0)
     extra = spare.sum(0) + vacant - foreign
-    misplaced = abs(np.array([_SITE[element] for element in near.elements]).T @ spare).max(0)
+    site = _SITE if "O" in amounts else _SITE_WITHOUT_OXYGEN
+    misplaced = abs(np.eye(4)[[site[element] for element in near.elements]].T @ spare).max(0)
     defects = np.maximum(extra + abs(vacant - foreign), misplaced * (foreign > _DOPANT))
     replaced = np.minimum(foreign, vacant)
     # A long formula, or one with much replaced, is near many others by chance, so it must fit better.

@@ -11,8 +11,7 @@ import numpy as np
 
 from precursa.chemistry.elements import ALKALI, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.energetics.hosts import hosts
-from precursa.energetics.plausibility import is_whole
+from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.stability import placed
 from precursa.energetics.surroundings import Surroundings, surroundings
 from precursa.energetics.table import Phase, table

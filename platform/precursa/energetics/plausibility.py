@@ -2,19 +2,28 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
 from precursa.chemistry.elements import ALKALI
 from precursa.chemistry.formula import Formula
-from precursa.energetics.charges import Imbalance, imbalance
+from precursa.chemistry.parser import parse_target
+from precursa.energetics.charges import CHALCOGENS, Imbalance, imbalance, usual_charge, usual_imbalance
+from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.hull import system
 from precursa.energetics.slips import meant
 from precursa.energetics.table import NEAR_HULL_EV, Phase, table
+from precursa.errors import InputError
 
 # How much of the charge may be left over. Doped formulas are written with nominal oxygen, as Ce0.5Gd0.5O2 is.
 _WHOLE_SLACK, _NOMINAL_SLACK = 0.17, 0.21
 _MIXED = re.compile(r"[-–—+/@%]")
+_DOUBLED = re.compile(r"(?<![\d.])([1-9])\1(?![\d.])")  # a count that is one digit twice
+_STRAINED = 0.4  # of the charge, left over in the usual states
+_MOST_IN_A_SUBOXIDE = 5  # elements; one with more is taken to be an oxide, unless it derives from a known phase
+_OTHER_ANIONS = CHALCOGENS | {"P", "As", "N", "H", "C"}
 _SAME_IMBALANCE = 0.25  # as a share of the formula's own, per atom
 _EXPLAINED = 0.75  # the share of a formula's cations that like phases must account for
 
@@ -25,29 +34,70 @@ def why_implausible(formula: Formula) -> str | None:
     It takes microseconds where the charges can balance. `formula` is anhydrous.
     """
     amounts = formula.amounts
-    left = imbalance(amounts)
-    if left.share <= _WHOLE_SLACK:
+    if imbalance(amounts).share <= _WHOLE_SLACK and amounts.get("O") != 1 and not _DOUBLED.search(formula.text):
         return None
+    return _refusal(formula)
+
+
+@lru_cache(maxsize=1024)
+def _refusal(formula: Formula) -> str | None:
+    if not (left := _unsupported(formula) or _mistyped(formula)):
+        return None
+    much = "much" if left.charge < 0 else "little"
+    reason = f"{formula.reading} is implausible: it has too {much} {left.anion} for its charges to balance"
+    lost = left.anion == "O" and left.charge > 0 and formula.amounts["O"] == 1
+    guesses = meant(formula, left.anion)
+    advice = "The O may have lost its number; write Ox if that is not known. " * lost
+    advice += f"Did you mean {' or '.join(guesses)}?" if guesses else "Check each amount."
+    return f"{reason}, and no known phase is like it. {advice}"
+
+
+def _unsupported(formula: Formula) -> Imbalance | None:
+    """What is left over in the most obliging states, if that is too much and no known phase has as much."""
+    amounts = formula.amounts
     if formula.unknown:
         # The x of NaxWO3 can be large, but not the dopant of Y2O3:Eu.
-        if ":" not in formula.text or left.anion in formula.unknown:
+        left = imbalance(amounts)
+        if left.share <= _WHOLE_SLACK or ":" not in formula.text or left.anion in formula.unknown:
             return None
         amounts = {element: amount for element, amount in amounts.items() if element not in formula.unknown}
     left = imbalance(amounts, mixture=bool(_MIXED.search(formula.text)))
     if left.share <= (_WHOLE_SLACK if is_whole(amounts) else _NOMINAL_SLACK):
         return None
-    if not table().lacks(amounts) and _has_precedent(amounts, left):
+    return left if table().lacks(amounts) or not _has_precedent(amounts, left) else None
+
+
+def _mistyped(formula: Formula) -> Imbalance | None:
+    """For a formula that only rare states balance and that is like no phase, but is one slip from an ordinary one.
+
+    Metal-rich compounds can have almost any ratio, so MgAl22O4 and SrBi4Ti4O pass by their charges alone.
+    """
+    amounts = formula.amounts
+    if formula.unknown or (left := usual_imbalance(amounts)).share < _STRAINED or table().lacks(amounts):
         return None
-    much = "much" if left.charge < 0 else "little"
-    reason = f"{formula.reading} is implausible: it has too {much} {left.anion} for its charges to balance"
-    guesses = meant(formula, left.anion)
-    advice = f"Did you mean {' or '.join(guesses)}?" if guesses else "Check each amount."
-    return f"{reason}, and no known phase is like it. {advice}"
+    if _MIXED.search(formula.text) or _is_real(table().find(amounts)):
+        return None
+    near = system(amounts)
+    if any({left.anion} < host.amounts.keys() for host in hosts(amounts, near, computed=True)):
+        return None
+    if amounts.get("O") == 1 and left.charge > 0 and len(amounts) > 2 and _is_an_oxide_with_more(amounts):
+        return left
+    with suppress(InputError):
+        if is_whole(amounts) and (once := _DOUBLED.sub(r"\1", formula.text, count=1)) != formula.text:
+            return left if _is_real(table().find(parse_target(once).anhydrous().amounts)) else None
+    return None
 
 
-def is_whole(amounts: Mapping[str, float]) -> bool:
-    """Whether it is written as a compound, and not as a solid solution or in percent."""
-    return all(amount == round(amount) for amount in amounts.values()) and sum(amounts.values()) != 100
+def _is_an_oxide_with_more(amounts: dict[str, float]) -> bool:
+    """Whether the cations are those of an ordinary oxide. One O beside another anion is common, as in LaPbBiS3O."""
+    filled = [amounts | {"O": round(1 + charge / 2)} for charge in usual_charge(amounts, "O")]
+    if not _OTHER_ANIONS.isdisjoint(amounts):
+        return CHALCOGENS.isdisjoint(amounts) and any(_is_real(table().find(oxide)) for oxide in filled)
+    return len(amounts) > _MOST_IN_A_SUBOXIDE or any(hosts(oxide, system(oxide), computed=True) for oxide in filled)
+
+
+def _is_real(phase: Phase | None) -> bool:
+    return phase is not None and (phase.known or phase.above_hull_ev < NEAR_HULL_EV)
 
 
 def is_artefact(phase: Phase) -> bool:

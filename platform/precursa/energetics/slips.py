@@ -29,7 +29,7 @@ def meant(formula: Formula, anion: str) -> list[str]:
         if theirs.keys() != amounts.keys() or imbalance(theirs).share > _USUAL_SLACK:
             continue
         listed = table().find(theirs)
-        known = listed if listed and listed.known and listed.above_hull_ev < NEAR_HULL_EV else None
+        known = listed if listed and (listed.known or typed) and listed.above_hull_ev < NEAR_HULL_EV else None
         low, high = usual_charge(theirs, anion)
         usual = max(low, -high) <= _USUAL_SLACK * theirs[anion]
         if usual or known or (typed and bottled_charge(theirs, anion) <= 0 <= high):

@@ -11,9 +11,9 @@ import numpy as np
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.energetics.charges import bottled_charge, imbalance, usual_charge
-from precursa.energetics.hosts import hosts
+from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.hull import System, hull, oxygen_ev, system
-from precursa.energetics.plausibility import is_whole, why_implausible
+from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.table import NEAR_HULL_EV, Phase, table
 
 Status = Literal["known", "near known", "computed", "unknown", "implausible"]

@@ -12,6 +12,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible, needed
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.heat import thermite
+from precursa.energetics.plausibility import why_implausible
 from precursa.planning.exclusions import KINDS
 from precursa.planning.results import Route
 from precursa.procedure.atmosphere import SOLID_OXYGEN, Atmospheres, Fault, Obstacle
@@ -27,7 +28,7 @@ _Set = frozenset[Reagent]
 
 def needs_exact_oxygen(target: Formula) -> bool:
     """Whether no gas can give the target oxygen, and none, or only a strong one, can take it."""
-    if "O" not in target.amounts or "O" in target.unknown:
+    if "O" not in target.amounts or "O" in target.unknown or why_implausible(target):
         return False
     demand = demand_of(target)
     return demand.reducer is None or (

@@ -12,6 +12,7 @@ from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.heat import thermite
 from precursa.energetics.hull import energy_ev, hull
+from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
 from precursa.energetics.stability import beyond_a_furnace
 from precursa.energetics.table import ZERO_C_K, table
@@ -31,10 +32,13 @@ _ALKALI_OR_ANION = ("Li", "Na", "K", "F", "N", "H")
 
 
 def works(sight: Sight, reagents: Sequence[Reagent]) -> bool:
-    """Whether a set may be offered for the target of `sight`: all four rules."""
+    """Whether a set may be offered for the target of `sight`: all four rules.
+
+    An implausible formula has no chemistry by which to apply the fourth. `Predictor` refuses it before ranking.
+    """
     if not is_feasible(sight.target, reagents):
         return False
-    if sight.passes(reagents):
+    if sight.passes(reagents) or why_implausible(sight.target):
         return True
     if (key := frozenset(reagents)) not in sight.judged:
         sight.judged[key] = isinstance(judge(sight.target, reagents), Atmospheres)
