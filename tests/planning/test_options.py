@@ -1,6 +1,6 @@
 import pytest
 
-from precursa import Options
+from precursa import InputError, Options
 from precursa.planning.options import Keywords, WeighKeywords, WeighOptions
 
 
@@ -17,3 +17,9 @@ def test_every_list_of_reagents_is_split_alike(typed):
 
 def test_a_space_parts_only_whole_names():
     assert Options(exclude="Cl F, elemental S, Fe metal").exclude == ("Cl", "F", "elemental S", "Fe metal")
+
+
+def test_the_reagents_of_a_failed_set_are_not_taken_for_sets():
+    with pytest.raises(InputError, match=r"together, as in 'BaCO3 \+ TiO2'"):
+        Options.read({"failed": ["BaCO3", "TiO2"]})
+    assert Options.read({"failed": ["Ti", "TiCl4"]}).failed == (("Ti",), ("TiCl4",))

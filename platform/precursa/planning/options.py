@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self, TypedDict
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from precursa.chemistry.elements import INDEX
+from precursa.chemistry.elements import INDEX, VOLATILE
 from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.lists import split_reagents
@@ -19,6 +19,7 @@ from precursa.planning.runs import Atmosphere, Hours, Phases, Run, Runs, Tempera
 
 MAX_TOP = 50
 _MAX_ADDITIVES = 10
+_MOST_IN_A_SET = 10
 # What each option is called in an error, with a place for the reagent or element, and how to put it right.
 _ADVICE = {
     "stock": ("the stock", "give a list of formulas, or of {'form': formula, 'purity': fraction}"),
@@ -63,6 +64,15 @@ def _listed(value: object, at_spaces: bool = False) -> object:
         for item in items
         for one in (split_reagents(item, at_spaces=at_spaces) if isinstance(item, str) else [item])
     ]
+
+
+def _not_one_set(value: object) -> object:
+    """As sets of one reagent each, `["BaCO3", "TiO2"]` would rule nothing out. Rival single sources share a metal."""
+    sets = value if isinstance(value, list | tuple) and 1 < len(value) <= _MOST_IN_A_SET else ()
+    is_flat = sets and all(isinstance(each, str) and len(split_reagents(each)) == 1 for each in sets)
+    if is_flat and frozenset.intersection(*(reagent(each).elements for each in sets)) <= VOLATILE:
+        raise InputError(f"write the reagents of one set together, as in {' + '.join(sets)!r:.200}")
+    return value
 
 
 def _cause(error: ErrorDetails) -> object:
@@ -169,7 +179,9 @@ class Options(WeighOptions):
         "`Fe metal` or `elemental S` leaves out only the element itself.",
     )
     require: _Names = Field(default=(), description="Reagents that every route must use; they count as stocked.")
-    failed: tuple[Reagents, ...] = Field(default=(), description="Whole sets not to offer again.")
+    failed: Annotated[tuple[Reagents, ...], BeforeValidator(_not_one_set)] = Field(
+        default=(), description="Whole sets not to offer again."
+    )
     runs: Runs = Field(
         default=(),
         description="Your earlier firings. A set that worked comes first, with its own conditions, and pairs of "
