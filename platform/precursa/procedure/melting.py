@@ -37,6 +37,7 @@ _GROUP = {element: len(SYMBOLS) + 1 + column for column, group in enumerate(_GRO
 _ANIONS_PER_CATION, _WIDTH = len(SYMBOLS), len(SYMBOLS) + 1 + len(_GROUPS)
 _TOP_STATE_MELTS_LOW = ("V", "Mo", "W", "Re")
 _SAME = 0.03  # share of the atoms by which a doped compound may differ from a listed one
+_NEAR = 0.03  # a squared distance between two rows, as when a tenth of the cations differ
 _HYDRATE_C = 350  # a salt of two cations that is listed under this was measured as its hydrate
 _COLDEST_K = 380  # a molecule's point says nothing about a solid's
 _NOISE, _REACH, _LINEAR = 0.05, 0.7, 0.5  # of the process, beside a signal of one
@@ -45,6 +46,7 @@ _NOISE, _REACH, _LINEAR = 0.05, 0.7, 0.5  # of the process, beside a signal of o
 class Melting(NamedTuple):
     temperature_c: float
     listed: bool  # else estimated
+    near_listed: bool = False  # estimated from a compound of almost the same cations
 
 
 class Melts:
@@ -77,8 +79,10 @@ class Melts:
         if "O" in host and len(host) == 2:
             return Melting(point_c if alike else OXIDE_MELTS_C.get(min(host - {"O"}), 1500), False)
         row, mean_k = self._describe(amounts)
-        miss = self._usual_miss + self._likeness(self._rows @ row, row @ row) @ self._weights
-        return Melting(mean_k * exp(miss) - ZERO_C_K, False)
+        products = self._rows @ row
+        miss = self._usual_miss + self._likeness(products, row @ row) @ self._weights
+        nearest = (self._squares - 2 * products).min() + row @ row
+        return Melting(mean_k * exp(miss) - ZERO_C_K, False, bool(nearest < _NEAR))
 
     def _likeness(self, products: np.ndarray, squares: np.ndarray) -> np.ndarray:
         likeness: np.ndarray = np.exp((2 * products - squares - self._squares) / (2 * _REACH**2)) + _LINEAR * products
@@ -110,7 +114,7 @@ def kind_of(amounts: Mapping[str, float]) -> frozenset[str]:
 
 
 def usable_points(kind: frozenset[str], listed: Mapping[str, float]) -> Iterator[tuple[Mapping[str, float], float]]:
-    """Without hydrates, acids, azides and the salts of carbon, nitrogen and halogens, whose anions break up."""
+    """Without hydrates, acids, azides, acetylides and the salts of carbon, nitrogen and halogens, whose anions break up."""
     for formula, point_c in listed.items():
         if kind and not any(element in formula for element in kind):
             continue
@@ -118,7 +122,7 @@ def usable_points(kind: frozenset[str], listed: Mapping[str, float]) -> Iterator
         foreign = amounts.keys() & (HALOGENS | {"H", "N", "C"}) - kind - (set() if kind else {"C"})
         hydrate = "O" in amounts and len(amounts) > 2 and point_c < _HYDRATE_C
         azide = amounts["N"] > 2 * (amounts.total() - amounts["N"])
-        if kind_of(amounts) == kind and not (hydrate or azide or foreign):
+        if kind_of(amounts) == kind and not (hydrate or azide or foreign or ("C" in amounts and point_c < _HYDRATE_C)):
             yield amounts, point_c
 
 

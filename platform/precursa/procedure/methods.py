@@ -24,6 +24,8 @@ _NOT_METALLIC = HALOGENS | {"O", "N", "H", "S", "Se", "Te", "P", "As"}
 _MELTED_BY_HABIT = frozenset({"Se", "Te", "Sb", "Bi", "Sn", "Pb", "Zn", "In", "Ga", "Al", "Ge"})
 _ARC_BOILS_C = 1550  # a metal that boils under this, as Mg and Yb do, is lost in the arc
 _ARC_MELTS_C = 1200  # an alloy with no element that melts above this needs no arc
+_ATTACK_CRUCIBLES = RARE_EARTHS | {"U", "Th"}  # so that they need it all the same
+_REFRACTORY_C = 1600
 _HYDRIDE_FORMERS = ALKALI | RARE_EARTHS | {"Mg", "Ca", "Sr", "Ba", "Ti", "Zr", "Hf", "Th", "U"}
 _SALT_FORMERS = ALKALI | {"Mg", "Ca", "Sr", "Ba", "B", "Al"}
 # Computed heats for each H2, which run about 0.2 eV too deep: TiH2 has 1.6 eV, MgH2 0.85 and LiAlH4 0.45.
@@ -139,7 +141,8 @@ def _is_arc_melted(host: Mapping[str, float], reagents: Sequence[Reagent]) -> bo
         return False
     points = [listed_points().get(element) for element in host]
     boils_c = min(each.boiling_c or 0 if each else 0 for each in points)
-    return boils_c > _ARC_BOILS_C and any(each and each.melting_c > _ARC_MELTS_C for each in points)
+    hot = any(each and each.melting_c > _ARC_MELTS_C for each in points)
+    return boils_c > _ARC_BOILS_C and (hot or not _ATTACK_CRUCIBLES.isdisjoint(host))
 
 
 def _melt(
@@ -158,6 +161,8 @@ def _melt(
     ):
         return None
     melts_c = melting_of(target).temperature_c
+    if held and any(points.melting_c > _REFRACTORY_C for each in host if (points := listed_points().get(each))):
+        return None  # its chalcogenides give off vapour long before they melt
     least_c = 25 * -(-(melts_c + _SUPERHEAT_C) // 25)
     from_elements = all(len(one.elements) == 1 or not one.elements.isdisjoint(HALOGENS) for one in reagents)
     by_habit = from_elements and host.get("S", 0) < 0.2 * atoms and not _MELTED_BY_HABIT.isdisjoint(host)

@@ -34,13 +34,15 @@ def ceiling(target: Formula) -> Ceiling:
         return Ceiling(0, "a hydrate loses its water when fired")
     if limit := _fragile(target, host_of(target)):
         return limit
-    melts_c, listed = melting_of(target)
+    melts_c, listed, near_listed = melting_of(target)
     if melts_c < _COOLEST_FIRING_C:
         return Ceiling(0, "the target is molecular or melts too low")
+    if melts_c > 700 and sum(target.amounts.get(each, 0) for each in ("S", "Se")) > 0.7 * sum(target.amounts.values()):
+        return Ceiling(700, "a compound so rich in sulfur or selenium gives it back as vapour", 50)
     if listed:
         return Ceiling(melts_c, "the target melts or decomposes there", _UNDER_LISTED_C)
     reason = "the target is estimated to melt or decompose there, from similar compounds"
-    return Ceiling(round(melts_c, -1), reason, min(_UNDER_ESTIMATED_C, 0.15 * melts_c))
+    return Ceiling(round(melts_c, -1), reason, _UNDER_LISTED_C if near_listed else min(_UNDER_ESTIMATED_C, 0.15 * melts_c))
 
 
 def host_of(target: Formula) -> dict[str, float]:

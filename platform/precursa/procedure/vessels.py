@@ -38,8 +38,7 @@ def tube_vessel(host: Mapping[str, float], reagents: Sequence[Reagent]) -> str:
     if host.keys() & _ATTACK_ALUMINA or not HALOGENS.isdisjoint(host):
         liner = "boron nitride crucible in a " * bool(host.keys() & _ALLOY_WITH_TANTALUM)
         return f"{liner}welded tantalum tube inside a {SILICA_TUBE}"
-    metals = host.keys() - NON_METALS
-    lined = elements & (_ATTACK_SILICA | {"B", "Si", "Fe", "Co", "Ni", "Cr", "V", "Nb", "Ta"}) or not metals
+    lined = elements & (_ATTACK_SILICA | {"B", "Si", "Fe", "Co", "Ni", "Cr", "V", "Nb", "Ta"})
     return f"alumina crucible inside a {SILICA_TUBE}" if lined else SILICA_TUBE
 
 
