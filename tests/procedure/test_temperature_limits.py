@@ -38,3 +38,18 @@ def test_a_fragile_target_has_a_low_ceiling(target, most_c):
 )
 def test_a_refractory_target_is_not_held_down(target, fired_c):
     assert ceiling(parse_target(target)).temperature_c >= fired_c
+
+
+@pytest.mark.parametrize(
+    ("target", "least_c", "most_c"),
+    [
+        ("Na2Mo0.98Nb0.02O4", 687, 687),  # as its host
+        ("YBa2Cu3Ox", 1010, 1010),  # whatever the oxygen
+        ("LiVO2", 1000, 2000),  # not as LiVO3
+        ("Ag3In", 600, 900),
+        ("TiS3", 500, 700),
+        ("SrTaO2N", 950, 1100),
+    ],
+)
+def test_a_melting_point_follows_from_like_compounds(target, least_c, most_c):
+    assert least_c <= ceiling(parse_target(target)).temperature_c <= most_c

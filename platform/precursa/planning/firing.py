@@ -93,37 +93,43 @@ def plan_firing(
         if favourites and atmosphere != "sealed":
             favourite = ATMOSPHERES[favourites[row]]
             atmosphere = favourite if favourite in found.gases and favourite != "sealed" else atmosphere
-        gas, reason = found.gases[atmosphere], found.reason
-        if gas is None and atmosphere != "sealed":
-            plans.append(Firing(None, None, None, atmosphere, reason))
-            continue
-        if atmosphere not in ("air", "oxygen") and (fed := [one.name for one in reagents if one.name in GASES]):
-            atmosphere, gas, reason = "inert", f"{fed[0]} in Ar", f"{fed[0]} is a gas, so it flows over the rest"
-        method, bounds = plan_method(
-            target, reagents, None if atmosphere == "sealed" else gas, limit, hottest_c and hottest_c[1]
-        )
-        if method is Method.HYDRIDING:
-            atmosphere, gas = "reducing", "H2"
-        elif method is Method.ARC and atmosphere != "sealed":
-            atmosphere, gas = "inert", "Ar"
-        if isinstance(bounds, Regime):
-            note = f"Set by a rule, not by data: {bounds.reason}."
-            hot, time = _rounded(bounds.temperature_c), Span(*bounds.hours)
-            plans.append(Firing(None, hot, time, atmosphere, reason, note, gas, method))
-        elif not bounds.temperature_c:
-            plans.append(
-                Firing(None, None, None, atmosphere, reason, f"No temperature is given: {bounds.reason}.", gas)
-            )
-        else:
-            first, hot, held = _under(bounds, calcination_c, hottest_c)
-            if time_h and method is Method.TUBE:
-                time_h = list(map(max, time_h, _LEAST_TUBE_H))
-            plans.append(
-                Firing(
-                    first, hot, time_h and Span(*map(_hours, time_h)), atmosphere, reason, held or steered, gas, method
-                )
-            )
+        bare = Firing(None, None, None, atmosphere, found.reason, steered, found.gases[atmosphere])
+        plans.append(_with_temperatures(bare, target, reagents, limit, calcination_c, hottest_c, time_h))
     return plans
+
+
+def _with_temperatures(
+    bare: Firing,
+    target: Formula,
+    reagents: Sequence[Reagent],
+    limit: Ceiling,
+    calcination_c: Sequence[float] | None,
+    hottest_c: Sequence[float] | None,
+    time_h: Sequence[float] | None,
+) -> Firing:
+    """The model's ranges, as the method and its limits leave them. A method may also narrow the gas."""
+    atmosphere, gas, reason = bare.atmosphere, bare.gas, bare.atmosphere_reason
+    if gas is None and atmosphere != "sealed":
+        return Firing(None, None, None, atmosphere, reason)
+    if atmosphere not in ("air", "oxygen") and (fed := [one.name for one in reagents if one.name in GASES]):
+        atmosphere, gas, reason = "inert", f"{fed[0]} in Ar", f"{fed[0]} is a gas, so it flows over the rest"
+    flowing = None if atmosphere == "sealed" else gas
+    method, bounds = plan_method(target, reagents, flowing, limit, hottest_c[1] if hottest_c else None)
+    if method is Method.HYDRIDING:
+        atmosphere, gas = "reducing", "H2"
+    elif method is Method.ARC and flowing:
+        atmosphere, gas = "inert", "Ar"
+
+    if isinstance(bounds, Regime):
+        note = f"Set by a rule, not by data: {bounds.reason}."
+        return Firing(None, _rounded(bounds.temperature_c), Span(*bounds.hours), atmosphere, reason, note, gas, method)
+    if not bounds.temperature_c:
+        return Firing(None, None, None, atmosphere, reason, f"No temperature is given: {bounds.reason}.", gas)
+    first, hot, held = _under(bounds, calcination_c, hottest_c)
+    if time_h and method is Method.TUBE:
+        time_h = list(map(max, time_h, _LEAST_TUBE_H))
+    time = Span(*map(_hours, time_h)) if time_h else None
+    return Firing(first, hot, time, atmosphere, reason, held or bare.note, gas, method)
 
 
 def excess_for(target: Formula, firing: Firing) -> dict[str, float]:

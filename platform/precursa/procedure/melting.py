@@ -114,7 +114,7 @@ def kind_of(amounts: Mapping[str, float]) -> frozenset[str]:
 
 
 def usable_points(kind: frozenset[str], listed: Mapping[str, float]) -> Iterator[tuple[Mapping[str, float], float]]:
-    """Without hydrates, acids, azides, acetylides and the salts of carbon, nitrogen and halogens, whose anions break up."""
+    """Without hydrates, acids, azides, acetylides, and the salts whose anions break up, such as nitrates."""
     for formula, point_c in listed.items():
         if kind and not any(element in formula for element in kind):
             continue

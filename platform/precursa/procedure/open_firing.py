@@ -51,7 +51,9 @@ def ammonolysis(plan: Plan, charge: Charge) -> Iterator[Step]:
     opening = "Spread it thinly in {vessel}, in a tube furnace inside a fume hood. Under NH3 at 200 mL/min,"
     remark = "Flush out the air with Ar first, and lead the outlet through an empty trap into dilute acid."
     if any("C" in one.elements and one.amounts.get("O", 0) < 2 * one.amounts["C"] for one in plan.reagents):
-        remark += " Hot NH3 and carbon give HCN, which is highly toxic and passes the acid: add a trap of NaOH after it."
+        remark += (
+            " Hot NH3 and carbon give HCN, which is highly toxic and passes the acid: add a trap of NaOH after it."
+        )
     yield heating("fire", opening, plan.hottest_c, plan.hours, "NH3", vessel, 5, remark)
     yield regrind(_after_heating("NH3"), charge.boxed, charge.toxic)
     remark = "Repeat until the mass and the colour stop changing."

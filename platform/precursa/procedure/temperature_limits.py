@@ -42,7 +42,9 @@ def ceiling(target: Formula) -> Ceiling:
     if listed:
         return Ceiling(melts_c, "the target melts or decomposes there", _UNDER_LISTED_C)
     reason = "the target is estimated to melt or decompose there, from similar compounds"
-    return Ceiling(round(melts_c, -1), reason, _UNDER_LISTED_C if near_listed else min(_UNDER_ESTIMATED_C, 0.15 * melts_c))
+    return Ceiling(
+        round(melts_c, -1), reason, _UNDER_LISTED_C if near_listed else min(_UNDER_ESTIMATED_C, 0.15 * melts_c)
+    )
 
 
 def host_of(target: Formula) -> dict[str, float]:
