@@ -18,7 +18,7 @@ from precursa.procedure.water import with_water
 _SILICA_TUBE = Ceiling(1150, "a sealed silica tube softens", 0)
 _ALKALI_VAPOUR = Ceiling(950, "alkali vapour eats through a silica tube", 50)
 _AMMONIA = Ceiling(1050, "NH3 cracks before it reaches the powder")
-_SUPERHEAT_C = 50
+_SUPERHEAT_C = 25  # at least, and twice that where the vessel allows
 _DISSOLVES = 0.03  # of the atoms: so little of a metal is taken up before it can boil
 _NOT_METALLIC = HALOGENS | {"O", "N", "H", "S", "Se", "Te", "P", "As"}
 _MELTED_BY_HABIT = frozenset({"Se", "Te", "Sb", "Bi", "Sn", "Pb", "Zn", "In", "Ga", "Al", "Ge"})
@@ -171,6 +171,6 @@ def _melt(
         return None
     if ceiling(target).temperature_c < melts_c - 10:
         return None  # it breaks up before it melts
-    usual_c = min(max(estimate_c or 0, least_c), most_c)
+    usual_c = min(max(estimate_c or 0, least_c + _SUPERHEAT_C), most_c)
     reason = f"the charge is melted on purpose, above about {round(melts_c, -1):g} °C"
     return Regime((least_c, usual_c, min(usual_c + 100, most_c)), (4, 10, 24), reason)
