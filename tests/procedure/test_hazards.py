@@ -53,6 +53,16 @@ def test_weigh_warns_of_the_heat_of_a_reaction(target, precursors):
     assert "kJ of heat" in weighed(target, precursors)
 
 
+def test_a_by_product_does_not_make_the_product_react_with_water():
+    assert "The product" not in weighed("ZrN", "ZrCl4 Li3N")
+    assert "The product reacts with water" in weighed("Li3PS4", "Li2S P2S5")
+
+
+def test_weigh_warns_of_a_thermite_at_the_ratio_that_is_given():
+    sheet = Predictor.weigh("BaTiO3", ["BaH2", "BaO2", "TiO2"], 1, ratio={"BaH2": 1, "BaO2": 1})
+    assert "thermite" in sheet.cautions[0]
+
+
 @pytest.mark.parametrize(("target", "precursors"), [("MgAl2O4", "MgO Al2O3"), ("CuNi", "Cu Ni")])
 def test_weigh_does_not_cry_wolf(target, precursors):
     assert "heat" not in weighed(target, precursors)

@@ -113,8 +113,8 @@ def with_bystanders(
     """With the hazards of what is in the crucible but not in the target: additives and solid by-products."""
     if not others:
         return hazards
-    held = {element: 1.0 for one in others for element in one.amounts if element not in VOLATILE} | target.amounts
-    added = cautions(Formula.of(held), [*reagents, *others], Reaction(target.text, {}, {}, ""))
+    held = {element for one in others for element in one.elements - VOLATILE}
+    added = cautions(target, [*reagents, *others], Reaction(target.text, {}, {}, ""), held)
     # A salt melts and stays, but NH4Cl and the like leave as gases.
     if leaving := [one for one in others if one.elements <= VOLATILE and len(one.elements) > 1]:
         added += cautions(target, leaving, None)

@@ -140,7 +140,7 @@ def mixing(plan: Plan, charge: Charge) -> tuple[Step, bool]:
             )
         return Step("mix", text), False
     if plan.violent:
-        return Step("mix", f"Grind each reagent by itself, then blend them gently with a spatula{place}."), False
+        return Step("mix", f"Do not grind the powders together: blend them gently with a spatula{place}."), False
     return _grind(place, charge.boxed or any(how.dry_mixing for how in charge.solids.values())), True
 
 

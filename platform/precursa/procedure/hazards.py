@@ -1,6 +1,6 @@
 """Warnings from simple rules. They are model-labelled, and no substitute for the safety data sheets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from precursa.chemistry.elements import INDEX, RADIOACTIVE, RARE_EARTHS, VOLATILE, molar_mass_g_mol
@@ -58,10 +58,15 @@ _SINGLE = {
 }
 
 
-def cautions(target: Formula, reagents: Sequence[Reagent], reaction: Reaction | None) -> tuple[str, ...]:
-    """One sentence for each hazard. With no reaction, the gases are judged from the reagents alone."""
+def cautions(
+    target: Formula, reagents: Sequence[Reagent], reaction: Reaction | None, beside: Iterable[str] = ()
+) -> tuple[str, ...]:
+    """One sentence for each hazard, with those of the elements `beside` the target.
+
+    With no reaction, the gases are judged from the reagents alone.
+    """
     found = []
-    for element in sorted(target.amounts, key=INDEX.__getitem__):
+    for element in sorted({*target.amounts, *beside}, key=INDEX.__getitem__):
         if element in RADIOACTIVE:
             found.append(f"{element} is radioactive: it needs a licensed laboratory.")
         elif element in _TOXIC:
