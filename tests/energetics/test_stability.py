@@ -64,6 +64,8 @@ def test_oxygen_that_lost_its_number_is_told_how_to_leave_it_open(text):
         ("RaTiO3", "unknown", None, "Not checked: the table of energies lacks Ra"),
         ("NdNiO2", "known", 0.3837, "low-temperature conversion: make NdNiO3"),
         ("Nd0.8Sr0.2NiO2", "near known", None, "low-temperature conversion"),
+        ("SrFeO2", "known", 0.01364, "low-temperature conversion: make SrFeO3"),
+        ("SmNiO3", "known", 0, "more oxygen pressure than a furnace has"),
         ("K2FeO4", "known", 0, "more oxygen pressure than a furnace has"),
     ],
 )
@@ -74,7 +76,7 @@ def test_stability_is_said_in_words(text, status, above_hull_ev, words):
 
 
 @pytest.mark.parametrize(
-    "text", "LiNiO2 LaNiO3 YBa2Cu3O7 SrCoO3-δ Pr6O11 BaO2 NaNO3 Ca3SnO La0.8Sr0.2GaO3 SrVO3".split()
+    "text", "LiNiO2 LaNiO3 YBa2Cu3O7 SrCoO3-δ Pr6O11 BaO2 NaNO3 Ca3SnO La0.8Sr0.2GaO3 SrVO3 CaFe3O5".split()
 )
 def test_what_a_furnace_makes_is_not_called_beyond_it(text):
     assert beyond_a_furnace(read(text)) is None

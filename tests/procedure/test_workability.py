@@ -55,7 +55,10 @@ def named(text):
         ("EuO", "Eu2O3", "too much oxygen"),
         ("Cu2O", "CuCl", "moisture"),
         ("BaTiO2.5H0.5", "Ba(OH)2 TiO2", "hydride"),
-        ("Ba2TiO3", "BaCO3 TiO2", "uphill"),
+        ("Ba2TiO3", "BaCO3 TiO2", "too much oxygen"),
+        ("Na3CoO2", "Na2CO3 Co Co3O4", "CO2"),
+        ("Sr3GeO", "SrC2O4 Ge GeO2", "CO2"),
+        ("Rb7Au5O2", "RbNO3 Au", "NO2"),
         ("CuAl2O4", "CuO Al", "thermite"),
         ("BaTiO3", "BaH2 BaO2 TiO2", "thermite"),
         ("BaTiO3", "BaO2 Ti", "thermite"),
@@ -138,10 +141,23 @@ def test_hydrogen_and_ammonia_are_reactants(predictor, target, precursors, equat
     assert routes[0].temperature.hottest_c < 1000
 
 
-@pytest.mark.parametrize(("target", "atmosphere"), [("NdNiO2", "reducing"), ("K2FeO4", "oxygen")])
+@pytest.mark.parametrize(
+    ("target", "atmosphere"), [("NdNiO2", "reducing"), ("SrFeO2", "reducing"), ("K2FeO4", "oxygen")]
+)
 def test_what_no_furnace_gives_gets_no_ordinary_firing(predictor, target, atmosphere):
     for route in predictor.predict(target).routes:
         assert (route.temperature.atmosphere, route.temperature.hottest_c) == (atmosphere, None)
+
+
+@pytest.mark.parametrize(("target", "gas"), [("LaNiO3", "O2"), ("PrNiO3", "O2"), ("NdNiO3", "O2 under pressure")])
+def test_a_nickelate_is_fired_where_it_keeps_its_oxygen(predictor, target, gas):
+    firing = predictor.predict(target).routes[0].temperature
+    assert firing.gas == gas
+    assert "pressure" in gas or firing.hottest_c < 950
+
+
+def test_a_poor_energy_for_a_real_phase_is_not_given_as_its_driving_force(predictor):
+    assert predictor.predict("Eu4Al2O9").routes[0].energetics.driving_force_ev < 0.05
 
 
 @pytest.mark.parametrize("options", [{}, {"stock": ["LiOH·H2O", "LiCl"]}, {"require": ["LiOH·H2O"]}])

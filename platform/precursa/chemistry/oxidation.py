@@ -64,6 +64,10 @@ def states_in_air(element: str, amounts: Mapping[str, float]) -> tuple[float, fl
         return 5, 6
     if element == "Mn" and amounts.get("Li", 0) >= 0.9 * amounts["Mn"] and NETWORK_FORMERS.isdisjoint(amounts):
         return 3.8, 4
+    if element == "Mn" and amounts.get("Ba", 0) + amounts.get("Sr", 0) >= 0.45 * amounts["Mn"]:
+        return 3, 4  # so that NdBaMn2O5 is seen to be reduced
+    if element in ("Pr", "Tb") and ("Ni" in amounts or "Cu" in amounts):
+        return 3, 3  # these are oxidised first, as in PrNiO3
     if element == "Ce" and not _HOLD_CE3.isdisjoint(amounts):
         return 3, 4
     return STATES[element].in_air[0], STATES[element].in_air[-1]

@@ -12,6 +12,7 @@ from precursa.energetics.table import ZERO_C_K, table
 # Argon holds some oxygen, and hydrogen some water. A sealed tube exchanges none, so its entry hardly counts.
 OXYGEN_BAR = {"oxygen": 1.0, "air": 0.21, "inert": 1e-5, "sealed": 1e-5, "reducing": 1e-18}
 _SWEPT_BAR = 4e-4  # of a gas that is given off: the CO2 of air, and as little of any other
+_POOR_EV = 0.3  # per atom: a real phase that is listed so far above the hull was computed with a wrong structure
 _STEP_K = 25  # temperatures are rounded to this, so that hulls and the energies of reagents can be reused
 
 
@@ -24,7 +25,7 @@ def driving_force_ev(
 ) -> float | None:
     """The Gibbs energy of the reaction for each atom of the target, negative if downhill; None if it is not known.
 
-    `moles` and `released` are per mole of the target. One that is not in the table takes the energy of the hull.
+    `moles` and `released` are per mole of the target. One with no sound energy in the table takes the hull's.
     """
     temperature_k = _STEP_K * round((temperature_c + ZERO_C_K) / _STEP_K)
     start_ev = starting_energy_ev(moles, released, temperature_k, OXYGEN_BAR[atmosphere])
@@ -47,6 +48,9 @@ def starting_energy_ev(
             return None
         if amount > 0 and gas in ("NO2", "NH3"):  # when hot, they fall apart into their elements
             its_ev = min(its_ev, 2 * oxygen_ev(temperature_k, oxygen_bar) if gas == "NO2" else 0)
+        if amount > 0 and gas == "NH3" and released.get("NO2", 0) > 0:  # a nitrate burns it
+            water_ev = table().gas_ev("H2O", temperature_k, _SWEPT_BAR) or 0.0
+            its_ev = min(its_ev, 1.5 * (water_ev - oxygen_ev(temperature_k, oxygen_bar)))
         total_ev -= amount * its_ev
     return total_ev
 
@@ -61,4 +65,8 @@ def reagent_ev(one: Reagent, temperature_k: float) -> float | None:
 
 @lru_cache(maxsize=1024)
 def _target_ev(target: Formula, temperature_k: float) -> float | None:
-    return energy_ev(target.amounts, temperature_k)
+    own_ev = energy_ev(target.amounts, temperature_k)
+    listed = None if own_ev is None else table().find(target.amounts)
+    if listed and listed.known and listed.above_hull_ev > _POOR_EV:
+        return hull(target.amounts, temperature_k).at(target.amounts).energy_ev
+    return own_ev

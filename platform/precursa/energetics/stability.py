@@ -10,7 +10,8 @@ import numpy as np
 
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.energetics.charges import bottled_charge, imbalance, usual_charge
+from precursa.chemistry.oxidation import BASIC_HOSTS, states_in_air
+from precursa.energetics.charges import bottled_charge, imbalance
 from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.hull import System, hull, oxygen_ev, system
 from precursa.energetics.plausibility import why_implausible
@@ -20,7 +21,8 @@ Status = Literal["known", "near known", "computed", "unknown", "implausible"]
 
 _NOISE_EV = 0.05  # of the computed energies, per atom
 _ON_HULL_EV = 0.0005
-_COOLEST_FIRING_K = 800
+_COOLEST_FIRING_K, _COOLEST_WITHOUT_A_BASE_K = 800, 1000  # the oxide of a rare earth is slower to react than soda
+_HOTTEST_OXIDISED_K = 1400
 _STARVED, _OVER_OXIDISED = 0.02, 0.05  # charge per atom beyond the usual states
 _SLIGHT_GAIN_EV = 0.012  # from losing oxygen; enough where charge balance says the same, as the table favours oxygen
 _OPENINGS = {
@@ -98,29 +100,61 @@ def stability(formula: Formula) -> Stability:
 def beyond_a_furnace(formula: Formula) -> str | None:
     """Why firing at up to 1 bar of oxygen cannot give this oxide as written, if it cannot."""
     amounts = formula.amounts
-    if VOLATILE.intersection(amounts) != {"O"} or table().lacks(amounts):
+    if not _has_exact_oxygen(formula):
         return None
-    if "O" in formula.unknown or _OPEN_OXYGEN.search(formula.text):
+    least_ev = _ON_HULL_EV if _has_iron_ii_beside_a_base(amounts) else NEAR_HULL_EV
+    if least_ev < NEAR_HULL_EV or _starved(amounts) >= _STARVED:
+        host = next(iter(placed(formula).hosts), None)
+        if host and host.above_hull_ev > least_ev and (parent := _parent(host)):
+            return (
+                "Firing does not give it. It is reached only by a low-temperature conversion: "
+                f"make {'the analogue of ' * (host != placed(formula).listed)}{parent.formula}, then reduce that, "
+                "as with CaH2 at 250 to 350 °C."
+            )
+    if not (host := _oxidised_host(formula)):
         return None
-    starved, oxidised = _starved(amounts), _oxidised(amounts)
-    if (starved < _STARVED and oxidised < -1e-6) or not (found := placed(formula).hosts):
-        return None
-    host = found[0]
-    if starved >= _STARVED and host.above_hull_ev > NEAR_HULL_EV and (parent := _parent(host)):
-        return (
-            "Firing does not give it. It is reached only by a low-temperature conversion: "
-            f"make {'the analogue of ' * (host != placed(formula).listed)}{parent.formula}, then reduce that, "
-            "as with CaH2 at 250 to 350 °C."
-        )
-    # Oxygen that no state of the cations could bind is only nominal.
-    if "O" not in host.amounts or oxidised < _oxidised(host.amounts) - 1e-6 or imbalance(amounts).share:
-        return None
-    if _gain_by_losing_oxygen_ev(host) > (_SLIGHT_GAIN_EV if oxidised > _OVER_OXIDISED else _NOISE_EV):
+    coolest_k = _COOLEST_WITHOUT_A_BASE_K if BASIC_HOSTS.isdisjoint(host.amounts) else _COOLEST_FIRING_K
+    if _oxidised(amounts) <= _OVER_OXIDISED:
+        loses = _gain_by_losing_oxygen_ev(host, _COOLEST_FIRING_K) > _NOISE_EV
+    else:
+        loses = _gain_by_losing_oxygen_ev(host, coolest_k) > _SLIGHT_GAIN_EV
+    if loses:
         return (
             "It needs more oxygen pressure than a furnace has: even in pure O2 it comes out short of oxygen. "
             "Use high pressure, or oxidise it at low temperature."
         )
     return None
+
+
+def loses_oxygen_k(formula: Formula) -> int | None:
+    """From where an oxide with a cation above its state in air, such as LaNiO3, gives up oxygen even to pure O2."""
+    if _oxidised(formula.amounts) <= _OVER_OXIDISED or not _has_exact_oxygen(formula) or beyond_a_furnace(formula):
+        return None
+    host, ladder_k = _oxidised_host(formula), range(_COOLEST_FIRING_K, _HOTTEST_OXIDISED_K, 100)
+    return next((each for each in ladder_k if host and _gain_by_losing_oxygen_ev(host, each) > _SLIGHT_GAIN_EV), None)
+
+
+def _has_exact_oxygen(formula: Formula) -> bool:
+    """Whether it is a plain oxide that the table covers, and its oxygen is not left to the furnace."""
+    if VOLATILE.intersection(formula.amounts) != {"O"} or table().lacks(formula.amounts):
+        return False
+    return "O" not in formula.unknown and not _OPEN_OXYGEN.search(formula.text)
+
+
+def _oxidised_host(formula: Formula) -> Phase | None:
+    """The phase that it is or derives from, if it has all the oxygen that air gives, and no less than that phase."""
+    oxidised = _oxidised(formula.amounts)
+    if oxidised < -1e-6 or not (found := placed(formula).hosts) or "O" not in found[0].amounts:
+        return None
+    # Oxygen that no state of the cations could bind is only nominal.
+    return None if oxidised < _oxidised(found[0].amounts) - 1e-6 or imbalance(formula.amounts).share else found[0]
+
+
+def _has_iron_ii_beside_a_base(amounts: Mapping[str, float]) -> bool:
+    """When hot, it turns to Fe(III) and the metal, however little above the hull the table puts SrFeO2."""
+    if "Fe" not in amounts or len(amounts) < 3 or not amounts.keys() <= {"Ca", "Sr", "Ba", "Fe", "O"}:
+        return False
+    return bottled_charge(amounts, "O") > -1e-6
 
 
 def listing(names: Sequence[str]) -> str:
@@ -160,7 +194,7 @@ def _outlook(phase: Phase) -> str:
 
 def _oxidised(amounts: Mapping[str, float]) -> float:
     """Charge per atom that the oxygen asks for beyond the highest states that survive in air."""
-    return -usual_charge(amounts, "O")[1] / sum(amounts.values())
+    return -sum(amount * states_in_air(each, amounts)[1] for each, amount in amounts.items()) / sum(amounts.values())
 
 
 def _starved(amounts: Mapping[str, float]) -> float:
@@ -185,15 +219,15 @@ def _parent(phase: Phase) -> Phase | None:
 
 
 @lru_cache(maxsize=4096)
-def _gain_by_losing_oxygen_ev(phase: Phase) -> float:
-    """Per atom, in 1 bar of O2 at the coolest firing; 0 if it does not lose oxygen there."""
+def _gain_by_losing_oxygen_ev(phase: Phase, temperature_k: int) -> float:
+    """Per atom, in 1 bar of O2; 0 if it does not lose oxygen."""
     amounts, atoms = phase.amounts, sum(phase.amounts.values())
-    fired = hull(amounts, _COOLEST_FIRING_K, 1.0).at(amounts)
+    fired = hull(amounts, temperature_k, 1.0).at(amounts)
     kept = sum(
         share * each.amounts.get("O", 0) / (sum(each.amounts.values()) - each.amounts.get("O", 0))
         for each, share in fired.phases
     )
     if kept * (atoms - amounts["O"]) > amounts["O"] - 0.01 * atoms:
         return 0.0
-    own_ev = float(table().gibbs_ev(np.array([phase.row]), _COOLEST_FIRING_K)[0])
-    return own_ev - (amounts["O"] * oxygen_ev(_COOLEST_FIRING_K, 1.0) + fired.energy_ev) / atoms - phase.above_hull_ev
+    own_ev = float(table().gibbs_ev(np.array([phase.row]), temperature_k)[0])
+    return own_ev - (amounts["O"] * oxygen_ev(temperature_k, 1.0) + fired.energy_ev) / atoms - phase.above_hull_ev

@@ -99,6 +99,8 @@ def _spoiled_by_gas(reagents: Sequence[Reagent], demand: Demand, flows: dict[str
     if demand.reducer is None and "NO2" in flows:
         return Obstacle(Fault.OTHER, "the NO2 of a nitrate would oxidise the other reagents")
     if demand.reducer is None and (flows.get("CO2", 0) > 0 or flows.get("H2O", 0) > 0):
+        if demand.takes_from_gases:
+            return Obstacle(Fault.OTHER, "the CO2 or water that is given off would react with the target")
         for one in reagents:
             if one.elements <= _KEEN:
                 return Obstacle(Fault.OTHER, f"{one} would take the oxygen of the CO2 or water that is given off")

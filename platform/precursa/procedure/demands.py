@@ -11,7 +11,7 @@ from precursa.energetics.hull import hull
 from precursa.energetics.oxygen import oxygen_held
 from precursa.energetics.reaction import OXYGEN_BAR
 from precursa.energetics.table import ZERO_C_K, table
-from precursa.procedure.reduction import FORMING_GAS, cation_share, mildest_reducer
+from precursa.procedure.reduction import FORMING_GAS, cation_share, is_alkali_rich, mildest_reducer
 from precursa.procedure.temperature_limits import ceiling, reacting_k
 
 TOXIC_OXIDES = frozenset({"Hg", "Tl", "Os"})
@@ -26,6 +26,8 @@ _REDUCIBLE_HOSTS = frozenset(
 _PHOSPHOR_HOSTS = NETWORK_FORMERS | HALOGENS | {"Al", "S", "Sc"}
 # Dopant ions that air oxidises.
 _LOW_IONS = {"Eu": 2, "Sm": 2, "Yb": 2, "Ce": 3, "Ti": 3, "V": 4, "Cr": 2, "Mn": 2, "Fe": 2, "Sn": 2, "Cu": 1}
+_NEVER_LOW_IN_AIR = frozenset("Fe Eu Ti V Nb Mo W".split())  # whatever the energies say of FeCr2O4 or EuNb2O6
+_LOW_IN_AIR = ("Ir", "Pd", "Pt")  # can be one state under their usual one there, as in La2FeIrO6 and PdCrO2
 _PEROXIDE_FORMERS = ALKALI | {"Ca", "Sr", "Ba"}
 # Below this share of the cations, an element is a dopant, and the formula's oxygen is only nominal.
 _DOPANT_SHARE = 0.15
@@ -33,6 +35,7 @@ _DOPANT_SHARE = 0.15
 _REAL_SHIFT = 0.25
 REAL_DEFICIT = 0.08  # the same, as charge per oxygen
 _METAL_RICH = 0.45  # charge per oxygen beyond which a formula is meant, not careless
+_RICH_IN_METAL = "it is richer in metal than an ordinary oxide"
 _SAME_OXYGEN = 0.015  # as a share of the formula's
 _NEARLY_AIR_BAR = 3e-3  # a manganese oxide that is stable at this pressure is taken to be so in air
 _NITRIDING_K = 1700
@@ -47,6 +50,7 @@ class Demand:
     anions: frozenset[str] = frozenset()  # beside oxygen
     reducer: str | None = "Ar"  # the mildest gas in which reagents lose oxygen down to the target's; None if none does
     solid_oxygen: bool = False  # its tube may hold a source of oxygen: for Os, or where bottles hardly hold enough
+    takes_from_gases: bool = False  # so keen for oxygen, or so basic, that CO2 and steam react with it
 
     @property
     def takes_oxygen(self) -> bool:
@@ -159,14 +163,15 @@ def _in_hydrogen(reason: str) -> Demand:
 def _reduced(target: Formula, charges: Charges) -> Demand | None:
     """An oxide that would take up oxygen from air. Charge balance says which to ask about, and the hull answers."""
     oxygen, exact = target.amounts["O"], not NETWORK_FORMERS.isdisjoint(target.amounts)
-    if charges.deficit <= 1e-9 or ("O" in target.unknown and not exact):
+    noble = sum(target.amounts.get(element, 0) for element in _LOW_IN_AIR)
+    if charges.deficit <= noble + 1e-9 or ("O" in target.unknown and not exact):
         return None
     ions = [one for one in charges.reducible if one not in ACTIVATORS or cation_share(target, one) >= _DOPANT_SHARE]
     amount = sum(target.amounts[element] for element in ions)
     if charges.deficit > sum((charges.reducible[element] - 0.9) * target.amounts[element] for element in ions):
         if charges.deficit < _METAL_RICH * oxygen:
             return None  # no oxidation state is this low, so the formula's oxygen is careless
-        cause = "it is richer in metal than an ordinary oxide"
+        cause = _RICH_IN_METAL
     else:
         main = sum(cation_share(target, element) for element in ions) >= _DOPANT_SHARE
         if charges.deficit < _REAL_SHIFT * amount or not (exact or (main and charges.deficit >= REAL_DEFICIT * oxygen)):
@@ -185,10 +190,14 @@ def _by_oxygen_pressure(target: Formula, charges: Charges, cause: str) -> Demand
     temperature_k, most = reacting_k(target), amounts["O"] * (1 + _SAME_OXYGEN)
     # The energies favour the high oxides of Mn. For any other, air must hold it with 200 K to spare.
     in_air = (temperature_k, _NEARLY_AIR_BAR) if "Mn" in amounts else (temperature_k - 200, OXYGEN_BAR["air"])
-    if oxygen_held(amounts, *in_air) <= most and not charges.free_carbon:
+    low = charges.reducible.keys() - {"Cr"}  # which the others leave at +3
+    may_survive = not charges.free_carbon and not (low and low <= _NEVER_LOW_IN_AIR)
+    if may_survive and oxygen_held(amounts, *in_air) <= most:
         return Demand(("air", "inert", "oxygen"), f"{cause}, which only just survives air at the firing temperature")
     reducer = mildest_reducer(target, amounts, temperature_k)
-    return Demand(("inert", "sealed", *["reducing"] * (reducer not in (None, "Ar"))), airless, reducer=reducer)
+    choices = ("inert", "sealed", *["reducing"] * (reducer not in (None, "Ar")))
+    keen = reducer is None and (is_alkali_rich(target) or cause == _RICH_IN_METAL)
+    return Demand(choices, airless, reducer=reducer, takes_from_gases=keen)
 
 
 def _stable_oxide(target: Formula, charges: Charges) -> Demand:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from precursa.chemistry.elements import ALKALI, HALOGENS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import balance_charges
+from precursa.energetics.stability import loses_oxygen_k
+from precursa.energetics.table import ZERO_C_K
 from precursa.procedure.melting import KINDS, OXIDE_MELTS_C, Melting, melting
 
 _NON_METALS = VOLATILE | {"He", "Ne", "Ar", "Kr", "Xe", "Rn"}
@@ -39,6 +41,8 @@ def ceiling(target: Formula) -> Ceiling:
         return Ceiling(0, "the target is molecular or melts too low")
     if melts_c > 700 and sum(target.amounts.get(each, 0) for each in ("S", "Se")) > 0.7 * sum(target.amounts.values()):
         return Ceiling(700, "a compound so rich in sulfur or selenium gives it back as vapour", 50)
+    if (loses_k := loses_oxygen_k(target)) and (loses_c := round(loses_k - ZERO_C_K, -1)) < melts_c:
+        return Ceiling(loses_c, "the target is computed to lose oxygen there, even in O2", 25)
     if listed:
         return Ceiling(melts_c, "the target melts or decomposes there", _UNDER_LISTED_C)
     reason = "the target is estimated to melt or decompose there, from similar compounds"
