@@ -48,7 +48,8 @@ def named(text):
         ("Ti4O7", "Ti2O3", "too little oxygen"),
         ("Li1.2Mn0.4Ti0.4O2", "Li2CO3 MnCO3 TiO2", "too little oxygen"),
         ("Ba(NO3)2", "BaCO3", "nitrogen"),
-        ("HgBa2CuO4", "HgO BaCO3 CuO", "sealed tube"),
+        ("Ba2Tl2O5", "BaCO3 Tl2O3", "sealed tube"),
+        ("Tl2MoO4", "Tl2CO3 MoO3", "sealed tube"),
         ("CaZnOS", "CaCO3 Zn S", "boil away"),
         ("Zn2SiO5", "ZnO SiO2", "uphill"),
         ("NaTi2O4", "Na2CO3 TiO2", "too much oxygen"),
@@ -114,6 +115,19 @@ def test_the_search_reaches_routes_whose_oxygen_is_exact(predictor, target, expe
     assert routes[0].probability > 0.1
     assert sum(route.probability for route in routes) <= 1
     assert expected is None or tuple(expected.split()) in [route.precursors for route in routes]
+
+
+def test_carbonates_are_calcined_before_a_toxic_oxide_is_sealed_with_them(predictor):
+    assert not any("BaCO3" in route.precursors for route in predictor.predict("Tl2Ba2CaCu2O8").routes)
+    [route] = predictor.predict("Tl2Ba2CaCu2O8", stock=["BaCO3", "CaCO3", "CuO", "Tl2O3"], grams=1).routes
+    steps = [step for step in route.procedure if step.action in ("fire", "regrind", "seal")]
+    assert [(step.action, step.gas) for step in steps[:4]] == [
+        ("fire", "air"),
+        ("regrind", None),
+        ("seal", None),
+        ("fire", None),
+    ]
+    assert "grind it with the Tl2O3" in steps[1].text
 
 
 def test_a_mended_route_keeps_its_probability_on_a_shelf(predictor):

@@ -110,6 +110,8 @@ def _states(
         lowest = [state if each in _S_BLOCK else min(state, 0) for each, state in zip(elements, lowest, strict=True)]
     if not _ELECTROPOSITIVE.isdisjoint(elements):
         lowest = [_AS_ZINTL.get(element, state) for element, state in zip(elements, lowest, strict=True)]
+    if anion == "O" and not metallic:
+        lowest = [3 if each == "B" else state for each, state in zip(elements, lowest, strict=True)]  # a borate
     if anion in ("Cl", "Br", "I"):
         lowest = [min(state, 1) if each in _CLUSTERED else state for each, state in zip(elements, lowest, strict=True)]
     highest = [(_WITHOUT_A_BASE if _S_BLOCK.isdisjoint(elements) else _HIGHEST)[element] for element in elements]

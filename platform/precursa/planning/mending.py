@@ -63,6 +63,10 @@ class Mender:
             found = self._judge(reagents)
             if isinstance(found, Obstacle):
                 fault, weight = found.fault, -cost * (1 - _PLAIN_SHARE * len(plain))
+            elif found.is_staged:  # a set with no gas needs one firing less, and leaves nothing to burst the tube
+                given.add(reagents)
+                last_resorts.append(Route(tuple(sorted(reagents, key=str)), -cost * _SOLID_OXYGEN_SHARE))
+                fault, weight = Fault.OTHER, 0
             elif (closed and reagents in put_off) or SOLID_OXYGEN not in found.gases.values():
                 given.add(reagents)
                 route = Route(tuple(sorted(reagents, key=str)), -cost)
@@ -85,7 +89,7 @@ class Mender:
                 if permits(added):
                     heapq.heappush(heap, _entry(weight * share, better, closed or fault is not Fault.THERMITE))
         if not is_solved:
-            yield from last_resorts
+            yield from sorted(last_resorts, key=lambda route: -route.probability)
 
     def _judge(self, reagents: _Set) -> Atmospheres | Obstacle:
         if reagents not in self._judged:

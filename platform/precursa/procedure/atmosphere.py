@@ -8,7 +8,7 @@ from precursa.chemistry.elements import ALKALI, HALOGENS, RARE_EARTHS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.furnace_gases import AMMONOLYSED
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.procedure.demands import Demand, demand_of, is_nitride, loses_nitrogen
+from precursa.procedure.demands import TOXIC_OXIDES, Demand, demand_of, is_nitride, loses_nitrogen
 
 # As free elements these boil away from an open vessel long before they react.
 BOIL_AWAY = frozenset({"S", "Se", "P", "As", "Hg", "I", "Br"})
@@ -16,6 +16,9 @@ _NOBLE = frozenset({"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"})
 _EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Eu", "Yb"}
 _SUBLIME = frozenset({"SeO2", "As2O3", "Re2O7"})  # below 400 °C
 _KEEN = ALKALI | RARE_EARTHS | {"Mg", "Ca", "Sr", "Ba", "Al", "Ti", "Zr", "Hf", "Th", "U"}  # for oxygen
+_HOLD_THEIR_GAS = ALKALI | {"Sr", "Ba"}  # as carbonate or hydroxide, unless another oxide takes its place
+_BASIC = _HOLD_THEIR_GAS | RARE_EARTHS | {"Mg", "Ca"}
+_LEAST_ACID = 0.45  # other cations for each of those, as in Ba2CuO3
 _NITRIDED = AMMONOLYSED | {"Ti", "Zr", "Hf", "P", "Zn", "Sn", "Mn"}  # in part at least, to an oxynitride
 _NO_GAS = 2e-4  # molecules for each atom of the target: what a rounded formula leaves over
 LEAK = 0.02  # oxygen for each atom of the target, or each of its oxygens if that must be exact, that goes unnoticed
@@ -43,15 +46,15 @@ class Obstacle:
 class Atmospheres:
     gases: dict[str, str | None]  # for each atmosphere in which the route goes, the usual one first, its exact gas
     reason: str
+    is_staged: bool = False  # some of its reagents are calcined in the open before the tube is sealed
 
 
 def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[str, float]) -> Atmospheres | Obstacle:
     """`target` is anhydrous. `released` has the reaction's by-products, negative if taken up."""
     demand, least = demand_of(target), _NO_GAS * sum(target.amounts.values())
     flows = {gas: moles for gas, moles in released.items() if abs(moles) > least}
-    if demand.solid_oxygen and list(flows) == ["O2"] and flows["O2"] < 0:
-        source = f"put {-2 * flows['O2']:.3g} mol of Ag2O for each mole in a crucible of its own, to give the O2"
-        return Atmospheres({"sealed": SOLID_OXYGEN}, f"{demand.reason}; {source}")
+    if in_a_tube := _for_a_toxic_oxide(target, reagents, demand, flows):
+        return in_a_tube
     found = (
         _spoiled_by_gas(reagents, demand, flows)
         or _for_nitrogen_or_hydrogen(target, demand, flows)
@@ -74,6 +77,36 @@ def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[
         next(iter(found.gases)) == "sealed"
     )
     return Atmospheres({name: gas for name, gas in found.gases.items() if name != "sealed"}, reason)
+
+
+def calcined_first(target: Formula, reagents: Sequence[Reagent]) -> list[Reagent]:
+    """What is fired in the open before a toxic oxide joins it in a tube: all the rest, if that rids it of its gas."""
+    rest = [one for one in reagents if one.elements.isdisjoint(TOXIC_OXIDES)]
+    gassy = {one for one in reagents if one.elements & {"C", "H"} - target.amounts.keys()}
+    if not gassy or not gassy.issubset(rest) or any(map(is_organic, gassy)):
+        return []
+    if not all("O" in one.elements and one.elements & VOLATILE <= {"C", "H", "O"} for one in rest):
+        return []
+    bases = sum(target.amounts[each] for each in _HOLD_THEIR_GAS if any(each in one.elements for one in gassy))
+    acids = sum(amount for each, amount in target.amounts.items() if each not in _BASIC | TOXIC_OXIDES | VOLATILE)
+    return rest if acids >= _LEAST_ACID * bases else []
+
+
+def _for_a_toxic_oxide(
+    target: Formula, reagents: Sequence[Reagent], demand: Demand, flows: dict[str, float]
+) -> Atmospheres | None:
+    """The ways to keep it sealed although the equation has a gas."""
+    taken, given = -flows.get("O2", 0), [gas for gas in flows if gas != "O2"]
+    if not flows or demand.choices != ("sealed",) or taken < 0 or (taken and not demand.solid_oxygen):
+        return None
+    reason = demand.reason
+    if given:
+        if not (rest := calcined_first(target, reagents)) or min(flows[gas] for gas in given) < 0:
+            return None
+        reason += f"; first calcine {' + '.join(map(str, rest))} in air, which drives off their gas"
+    if taken:
+        reason += f"; put {2 * taken:.3g} mol of Ag2O for each mole in a crucible of its own, to give the O2"
+    return Atmospheres({"sealed": SOLID_OXYGEN if taken else None}, reason, bool(given))
 
 
 def _boils_away(one: Reagent, target: Formula) -> bool:

@@ -3,29 +3,35 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from precursa.chemistry.formula import Formula
 from precursa.energetics.table import ZERO_C_K
+from precursa.procedure.atmosphere import calcined_first
 from precursa.procedure.bench import PRESS, Charge, Plan, mixing, regrind
 from precursa.procedure.demands import TOXIC_OXIDES
 from precursa.procedure.methods import Regime, hydriding, is_storage_alloy
 from precursa.procedure.open_firing import cooling
 from precursa.procedure.steps import Step, heating, listed, with_article
-from precursa.procedure.temperature_limits import melting_of
+from precursa.procedure.temperature_limits import ceiling, melting_of
 from precursa.procedure.tubes import LEAST_ML_G, MOST_BAR, oxygen_source, room_ml_g, vapour_holds
 from precursa.procedure.vessels import AUTOCLAVE, SILICA_TUBE, open_vessel, tube_vessel
 
 _LOST_IN_THE_ARC = ("Mn", "Sm", "Tm", "Sb", "Bi", "Pb")
 _HEARTH = "water-cooled copper hearth"
+_CALCINING_C = 925  # BaCO3 and SrCO3 react with an oxide here
 _USUAL_C = 1000  # stands in for a temperature that the model does not give
 _ANNEALED, _DENSIFIED = 0.8, 0.75  # of the melting point in kelvin
 
 
 def sealed_tube(plan: Plan, charge: Charge) -> Iterator[Step]:
     vessel = tube_vessel(charge.host, plan.reagents)
-    mix, is_powder = mixing(plan, charge)
-    yield from (mix, PRESS) if is_powder else (mix,)
-    yield _sealing(plan, vessel)
     # A tube that may hold OsO4 or mercury is opened only once.
     once = "O" in charge.host and not TOXIC_OXIDES.isdisjoint(plan.target.amounts)
+    if once and (rest := calcined_first(plan.target, plan.reagents)):
+        yield from _calcining(plan, [one.name for one in rest])
+    else:
+        mix, is_powder = mixing(plan, charge)
+        yield from (mix, PRESS) if is_powder else (mix,)
+    yield _sealing(plan, vessel)
     first_c = plan.hottest_c if once else plan.first_c or plan.hottest_c
     holds, opening, ramp = _warming(plan, charge, vessel)
     yield from holds
@@ -102,6 +108,19 @@ def under_hydrogen(plan: Plan, charge: Charge) -> Iterator[Step]:
     text += " This hydride may give its H2 back once the pressure is off." * alloy
     yield Step("cool", text, gas="H2", vessel=AUTOCLAVE, ramp_c_min=2)
     yield Step("regrind", "Open and grind in a glovebox, as the powder can ignite in air. Repeat if metal is left.")
+
+
+def _calcining(plan: Plan, names: list[str]) -> Iterator[Step]:
+    """The reagents that give off gas lose it in the open, before the toxic ones are added."""
+    toxic = listed([one.name for one in plan.reagents if one.name not in names])
+    oxides = {each: amount for each, amount in plan.target.amounts.items() if each not in TOXIC_OXIDES}
+    hot_c = 25 * (min(_CALCINING_C, ceiling(Formula.of(oxides)).firing_c) // 25)
+    yield Step("mix", f"Keep the {toxic} aside. Grind {listed(names)} in an agate mortar.", vessel="agate mortar")
+    remark = "Regrind and repeat until the mass is constant and X-rays show no carbonate: its gas would burst the tube."
+    yield heating("fire", "Calcine in {vessel}, {gas}:", hot_c, 24, "air", open_vessel(oxides, "air", hot_c), 5, remark)
+    text = f"Let it cool under dry gas, as it takes CO2 back from air, and grind it with the {toxic} in a glovebox."
+    yield Step("regrind", text, vessel="agate mortar")
+    yield PRESS
 
 
 def _sealing(plan: Plan, vessel: str) -> Step:
