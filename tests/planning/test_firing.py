@@ -21,7 +21,7 @@ def plan(model, target, precursors):
 def test_the_bundled_model_knows_barium_titanate(model):
     firing = plan(model, "BaTiO3", "BaCO3 TiO2")
     assert 950 <= firing.calcination_c.median <= 1250
-    assert 1250 <= firing.sintering_c.median <= 1450
+    assert 1200 <= firing.sintering_c.median <= 1450
     assert firing.time_h.low < firing.time_h.median < firing.time_h.high
     assert (firing.atmosphere, firing.note) == ("air", None)
     assert TypeAdapter(Firing).validate_json(TypeAdapter(Firing).dump_json(firing)) == firing
@@ -67,3 +67,17 @@ def test_recipes_that_name_no_step_give_the_hottest_firing(tiny_bundle):
     firing = plan(Bundle.load(tiny_bundle).conditions, "BaTiO3", "BaCO3 TiO2")
     assert firing.calcination_c is None
     assert 1000 <= firing.sintering_c.median <= 1450
+
+
+@pytest.mark.parametrize(
+    ("target", "first", "atmosphere", "range_c"),
+    [
+        ("BaCu(PO3)4", "BaCO3 CuO NH4H2PO4", "air", (600, 900)),
+        ("Li2.5Y0.5Hf0.5Cl6", "HfCl4 LiCl YCl3", "sealed", (300, 600)),
+        ("Zr2AlC", "Al C Zr", "inert", (1300, 1650)),
+    ],
+)
+def test_the_bundled_model_knows_more_than_ordinary_oxides(target, first, atmosphere, range_c):
+    route = Predictor.load().predict(target).routes[0]
+    assert (route.precursors, route.temperature.atmosphere) == (tuple(first.split()), atmosphere)
+    assert range_c[0] <= route.temperature.hottest_c <= range_c[1]

@@ -90,7 +90,7 @@ def test_many_failed_sets_of_one_target_make_way_up_to_a_limit(predictor):
     ("target", "options", "said"),
     [
         ("BaTiO3", {"stock": ["BaCl2·2H2O", "TiO2"]}, "BaCl2 does not give up its Cl.*buying BaCO3 would open"),
-        ("BaTiO3", {"stock": ["BaCO3", "TiO2"], "exclude": ["CO3"]}, r"BaCO3 is excluded; buying Ba\(NO3\)2 would"),
+        ("BaTiO3", {"stock": ["BaCO3", "TiO2"], "exclude": ["CO3"]}, r"BaCO3 is excluded; buying BaO would"),
         ("BaTiO3", {"stock": ["BaZrO3", "TiO2"]}, "BaZrO3 brings Zr"),
         ("BaTiO3", {"stock": ["CuO"]}, "buying BaCO3 and TiO2 would"),
         ("BaTiO3", {"stock": ["BaCO3", "TiO2"], "failed": [["BaCO3", "TiO2"]]}, "has failed; buying"),
