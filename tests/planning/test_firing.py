@@ -1,7 +1,7 @@
 import pytest
 from pydantic import TypeAdapter
 
-from precursa import balance, parse_formula
+from precursa import Predictor, balance, parse_formula
 from precursa.chemistry.reagents.identity import reagent
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.planning.firing import Firing, plan_firing

@@ -135,7 +135,7 @@ def _spoiled_by_gas(reagents: Sequence[Reagent], demand: Demand, flows: dict[str
         if demand.takes_from_gases:
             return Obstacle(Fault.OTHER, "the CO2 or water that is given off would react with the target")
         for one in reagents:
-            if one.elements <= _KEEN:
+            if one.elements <= _KEEN or is_hydride(one):
                 return Obstacle(Fault.OTHER, f"{one} would take the oxygen of the CO2 or water that is given off")
     return None
 
