@@ -1,12 +1,14 @@
 import json
+import random
 from pathlib import Path
 
 import pytest
 
+from precursa import Predictor
 from precursa.chemistry.parser import parse_target
 from precursa.energetics.impurities import likely_impurities
 from precursa.energetics.plausibility import why_implausible
-from precursa.energetics.stability import beyond_a_furnace, stability
+from precursa.energetics.stability import beyond_a_furnace, stability, statuses
 
 REAL = """
 BaO2 Na2O2 KO2 CsO3 Ba0.5Sr0.5O2 K3CrO8 K2S2O8 Cs11O3 Rb9O2 Ti3O Ti4Ni2O B6O SiO NbO Ca12Al14O32 Ca3SnO La2O2Bi
@@ -102,3 +104,24 @@ def test_an_end_member_of_a_solid_solution_is_no_impurity():
     found = likely_impurities(read("Ba0.6Sr0.4TiO3"), in_air=True)
     assert "Ba2TiO4" in found
     assert {"BaTiO3", "SrTiO3"}.isdisjoint(found)
+
+
+def test_the_quick_statuses_are_those_of_stability():
+    generator = random.Random(0)
+    texts = ["Fe", "Y2O3:Eu", "YBa2Cu3O7-δ", "PoO2", "YbFeO3", "Li6PS5Cl", "Mg0.2Co0.2Ni0.2Cu0.1Zn0.1Fe0.1Mn0.1O"]
+    for _ in range(200):
+        first, second, third = generator.sample("Li K Ca Ba La Bi Pb Mg Al Ti Mn Fe Nb Sb P".split(), 3)
+        level, rest = generator.choice([0.02, 0.1, 0.3, 0.5]), generator.choice(["O2", "O3", "O4", "S2", "Te"])
+        texts.append(f"{first}{1 - level:g}{second}{level}{third}{rest}")
+    formulas = [one for one in map(parse_target, texts) if not why_implausible(one)]
+    assert statuses(formulas) == [(each.status, each.above_hull_ev) for each in map(stability, formulas)]
+    assert {status for status, _ in statuses(formulas)} == {"known", "near known", "computed", "unknown"}
+
+
+def test_a_carbonate_that_the_firing_does_not_break_up_is_an_impurity():
+    def impurities(target, *reagents):
+        return Predictor.load().predict(target, 1, require=reagents).routes[0].energetics.impurities
+
+    assert impurities("YBa2Cu3O7", "BaCO3")[0] == "BaCO3"
+    assert "BaCO3" not in impurities("YBa2Cu3O7", "BaO2")
+    assert "CaCO3" not in impurities("CaTiO3", "CaCO3")

@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from precursa import InputError, Options, Predictor
+from precursa import InputError, Predictor
 from precursa.pipelines import screen as pipeline
 from precursa.pipelines.screen import screen
 from precursa.planning import screening
+from precursa.planning.options import ScreenOptions
 
-TOP_TWO = Options(top=2)
+TOP_TWO = ScreenOptions(top=2)
 CIF = """data_x
 _cell_length_a 3.9
 _cell_length_b 3.9
@@ -87,6 +88,29 @@ def test_empty_cells_and_empty_tables(tmp_path):
     assert "error" in pq.read_schema(tmp_path / "none.parquet").names
 
 
+@pytest.mark.parametrize("details", [False, True])
+def test_each_row_says_whether_its_target_can_form(tmp_path, details):
+    targets = ["BaTiO3", "Ba0.93Sr0.07TiO3", "BaTiO33", "Ba(TiO3", "BaPoO3"]
+    source = write(tmp_path / "in.csv", [["formula"], *([each] for each in targets)])
+    screen(source, tmp_path / "out.csv", ScreenOptions(top=1, details=details))
+    rows = read(tmp_path / "out.csv")
+    assert [row["stability"] for row in rows] == ["known", "near known", "implausible", "", "unknown"]
+    assert [row["reported"] for row in rows] == ["True", "False", "False", "", "False"]
+    assert ("cautions_1" in rows[0], "grams_1" in rows[0]) == (details, False)
+
+
+def test_details_and_masses_are_those_of_predict(tmp_path):
+    screen(write(tmp_path / "in.csv", [["formula"], ["BaTiO3"]]), tmp_path / "out.csv", ScreenOptions(top=1, grams=2))
+    [row], [route] = read(tmp_path / "out.csv"), Predictor.load().predict("BaTiO3", 1, grams=2).routes
+    assert row["grams_1"] == "1.6925 g BaCO3; 0.6850 g TiO2"
+    assert float(row["temperature_c_1"]) == route.temperature.hottest_c
+    assert float(row["driving_force_ev_1"]) == route.energetics.driving_force_ev
+    assert (row["impurities_1"], row["cautions_1"]) == (
+        "; ".join(route.energetics.impurities),
+        " ".join(route.cautions),
+    )
+
+
 def test_it_resumes(source, tmp_path):
     screen(source, tmp_path / "whole.csv", TOP_TWO)
     interrupt(source, tmp_path / "out.csv")
@@ -94,12 +118,13 @@ def test_it_resumes(source, tmp_path):
     assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
 
 
-@pytest.mark.parametrize("change", ["input", "model", "options"])
+@pytest.mark.parametrize("change", ["input", "model", "options", "details", "grams"])
 def test_it_never_resumes_from_another_question(source, tmp_path, tiny_bundle, change):
     interrupt(source, tmp_path / "out.csv")
     if change == "input":
         source.write_text(source.read_text().replace("Sr", "Ca"))
-    options = Options(top=2, exclude=["BaCO3"]) if change == "options" else TOP_TWO
+    changed = {"options": {"exclude": ["BaCO3"]}, "details": {"details": True}, "grams": {"grams": 1}}
+    options = ScreenOptions(top=2, **changed[change]) if change in changed else TOP_TWO
     model = str(tiny_bundle) if change == "model" else None
     assert screen(source, tmp_path / "out.csv", options, model=model).resumed == 0
 

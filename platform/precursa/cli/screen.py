@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from precursa.cli.destinations import file_destination
-from precursa.cli.options import Exclude, Model, StockFile, Top, weighing_options
+from precursa.cli.options import Exclude, Model, RunsFile, StockFile, Top, read_runs, weighing_options
+from precursa.cli.predict import Excess
 
 app = typer.Typer()
 
@@ -23,6 +24,12 @@ def screen(
     model: Model = None,
     stock: StockFile = None,
     exclude: Exclude = None,
+    runs: RunsFile = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add firing, driving force, impurities and cautions. Ten times slower.")
+    ] = False,
+    grams: Annotated[float | None, typer.Option(metavar="G", help="Add those, and the masses for this much.")] = None,
+    excess: Excess = None,
     gpus: Annotated[int, typer.Option(min=0, metavar="N", help="GPUs to rank on; 0 uses every CPU instead.")] = 0,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace OUT if it exists.")] = False,
 ) -> None:
@@ -30,10 +37,13 @@ def screen(
     from tqdm import tqdm
 
     from precursa.pipelines.screen import screen as screen_table
-    from precursa.planning.options import Options
+    from precursa.planning.options import ScreenOptions
 
     out = file_destination(out)
-    options = Options.read({"top": top, "exclude": exclude or (), **weighing_options(stock)})
+    search = {"top": top, "exclude": exclude or (), "runs": read_runs(runs, None)}
+    options = ScreenOptions.read(
+        {"details": details, "grams": grams, **search, **weighing_options(stock, excess=excess)}
+    )
     redraw_s = 0.5 if sys.stderr.isatty() else 15  # a job's log keeps every redraw
     with tqdm(desc="Screening", unit=" rows", delay=redraw_s, mininterval=redraw_s, smoothing=0.1) as bar:
 

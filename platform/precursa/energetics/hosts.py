@@ -1,12 +1,12 @@
 """The known phase that a doped or non-stoichiometric formula derives from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from precursa.chemistry.elements import HALOGENS, RARE_EARTHS, SYMBOLS
+from precursa.chemistry.elements import HALOGENS, INDEX, RARE_EARTHS, SYMBOLS
 from precursa.energetics.charges import CHALCOGENS
-from precursa.energetics.hull import System
+from precursa.energetics.hull import System, system
 from precursa.energetics.table import Phase, table
 
 # The site that each element takes: a large cation's, a small one's, that of P, or an anion's. Model-labelled.
@@ -14,6 +14,8 @@ LARGE_CATIONS = RARE_EARTHS - {"Sc"} | set("Na K Rb Cs Ca Sr Ba Ag Cd Tl Pb Bi T
 _ANIONS = HALOGENS | CHALCOGENS | {"O", "N"}
 _SITE = {each: 0 if each in LARGE_CATIONS else 2 if each == "P" else 3 if each in _ANIONS else 1 for each in SYMBOLS}
 _SITE_WITHOUT_OXYGEN = _SITE | {"Bi": 1, "Pb": 1}  # where Sb and Sn sit
+# (kinds of site, whether the target holds oxygen, elements)
+_SITES = np.arange(4)[:, None, None] == [list(_SITE_WITHOUT_OXYGEN.values()), list(_SITE.values())]
 # As shares of the atoms: the most that may be replaced, and the most that may be vacant or extra. A formula in whole
 # numbers is more likely a compound of its own: Ba3Ti2O7 is not a faulty BaTiO3.
 _MOST_REPLACED, _MOST_REPLACED_IF_WHOLE = 0.42, 0.13
@@ -23,6 +25,8 @@ _DEFECT_COST = 3  # a vacancy or an extra atom makes a host less likely than a s
 _LEAST_KEPT = 0.15  # of each of the host's sites; a high-entropy solid keeps a fifth
 _DOPANT = 0.06  # up to this share of the atoms may sit on a site of another kind, as Y does in ZrO2
 _NEAR_HULL_EV = 0.05
+_MOST_TOGETHER = 7  # elements; the subsets of more are too many to lay side by side
+_PAIRS_AT_ONCE = 8192  # of a target and a subset of its elements, so that the arrays stay in the cache
 _COST_PER_EV = 0.3  # of two hosts that fit, the more stable is named
 
 
@@ -40,31 +44,79 @@ def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False)
     rows = table().rows_within(near.elements) if computed else near.rows
     sizes = table().counts[rows].sum(1)
     real = table().known[rows] | (computed & (sizes <= _SIMPLE_ATOMS) & (table().above_hull_ev[rows] < _NEAR_HULL_EV))
-    rows, sizes = rows[real], np.tile(sizes[real], 2)
+    rows, sizes = rows[real], sizes[real]
     fractions = table().fractions(rows, near.elements) if computed else near.fractions[:, real]
-    anchor = int(wanted.argmax())
-    # Each host is laid over the target in two ways: atom for atom, and by its sites for the most abundant element.
-    scales = wanted[anchor] / np.maximum(fractions[anchor], 1e-3)
-    sites = np.concatenate([fractions, fractions * scales], 1)
-    spare = wanted - sites
-    foreign = (spare * (sites == 0)).sum(0)
-    vacant = -np.minimum(spare, 0).sum(0)
-    extra = spare.sum(0) + vacant - foreign
-    site = _SITE if "O" in amounts else _SITE_WITHOUT_OXYGEN
-    misplaced = abs(np.eye(4)[[site[element] for element in near.elements]].T @ spare).max(0)
-    defects = np.maximum(extra + abs(vacant - foreign), misplaced * (foreign > _DOPANT))
-    replaced = np.minimum(foreign, vacant)
-    # A long formula, or one with much replaced, is near many others by chance, so it must fit better.
-    loose = (sizes <= _SIMPLE_ATOMS) & (foreign < _DOPANT) & (extra < _FEW_DEFECTS)
-    if is_whole(amounts):
-        fitting = (replaced < _MOST_REPLACED_IF_WHOLE) & (defects < np.where(foreign > 0, _EXACT, _FEW_DEFECTS / 2))
-    else:
-        fitting = (replaced < _MOST_REPLACED) & (defects < np.where(loose, _MOST_DEFECTS, _FEW_DEFECTS))
-        fitting &= (foreign < _DOPANT) | (extra < _EXACT)
-    fits = np.flatnonzero(fitting & (wanted >= _LEAST_KEPT * sites).all(0))
-    rows = rows[fits % len(rows)]
-    costs = (replaced + _DEFECT_COST * defects)[fits] * (2 + np.log(sizes[fits]))  # simple ones first
+    kinds = _SITES[:, int("O" in amounts), [INDEX[element] for element in near.elements], None]
+    fitting, misfit = _fit(wanted, fractions, sizes, kinds, int(wanted.argmax()), is_whole(amounts))
+    fits = np.flatnonzero(fitting)
+    rows, sizes = rows[fits % len(rows)], sizes[fits % len(rows)]
+    costs = misfit.ravel()[fits] * (2 + np.log(sizes))  # simple ones first
     costs += _COST_PER_EV * table().above_hull_ev[rows]
     rows = rows[costs.argsort(kind="stable")]
     patterns = np.sort(table().counts[rows])
     return [table().phase(row) for row in dict.fromkeys(rows[(patterns == patterns[:1]).all(1)].tolist())]
+
+
+def have_hosts(targets: Sequence[Mapping[str, float]]) -> list[bool]:
+    """Whether `hosts` would find any, for many targets at once: several times faster, as no system is built."""
+    found = np.zeros(len(targets), bool)
+    lengths = np.fromiter(map(len, targets), int, len(targets))
+    for length in set(lengths.tolist()):
+        alike = np.flatnonzero(lengths == length).tolist()
+        if length > _MOST_TOGETHER:
+            found[alike] = [bool(hosts(targets[row], system(targets[row]))) for row in alike]
+            continue
+        for start in range(0, len(alike), step := _PAIRS_AT_ONCE >> length):
+            part = alike[start : start + step]
+            found[part] = _have_hosts([targets[row] for row in part])
+    return list(map(bool, found))
+
+
+def _have_hosts(targets: Sequence[Mapping[str, float]]) -> np.ndarray:
+    """All have the same number of elements."""
+    elements = np.array([[INDEX[element] for element in amounts] for amounts in targets])
+    wanted = np.array([list(amounts.values()) for amounts in targets])
+    wanted /= wanted.sum(1, keepdims=True)
+    order = np.lexsort((elements, -wanted))  # the anchor first
+    elements, wanted = np.take_along_axis(elements, order, 1), np.take_along_axis(wanted, order, 1)
+    subsets = (np.arange(1, 1 << elements.shape[1])[:, None] >> np.arange(elements.shape[1]) & 1).astype(bool)
+    # The atoms that a host has no sites for must take the place of others, or be within the limit on defects.
+    target, subset = np.nonzero(wanted @ ~subsets.T < _MOST_REPLACED + _MOST_DEFECTS)
+    pair, rows = table().known_in(np.where(subsets[subset], elements[target], -1))
+    target = target[pair]
+    fractions, sizes = table().fractions_of_each(rows, elements[target].T)
+    whole = np.fromiter(map(is_whole, targets), bool)[target]
+    kinds = _SITES[:, (elements == INDEX["O"]).any(1).astype(int), elements.T]
+    fitting, _ = _fit(wanted[target].T, fractions, sizes, kinds[:, :, target], 0, whole)
+    return np.bincount(target[fitting.any(0)], minlength=len(targets)) > 0
+
+
+def _fit(
+    wanted: np.ndarray,
+    fractions: np.ndarray,
+    sizes: np.ndarray,
+    kinds: np.ndarray,
+    anchor: int,
+    whole: np.ndarray | bool,
+) -> tuple[np.ndarray, np.ndarray]:
+    """(2, hosts): whether each fits, and how badly. It is laid over the target atom for atom, and by its sites for the
+    most abundant element. `wanted` and `fractions` are (elements, hosts), and `kinds` (4, elements, hosts).
+    """
+    scales = wanted[anchor] / np.maximum(fractions[anchor], 1e-3)
+    sites = np.array([fractions, fractions * scales])
+    spare = wanted - sites
+    foreign = (wanted * (fractions == 0)).sum(0)
+    vacant = -np.minimum(spare, 0).sum(1)
+    extra = spare.sum(1) + vacant - foreign
+    misplaced = abs((kinds[:, None] * spare).sum(2)).max(0)
+    defects = np.maximum(extra + abs(vacant - foreign), misplaced * (foreign > _DOPANT))
+    replaced = np.minimum(foreign, vacant)
+    # A long formula, or one with much replaced, is near many others by chance, so it must fit better.
+    is_dopant = foreign < _DOPANT
+    loose = (sizes <= _SIMPLE_ATOMS) & is_dopant & (extra < _FEW_DEFECTS)
+    most_defects = np.where(
+        whole, np.where(foreign > 0, _EXACT, _FEW_DEFECTS / 2), np.where(loose, _MOST_DEFECTS, _FEW_DEFECTS)
+    )
+    fitting = (replaced < np.where(whole, _MOST_REPLACED_IF_WHOLE, _MOST_REPLACED)) & (defects < most_defects)
+    fitting &= (whole | is_dopant | (extra < _EXACT)) & (wanted >= _LEAST_KEPT * sites).all(1)
+    return fitting, replaced + _DEFECT_COST * defects

@@ -1,15 +1,23 @@
 """The phases that are likeliest to turn up beside a target."""
 
+import math
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
 
+from precursa.chemistry.elements import ALKALI
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.parser import parse_formula
+from precursa.chemistry.reagents.identity import Reagent
+from precursa.energetics.hull import hull
 from precursa.energetics.plausibility import is_artefact
+from precursa.energetics.reaction import SWEPT_BAR
 from precursa.energetics.surroundings import surroundings
-from precursa.energetics.table import table
+from precursa.energetics.table import BOLTZMANN_EV_K, ZERO_C_K, table
 
 SHOWN = 5
+_SURE = 2  # of those, the first never give way to a reagent
 _MOST_HEIGHT_EV = 0.3
 _EVAPORATE = frozenset("Li Na K Rb Cs Pb Bi Tl Hg Zn Cd".split())
 # What each of these counts for beside a phase's height, in eV per atom. Chosen on benchmarks/usual_impurities.csv.
@@ -17,6 +25,7 @@ _SCARCE_EV = 0.06  # for each factor of e by which it can take up less of the ba
 _INTRICATE_EV = 0.01  # for each factor of e in the atoms of its formula
 _EVAPORATING_EV = 0.05  # times its share of the elements that are lost on firing
 _UNREPORTED_EV = 0.03
+_LEVEL_EV = 0.05  # per atom: the noise of the computed energies
 
 
 @lru_cache(maxsize=1024)
@@ -45,3 +54,40 @@ def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
         if len(chosen) == SHOWN:
             break
     return tuple(chosen.values())
+
+
+def with_leftovers(
+    impurities: tuple[str, ...], target: Formula, moles: Mapping[Reagent, float], temperature_c: float, force_ev: float
+) -> tuple[str, ...]:
+    """With a carbonate among the reagents that does not decompose by itself in this firing, so has to meet the others.
+
+    Inside a powder its CO2 is near 1 bar. If that takes the driving force away, the carbonate comes first. Otherwise
+    it comes last, unless it is an alkali's, which melts and then reacts at once.
+    """
+    temperature_k = 50 * round((temperature_c + ZERO_C_K) / 50)
+    if "C" in target.amounts or not (left := [one for one in moles if _keeps_its_co2(one, temperature_k)]):
+        return impurities
+    held_back_ev = (
+        -BOLTZMANN_EV_K * temperature_k * math.log(SWEPT_BAR) * sum(moles[one] * one.amounts["C"] for one in left)
+    )
+    left.sort(key=lambda one: (not ALKALI.isdisjoint(one.elements), -moles[one]))
+    is_held_back = force_ev + held_back_ev / sum(target.amounts.values()) > -_LEVEL_EV
+    if not (is_held_back or ALKALI.isdisjoint(left[0].elements)):
+        return impurities
+    others, cation = list(impurities), min(left[0].elements - {"C", "O"})
+    if len(others) == SHOWN:  # what stays a carbonate is not free to form the phases that are rich in its cation
+        others.remove(max(reversed(others[_SURE:]), key=lambda name: _share(name, cation)))
+    return (left[0].name, *others) if is_held_back else (*others, left[0].name)
+
+
+@lru_cache(maxsize=4096)
+def _share(phase: str, cation: str) -> float:
+    amounts = parse_formula(phase).amounts
+    return amounts.get(cation, 0) / (sum(amounts.values()) - amounts.get("O", 0))
+
+
+@lru_cache(maxsize=4096)
+def _keeps_its_co2(one: Reagent, temperature_k: float) -> bool:
+    if one.amounts.get("O", 0) < 3 * one.amounts.get("C", math.inf) or len(one.elements) != 3:
+        return False
+    return not table().lacks(one.elements) and len(hull(one.elements, temperature_k).at(one.amounts).phases) == 1

@@ -11,7 +11,7 @@ from precursa.energetics.table import ZERO_C_K, table
 
 # Argon holds some oxygen, and hydrogen some water. A sealed tube exchanges none, so its entry hardly counts.
 OXYGEN_BAR = {"oxygen": 1.0, "air": 0.21, "inert": 1e-5, "sealed": 1e-5, "reducing": 1e-18}
-_SWEPT_BAR = 4e-4  # of a gas that is given off: the CO2 of air, and as little of any other
+SWEPT_BAR = 4e-4  # of a gas that is given off: the CO2 of air, and as little of any other
 _POOR_EV = 0.3  # per atom: a real phase that is listed so far above the hull was computed with a wrong structure
 _STEP_K = 25  # temperatures are rounded to this, so that hulls and the energies of reagents can be reused
 
@@ -43,7 +43,7 @@ def starting_energy_ev(
             return None
         total_ev += amount * its_ev
     for gas, amount in released.items():
-        pressure_bar = oxygen_bar if gas == "O2" else _SWEPT_BAR if amount > 0 and gas != "S" else 1.0
+        pressure_bar = oxygen_bar if gas == "O2" else SWEPT_BAR if amount > 0 and gas != "S" else 1.0
         if (its_ev := table().gas_ev(gas, temperature_k, pressure_bar)) is None:
             return None
         if amount > 0 and gas in ("NO2", "NH3"):  # when hot, they fall apart into their elements

@@ -12,7 +12,7 @@ from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import BASIC_HOSTS, states_in_air
 from precursa.energetics.charges import bottled_charge, imbalance
-from precursa.energetics.hosts import hosts, is_whole
+from precursa.energetics.hosts import have_hosts, hosts, is_whole
 from precursa.energetics.hull import System, hull, oxygen_ev, system
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.table import NEAR_HULL_EV, Phase, table
@@ -55,10 +55,15 @@ class Placed:
     def system(self) -> System:
         return system(self.formula.amounts)
 
+    @property
+    def is_compound(self) -> bool:
+        """Whether it has an entry of its own that is not just one member of a solid solution."""
+        return self.listed is not None and (self.listed.known or is_whole(self.formula.amounts))
+
     @cached_property
     def hosts(self) -> list[Phase]:
         """Its own entry if it is a compound, or the end members of which it is a solid solution, the closest first."""
-        if self.listed and (self.listed.known or is_whole(self.formula.amounts)):
+        if self.listed and self.is_compound:
             return [self.listed]
         return hosts(self.formula.amounts, self.system) or ([self.listed] if self.listed else [])
 
@@ -76,7 +81,6 @@ def stability(formula: Formula) -> Stability:
         return Stability("unknown", None, (), f"Not checked: the table of energies lacks {listing(lacking)}.")
     place = placed(formula)
     listed, host, rivals = place.listed, next(iter(place.hosts), None), _rivals(place)
-    borrowed = [element for element in table().stand_ins if host and element in host.amounts]
     status: Status
     if host is None:
         status, words = "unknown", "Neither it nor a close relative is in the table, so its energy is not known."
@@ -85,7 +89,7 @@ def stability(formula: Formula) -> Stability:
         status = "near known"
         words = f"Close in composition to the known phase {host.formula}; the limit of solid solution is not checked."
     else:
-        status = "computed" if not host.known else "near known" if borrowed else "known"
+        status = _own_status(host)
         words = f"{_OPENINGS[status]} computed to be {_height(host)}{_against(host, rivals)}."
     unusual = beyond_a_furnace(formula) or (_outlook(host) if host and host == listed else "")
     stand_ins = [
@@ -95,6 +99,25 @@ def stability(formula: Formula) -> Stability:
     ]
     reason = " ".join(filter(None, [words, unusual, *stand_ins]))
     return Stability(status, listed.above_hull_ev if listed else None, rivals, reason)
+
+
+def statuses(formulas: Sequence[Formula]) -> list[tuple[Status, float | None]]:
+    """The status and the height that `stability` gives each, with no hull. None of them is implausible."""
+    places = [None if table().lacks(formula.amounts) else Placed(formula) for formula in formulas]
+    is_hosted = iter(have_hosts([place.formula.amounts for place in places if place and not place.is_compound]))
+    found: list[tuple[Status, float | None]] = []
+    for place in places:
+        listed = place.listed if place else None
+        if place and not place.is_compound and next(is_hosted):
+            found.append(("near known", listed.above_hull_ev if listed else None))
+        else:
+            found.append((_own_status(listed), listed.above_hull_ev) if listed else ("unknown", None))
+    return found
+
+
+def _own_status(phase: Phase) -> Status:
+    is_borrowed = not table().stand_ins.keys().isdisjoint(phase.amounts)
+    return "computed" if not phase.known else "near known" if is_borrowed else "known"
 
 
 def beyond_a_furnace(formula: Formula) -> str | None:

@@ -8,7 +8,7 @@ import math
 import zipfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -103,6 +103,31 @@ class PhaseTable:
         ends = sizes.cumsum()
         rows: np.ndarray = np.arange(ends[-1]) + (starts + sizes - ends).repeat(sizes)
         return rows
+
+    def known_in(self, systems: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The reported phases of exactly these elements, each with the number of its system.
+
+        `systems` is (systems, slots), with each element's index, or -1 in a slot that is empty.
+        """
+        shifts = np.arange(systems.shape[1], dtype=np.uint64)[::-1] * np.uint64(8)
+        keys = (np.sort(systems + 1).astype(np.uint64) << shifts).sum(1)
+        known, known_keys = self._known_rows
+        starts = known_keys.searchsorted(keys)
+        sizes = known_keys.searchsorted(keys, "right") - starts
+        places = np.arange(sizes.sum()) + (starts + sizes - sizes.cumsum()).repeat(sizes)
+        return np.arange(len(keys)).repeat(sizes), known[places]
+
+    @cached_property
+    def _known_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.flatnonzero(self.known & self.competes)
+        return rows, self._keys[rows]
+
+    def fractions_of_each(self, rows: np.ndarray, elements: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `fractions`, where each row has its own elements, by index; and the atoms of each formula."""
+        codes, held = self._codes[rows].T[: len(elements)], self.counts[rows].T[: len(elements)]
+        wanted = (elements + 1).astype(np.uint8)
+        counts = sum((wanted == code) * count.astype(float) for code, count in zip(codes, held, strict=True))
+        return counts / np.sum(counts, 0), np.sum(counts, 0)
 
     def fractions(self, rows: np.ndarray, elements: Collection[str]) -> np.ndarray:
         """(elements, rows): the share of each phase's atoms that are each element."""

@@ -16,18 +16,22 @@ import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from precursa import __version__
+from precursa.corpus.store import citations_path
+from precursa.energetics.table import fetched_path
 from precursa.errors import InputError, failing_as
 from precursa.home import staged
 from precursa.model.bundle import MANIFEST
 from precursa.planning.limits import read_limits
 from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor, model_folder
+from precursa.planning.screen_columns import answer_schema, has_details
 from precursa.planning.screening import answer_queries, output_schema, read_chunks
 from precursa.planning.target_lists import TargetList, open_targets
 from precursa.tables.writing import check_writable, write_table
 
 # Below this much work, starting Ray and its workers takes longer than they save.
 RAY_FROM_ROWS = 60_000
+_DETAILS_WORK = 10  # a row with details takes about as long as so many without
 _ROWS_PER_CIF = 30  # reading one takes about as long as ranking this many formulas
 
 
@@ -63,6 +67,7 @@ def screen(
     """Write `out` whole or not at all. `on_progress` gets the rows done and the rows in all."""
     _check_destination(source, out, overwrite)
     read_limits(options)  # a misspelt reagent is refused before any work
+    options.check_keys()
     folder = model_folder(model)
     predictor = Predictor.load(folder)
     with _work_folder(out) as work:
@@ -74,8 +79,12 @@ def screen(
         resumed = done = total - sum(part.rows for part in pending)
         on_progress(done, total)
 
+        work_per_row = _DETAILS_WORK if has_details(options) else 1
         queries = (pq.read_table(part.queries) for part in pending)
-        small = sum(part.rows + _ROWS_PER_CIF * part.cifs for part in pending) < RAY_FROM_ROWS or len(pending) == 1
+        small = (
+            sum(work_per_row * part.rows + _ROWS_PER_CIF * part.cifs for part in pending) < RAY_FROM_ROWS
+            or len(pending) == 1
+        )
         if small and not gpus:
             answered = ((index, answer_queries(predictor, chunk, options)) for index, chunk in enumerate(queries))
         else:
@@ -90,7 +99,7 @@ def screen(
                 on_progress(done, total)
 
         columns = ([*pq.read_table(part.cells).columns, *pq.read_table(part.answers).columns] for part in parts)
-        write_table(work / out.name, output_schema(table.header, options.top, _column_kinds(source)), columns)
+        write_table(work / out.name, output_schema(table.header, options, _column_kinds(source)), columns)
         errors = total - sum(pq.read_table(part.answers, columns=["error"])[0].null_count for part in parts)
         _check_destination(source, out, overwrite)  # it may have appeared meanwhile
         (work / out.name).replace(out)
@@ -127,8 +136,9 @@ def _work_folder(out: Path) -> Iterator[Path]:
 
 
 def _job_digest(bundle_folder: Path, options: Options) -> bytes:
-    """The manifest holds the checksum of every other file of the model."""
-    settings = f"{__version__} {options.model_dump_json()}"
+    """The manifest holds the checksum of every other file of the model. Recipes and energies may have been fetched."""
+    fetched = [path.stat().st_mtime_ns if path.exists() else None for path in (citations_path(), fetched_path())]
+    settings = f"{__version__} {options.model_dump_json()} {answer_schema(options).names} {fetched}"
     return hashlib.sha256(settings.encode() + (bundle_folder / MANIFEST).read_bytes()).digest()
 
 

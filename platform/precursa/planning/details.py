@@ -8,7 +8,7 @@ from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reactions.weighing import weigh
 from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.identity import Reagent, reagent
-from precursa.energetics.impurities import likely_impurities
+from precursa.energetics.impurities import likely_impurities, with_leftovers
 from precursa.energetics.reaction import driving_force_ev
 from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
@@ -94,9 +94,11 @@ def _procedure(
 
 def _energetics(target: Formula, route: Route, balance: Balance | None) -> Energetics:
     force_ev, firing = None, route.temperature
+    impurities = likely_impurities(target, in_air=is_open_to_air(route))
     if balance and route.reaction and firing and firing.hottest_c:
         force_ev = driving_force_ev(target, balance.moles, route.reaction.released, firing.hottest_c, firing.atmosphere)
-    impurities = likely_impurities(target, in_air=is_open_to_air(route))
+        if force_ev is not None:
+            impurities = with_leftovers(impurities, target, balance.moles, firing.hottest_c, force_ev)
     return Energetics(force_ev and round(force_ev, 4), impurities)
 
 

@@ -192,6 +192,10 @@ class Options(WeighOptions):
         return {reagent(text): text for text in self.require}
 
 
+class ScreenOptions(Options):
+    details: bool = Field(default=False, description="Add firing, energetics and cautions. `grams` implies it.")
+
+
 class Trouble(Options):
     """A firing that went wrong. `excess` is what it had; the other options are for the routes that are advised."""
 

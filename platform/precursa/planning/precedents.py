@@ -98,6 +98,10 @@ class Precedents:
         reports = _one_a_paper(chain(first, self._similar(target, route)))
         return tuple(one.cited(route) for one in islice(reports, limit))
 
+    def has(self, target: Formula) -> bool:
+        """Whether a paper or a group's run made this very compound."""
+        return any(one.cells["source"] != "starter" for one in self._of(target))
+
     def fired_c(self, target: Formula) -> list[float]:
         """The final firing of the very compound in each paper or run. A mined paper may give only a calcination."""
         temperatures: dict[str | int, float] = {}

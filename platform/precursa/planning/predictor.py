@@ -247,6 +247,7 @@ class Predictor:
         unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
         for (result, target, _), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
             result.reading, result.notes, result.unfamiliar = target.reading, target.notes, is_unfamiliar
+            result.formula = target.formula
             if target.crystal:
                 result.target = result.target.strip() or target.reading
                 result.notes += (STRUCTURE_UNUSED,) if self.bundle.config.structure_encoder is None else ()

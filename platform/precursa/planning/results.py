@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter, computed_field
 
+from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.chemistry.reagents.identity import Reagent
@@ -81,6 +82,7 @@ class Result:
     notes: tuple[str, ...] = ()  # assumptions made about the target
     stability: Stability | None = None  # with details, and always for an implausible formula
     two_step: tuple[TwoStep, ...] = ()  # with details
+    formula: Annotated[Formula | None, Field(exclude=True)] = field(default=None, repr=False)  # anhydrous, if plausible
 
     def to_json(self) -> str:
         return _adapter().dump_json(self).decode()

@@ -11,7 +11,7 @@ import pyarrow as pa
 from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.predictor import STRUCTURE_UNUSED, Predictor
-from precursa.planning.results import Result
+from precursa.planning.screen_columns import answer_schema, answer_table, has_details
 from precursa.planning.target_lists import TargetList, open_targets
 from precursa.planning.targets import CifText
 from precursa.tables.table import Row
@@ -53,28 +53,17 @@ def read_chunks(table: TargetList, *, folder: Path | None, uses_structure: bool)
         yield Chunk(pa.table(cells), pa.Table.from_pylist(queries, _QUERY))
 
 
-def answer_schema(top: int) -> pa.Schema:
-    routes = [
-        field
-        for rank in range(1, top + 1)
-        for field in ((f"precursors_{rank}", pa.string()), (f"probability_{rank}", pa.float64()))
-    ]
-    rest = [("reading", pa.string()), ("unfamiliar", pa.bool_()), ("warnings", pa.string()), ("error", pa.string())]
-    return pa.schema([*routes, *rest])
-
-
 def answer_queries(predictor: Predictor, queries: pa.Table, options: Options) -> pa.Table:
     """One row of `answer_schema` for each query."""
     targets, cifs, warnings, errors = (queries[name].to_pylist() for name in _QUERY.names)
     structures = [None if cif is None else CifText(cif) for cif in cifs]
-    results = predictor.answer(targets, options, structures=structures)
-    rows = [_answer_row(*each, options.top) for each in zip(results, warnings, errors, strict=True)]
-    return pa.table(list(zip(*rows, strict=True)), schema=answer_schema(options.top))
+    results = predictor.answer(targets, options, details=has_details(options), structures=structures)
+    return answer_table(results, warnings, errors, options, predictor.precedents)
 
 
-def output_schema(header: Sequence[str], top: int, kinds: Sequence[pa.DataType] = ()) -> pa.Schema:
+def output_schema(header: Sequence[str], options: Options, kinds: Sequence[pa.DataType] = ()) -> pa.Schema:
     """The input's columns, as text unless `kinds` says otherwise, and then ours. A clash is kept as `input_<name>`."""
-    ours = answer_schema(top)
+    ours = answer_schema(options)
     theirs: dict[str, pa.DataType] = {}
     for heading, kind in zip(header, kinds or [pa.string()] * len(header), strict=True):
         while heading in theirs or heading in ours.names:
@@ -87,7 +76,6 @@ def screen_upload(
     predictor: Predictor, data: bytes, name: str, options: Options, max_rows: int, column: str | None = None
 ) -> str:
     """An uploaded table, screened, as CSV."""
-    options = options.model_copy(update={"grams": None})  # the table has no place for masses
     uses_structure = predictor.bundle.config.structure_encoder is not None
     with open_targets(data, name=name, column=column) as table:
         rows = list(islice(table.rows, max_rows + 1))
@@ -97,20 +85,8 @@ def screen_upload(
     parts = ([*cells.columns, *answer_queries(predictor, queries, options).columns] for cells, queries in chunks)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "routes.csv")
-        write_table(path, output_schema(table.header, options.top), parts)
+        write_table(path, output_schema(table.header, options), parts)
         return path.read_bytes().decode()
-
-
-def _answer_row(result: Result, warning: str | None, error: str | None, top: int) -> list[object]:
-    row: list[object] = []
-    notes = [*result.notes, warning] if warning else list(result.notes)
-    for route in result.routes:
-        row += (" + ".join(route.precursors), float(f"{route.probability:.4g}"))
-    if unseen := sorted({name for route in result.routes for name in route.unseen}):
-        notes.append(f"Not in the training data, so scored from composition alone: {', '.join(unseen)}.")
-    row += [None] * (2 * top - len(row))
-    unfamiliar = result.unfamiliar if result.reading else None
-    return [*row, result.reading, unfamiliar, " ".join(notes) or None, error or result.error]
 
 
 def _fetch(ids: Sequence[str]) -> dict[str, str]:

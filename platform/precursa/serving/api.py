@@ -20,7 +20,7 @@ from precursa import __version__
 from precursa.chemistry.parser import expand_series
 from precursa.corpus.lists import read_stock, read_typed_stock
 from precursa.errors import InputError
-from precursa.planning.options import Options, Trouble
+from precursa.planning.options import Options, ScreenOptions, Trouble
 from precursa.planning.results import PROBABILITY_MEANING, Result
 from precursa.planning.run_files import load_runs, runs_csv
 from precursa.planning.screening import screen_upload
@@ -156,11 +156,11 @@ def create_app(served: ServedModel, token: str | None = None) -> FastAPI:
     @app.post("/v1/screen", response_class=_Csv, responses=_json_refusals())
     async def screen(
         file: UploadFile,
-        options: Annotated[str, Form(description="Options of `/v1/predict`, as JSON.")] = "{}",
+        options: Annotated[str, Form(description="Options of `/v1/predict` and `details`, as JSON.")] = "{}",
         column: Annotated[str, Form(description="The column with the formulas; else it is chosen by content.")] = "",
     ) -> Response:
         """Upload a list of targets and get it back as CSV, with the columns that `precursa screen` adds."""
-        chosen = read_request(Options, options)
+        chosen = await asyncio.to_thread(read_request, ScreenOptions, options)
         if upload_slots.locked():
             raise Overloaded
         async with upload_slots:
