@@ -49,7 +49,7 @@ def starting_energy_ev(
         if amount > 0 and gas in ("NO2", "NH3"):  # when hot, they fall apart into their elements
             its_ev = min(its_ev, 2 * oxygen_ev(temperature_k, oxygen_bar) if gas == "NO2" else 0)
         if amount > 0 and gas == "NH3" and released.get("NO2", 0) > 0:  # a nitrate burns it
-            water_ev = table().gas_ev("H2O", temperature_k, _SWEPT_BAR) or 0.0
+            water_ev = table().gas_ev("H2O", temperature_k, SWEPT_BAR) or 0.0
             its_ev = min(its_ev, 1.5 * (water_ev - oxygen_ev(temperature_k, oxygen_bar)))
         total_ev -= amount * its_ev
     return total_ev

@@ -241,8 +241,8 @@ class Predictor:
         top = DEPTH if series else options.top
         ranked = self.ranker.rank(formulas, top=top, limits=limits, structures=vectors)
         histories = self._advisor.histories(formulas, options)
-        for row, history in histories.items():
-            ranked[row] = self._advisor.reranked(history, vectors[row], top, limits)
+        for row, reranked in self._advisor.reranked(histories, vectors, top, limits):
+            ranked[row] = reranked
         ranked = [list(kept_to(routes, series)) for routes in ranked] if series else ranked
         unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
         for (result, target, _), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):

@@ -119,7 +119,7 @@ class Run(BaseModel):
         return judged(recipe, (self.outcome or "").strip())
 
     @classmethod
-    def of(cls, recipe: Recipe) -> Self:
+    def of(cls, recipe: Recipe) -> "Run":
         run = cls.model_construct(
             target=recipe.target.text,
             precursors=tuple(sorted(one.name for one in recipe.precursors)),

@@ -17,10 +17,14 @@ from precursa.energetics.stability import stability
 from precursa.energetics.table import NEAR_HULL_EV
 from precursa.errors import InputError, naming
 from precursa.planning.advice.case import Case, Change, Remedy, named, purity
+from precursa.planning.advice.composition import volatile
 from precursa.planning.advice.dead_ends import MOSTLY_SPENT, force_spent, pairs_forming
 from precursa.planning.advice.findings import Finding, main_elements, read_findings
+from precursa.planning.advice.gases import solid_state_phases
 from precursa.planning.advice.history import History, Notebook, Set
-from precursa.planning.advice.remedies import remedies, solid_state_phases, volatile
+from precursa.planning.advice.remedies import remedies
+from precursa.planning.conditions import Conditions
+from precursa.planning.firing import excess_for
 from precursa.planning.limits import Limits
 from precursa.planning.options import MAX_TOP, Options, Trouble
 from precursa.planning.ranker import Ranker, allowed
@@ -28,6 +32,7 @@ from precursa.planning.results import Result, Route, TwoStep
 from precursa.planning.runs import Run, recipes
 from precursa.planning.two_step import Fill
 from precursa.procedure.atmosphere import Obstacle
+from precursa.procedure.excess import by_itself
 
 BATCH_G = 5.0  # of advice, unless a mass is asked for
 
@@ -55,13 +60,17 @@ class Advisor:
         notebook = Notebook(recipes(options.runs), self._ranker.bundle.conditions)
         return {row: history for row, target in enumerate(targets) if (history := notebook.about(target))}
 
-    def reranked(self, history: History, structure: np.ndarray | None, top: int, limits: Limits) -> list[Route]:
-        """The model's routes and the group's own, in the order that its runs suggest."""
-        [ranked] = self._ranker.rank([history.target], top=MAX_TOP, limits=limits, structures=[structure])
-        known = {frozenset(route.reagents) for route in ranked}
-        own = [self._route(history.target, each) for each in history.successes if each not in known]
-        own = [one for one in allowed(own, history.target, limits) if all(map(limits.permits, one.reagents))]
-        return history.ordered([*ranked, *own])[:top]
+    def reranked(
+        self, histories: dict[int, History], structures: Sequence[np.ndarray | None], top: int, limits: Limits
+    ) -> Iterator[tuple[int, list[Route]]]:
+        """By position: the model's routes and the group's own, in the order that its runs suggest."""
+        targets, theirs = [each.target for each in histories.values()], [structures[row] for row in histories]
+        deep = self._ranker.rank(targets, top=MAX_TOP, limits=limits, structures=theirs)
+        for (row, history), ranked in zip(histories.items(), deep, strict=True):
+            known = {frozenset(route.reagents) for route in ranked}
+            own = [self._route(history.target, each) for each in history.successes if each not in known]
+            own = [one for one in allowed(own, history.target, limits) if all(map(limits.permits, one.reagents))]
+            yield row, history.ordered([*ranked, *own])[:top]
 
     def troubleshoot(self, asked: Trouble, answer: Answer) -> list[Advice]:
         failure = _failure(run := asked.run())
@@ -72,8 +81,16 @@ class Advisor:
                 raise unread[0]
         if failure.found and not findings and (purity(failure) or 1) > 0.99:
             return []
+        if asked.auto_excess:
+            usual = History(target, [], self._ranker.bundle.conditions).usual(reagents)
+            had = by_itself(
+                excess_for(target, Conditions(run.temperature_c, run.time_h).applied(usual)), target, reagents
+            )
+            failure = replace(failure, excess=tuple((had | run.excess).items()))
         runs = (*asked.runs, Run.of(failure))
-        options = asked.model_copy(update={"grams": asked.grams or BATCH_G, "excess": {}, "runs": runs})
+        options = asked.model_copy(
+            update={"grams": asked.grams or BATCH_G, "excess": {}, "auto_excess": False, "runs": runs}
+        )
         history = self.histories([target], options).get(0) or History(target, [failure], self._ranker.bundle.conditions)
         case = history.case(failure)
         [result] = answer([run.target], options.model_copy(update={"top": 5, "excess": dict(failure.excess)}))
@@ -144,9 +161,9 @@ def _other_routes(case: Case, history: History, result: Result) -> Iterator[tupl
         return
     phases = solid_state_phases(case)
     for phase in phases:
-        if (pairs := pairs_forming(phase, reagents)) and (
-            route := next((one for one in untried if _avoids(one, phase)), None)
-        ):
+        pairs, avoiding = pairs_forming(phase, reagents), [one for one in untried if _avoids(one, phase)]
+        if pairs and avoiding:
+            route = avoiding[0]
             spent = force_spent(phase, case.target, case.run.precursors) or 0
             reason = f"{' and '.join(sorted(map(str, pairs[0])))} react first, to {phase.name}, which "
             reason += "uses up most of the driving force" if spent >= MOSTLY_SPENT else "is slow to react further"
@@ -158,6 +175,8 @@ def _other_routes(case: Case, history: History, result: Result) -> Iterator[tupl
             return
     # A free element in place of a compound only adds a step, and some are hazardous.
     milder = [one for one in one_step if all(len(each.elements) > 1 for each in set(one.reagents) - reagents)]
+    stuck = {Formula.of(each.amounts).key for each in phases} - {one.key for one in reagents}
+    milder = [one for one in milder if stuck.isdisjoint(each.key for each in one.reagents)]
     if (phases or not case.findings) and milder and case.usual.method:
         route = max(
             milder[:3], key=lambda one: (-one.standing, _decomposing(one.reagents) > _decomposing(case.run.precursors))

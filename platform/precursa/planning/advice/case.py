@@ -53,7 +53,7 @@ class Case:
     @property
     def forming_c(self) -> float | None:
         span = self.usual.calcination_c or self.usual.sintering_c
-        return span and span.median
+        return span.median if span else None
 
     @property
     def highest_c(self) -> float:

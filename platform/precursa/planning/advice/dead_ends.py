@@ -98,7 +98,8 @@ def force_spent(phase: Finding, target: Formula, reagents: Sequence[Reagent]) ->
     elements = [each for each in target.amounts if not (is_oxide and each == "O")]
     if table().lacks(target.amounts) or not phase.amounts.keys() <= target.amounts.keys():
         return None
-    counts = np.array([[each.amounts.get(element, 0) for element in elements] for each in (target, phase, *reagents)])
+    solids = [target.amounts, phase.amounts, *(one.amounts for one in reagents)]
+    counts = np.array([[amounts.get(element, 0) for element in elements] for amounts in solids])
     if not counts.any(1).all():
         return None
     held = [{element: amount for element, amount in zip(elements, row, strict=True) if amount} for row in counts]

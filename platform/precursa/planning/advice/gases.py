@@ -51,6 +51,13 @@ def _needs_oxygen(target: Formula) -> bool:
     return demand_of(target).choices == ("oxygen",) and max(high, default=0) > _FAR_ABOVE_AIR
 
 
+def solid_state_phases(case: Case) -> list[Finding]:
+    """Those that the gas does not explain. It also explains what is left when it takes one cation away."""
+    if "O" not in case.target.amounts:
+        return [each for each in case.phases if each not in oxidised(case)]
+    return [] if oxidised(case) or reduced(case) else case.phases
+
+
 def oxidised(case: Case) -> list[Finding]:
     """Phases with more oxygen than the target can live beside."""
     if "O" not in case.target.amounts:

@@ -46,13 +46,14 @@ class Notebook:
                 self._by_element[element].append((row, run))
 
     def about(self, target: Formula) -> "History | None":
-        """None if no run shares two cations with the target, or its only one."""
+        """None unless it was tried, or a run that shares two of its cations left second phases."""
         cations = target.amounts.keys() - VOLATILE
         near = dict(each for element in cations for each in self._by_element.get(element, ()))
         runs = [
             near[row] for row in sorted(near) if len(cations & near[row].target.amounts.keys()) >= min(2, len(cations))
         ]
-        return History(target, runs, self._model) if runs else None
+        history = History(target, runs, self._model)
+        return history if history.tried or any(run.found and not run.worked for run in runs) else None
 
 
 class History:
@@ -60,9 +61,10 @@ class History:
         self.target, self._runs, self._model = target, runs, model
         self._usual: dict[Set, Firing] = {}
         self.tried: dict[Set, list[Recipe]] = {}  # for this target, in the order given
-        same = {text: is_target(Phase(text), target) for text in {run.target.text for run in runs}}
+        alike = {run.target.text for run in runs if run.target.amounts.keys() == target.amounts.keys()}
+        same = {text for text in alike if is_target(Phase(text), target)}
         for run in runs:
-            if same[run.target.text]:
+            if run.target.text in same:
                 self.tried.setdefault(frozenset(run.precursors), []).append(run)
 
     @cached_property
@@ -138,7 +140,7 @@ class History:
         if reagents not in self.tried or not (case := self.case(self.tried[reagents][-1])).gases:
             return None
         remedy = next((each for each in remedies(case) if not self.has_failed(reagents, each.conditions)), None)
-        return remedy and (remedy.conditions, f"Changed for the next run: {remedy.reason}")
+        return (remedy.conditions, f"Changed for the next run: {remedy.reason}") if remedy else None
 
     def has_failed(self, reagents: Set, conditions: Conditions) -> bool:
         """Whether a run at these very conditions went wrong. A regrind or another gas is not on record, so is new."""
