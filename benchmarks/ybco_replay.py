@@ -1,4 +1,4 @@
-"""Replays the YBa2Cu3O7 firings of Szymanski et al. 2023. Run `python benchmarks/ybco_replay.py` with PRECURSA_DATA set.
+"""Replays the YBCO firings of Szymanski et al. 2023. Run `python benchmarks/ybco_replay.py` with PRECURSA_DATA set.
 
 A strategy may only ask for a firing that is in the file, and sees its phases afterwards. Nothing is fitted to them.
 """

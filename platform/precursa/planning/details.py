@@ -41,6 +41,9 @@ def fill_details(
     for (target, route), firing, options, balance in zip(routes, firings, batches, balances, strict=True):
         firing = route.temperature = route.conditions.applied(firing) if route.conditions else firing
         route.suggested_excess = excess_for(target, firing)
+        if route.conditions and route.conditions.excess:  # one that is asked for now beats the one on record
+            route.suggested_excess = route.suggested_excess | route.conditions.excess
+            options = options.model_copy(update={"excess": route.conditions.excess | options.excess})
         dry = None
         if firing.atmosphere == "sealed" or must_be_dry(target):
             dry = dried([*route.reagents, *map(reagent, options.additives)], stock, options.required())
@@ -121,8 +124,7 @@ def _fill_sheet(
 ) -> None:
     target, required, notes = balance.target, options.required(), list[str]()
     weighed = [*route.reagents, *map(reagent, options.additives)]
-    asked = route.conditions.excess | options.excess if route.conditions else options.excess
-    excess = {symbol: share for symbol, share in asked.items() if symbol in needed(target)}
+    excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
     if options.auto_excess:
         excess = by_itself(route.suggested_excess or {}, target, route.reagents) | excess
     purity = _among(options.purity, weighed)

@@ -29,6 +29,7 @@ def test_a_garnet_that_lost_lithium_gets_more_and_a_powder_bed(troubleshoot, fou
     assert excess(best.route) == pytest.approx({"LiOH": 0.15})
     assert firings(best.route)[-1].temperature_c == best.route.temperature.hottest_c == 1150
     assert "powder bed" in best.reason
+    assert not any("not included" in step.text for step in best.route.procedure)
     assert "powder bed" in firings(best.route)[-1].text
 
 
