@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 
 from precursa.features.retrieval import EXACT_ROWS, RecipeLibrary, cell_centroids
@@ -64,3 +66,20 @@ def test_cells_find_nearly_all_exact_neighbours():
     assert len(coarse.centroids)
     wanted, found = (by_composition(shelf, 8, exact.composition[:300])[0] for shelf in (exact, coarse))
     assert np.mean([len(set(a) & set(b)) for a, b in zip(wanted, found, strict=True)]) > 0.95 * 8
+
+
+def test_an_index_goes_only_to_the_gpu_that_the_process_works_on(monkeypatch):
+    import faiss
+    import torch
+
+    moved = []
+    monkeypatch.setattr(faiss, "get_num_gpus", lambda: 4)
+    monkeypatch.setattr(faiss, "index_cpu_to_gpus_list", lambda index, gpus: moved.append(gpus) or index)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: 2)
+    vectors = np.eye(3, dtype=np.float32)
+    for works_there in (False, True):
+        monkeypatch.setattr(torch.cuda, "is_initialized", lambda answer=works_there: answer)
+        shelf = RecipeLibrary(vectors, vectors[:0], vectors[:0], np.arange(0), np.ones((3, 1), np.int16), np.ones(3))
+        shelf.neighbours(1, vectors, vectors, np.zeros(3, bool))
+        assert moved == [[2]] * works_there
+    assert b"faiss" not in pickle.dumps(shelf)

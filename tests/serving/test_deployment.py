@@ -1,6 +1,7 @@
 """The application on Ray Serve, started as a user starts it."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -54,11 +55,13 @@ def started(program, *arguments, **variables):
                 process.kill()
 
 
-def serve_run(name, port, folder, **variables):
+def serve_run(name, port, folder, autoscaling=(), **variables):
     """A committed config, on a free port."""
     config = yaml.safe_load((CONFIGS / name).read_text())
     config["http_options"]["port"] = port
     config["applications"][0]["runtime_env"] = {"env_vars": variables}
+    for each in config["applications"][0].get("deployments", ()):
+        each["autoscaling_config"].update(autoscaling)
     (folder / name).write_text(yaml.safe_dump(config))
     return started("serve", "run", folder / name)
 
@@ -67,13 +70,16 @@ def predict(http):
     return http.post("/v1/predict", json={"targets": ["BaTiO3"]}).raise_for_status().json()
 
 
+def replicas():
+    return deployment.serve_details()["applications"]["precursa"]["deployments"]["Planner"]["replicas"]
+
+
 def replica_pid():
-    details = deployment.serve_details()
-    [replica] = details["applications"]["precursa"]["deployments"]["Planner"]["replicas"]
+    [replica] = replicas()
     return replica["pid"]
 
 
-@pytest.mark.parametrize("name", ["local.yaml", "production.yaml"])
+@pytest.mark.parametrize("name", ["local.yaml", "production.yaml", "proxied.yaml"])
 def test_the_configs_stay_on_loopback(name):
     assert yaml.safe_load((CONFIGS / name).read_text())["http_options"]["host"] == "127.0.0.1"
 
@@ -157,6 +163,39 @@ def test_production_follows_the_champion_without_failing_a_request(
         for each in clients:
             each.result()
     assert set(answered_by) == {"1", "2"}
+
+
+@pytest.mark.ray
+def test_production_grows_under_load_moves_open_connections_and_shrinks(
+    cluster, port, http, tiny_bundle, tmp_path, monkeypatch
+):
+    from precursa.pipelines import registry
+
+    monkeypatch.setenv("PRECURSA_HOME", str(tmp_path))
+    registry.register(tiny_bundle)
+    quick = {"max_replicas": 2, "target_ongoing_requests": 1, "upscale_delay_s": 0, "downscale_delay_s": 3}
+    quick |= {"metrics_interval_s": 1, "look_back_period_s": 2}
+    answered_by, done = set(), threading.Event()
+
+    def keep_asking():
+        with httpx.Client(base_url=http.base_url, headers=http.headers, timeout=60, trust_env=False) as connection:
+            while not done.is_set():
+                connection.post("/v1/predict", json={"targets": ["BaTiO3"] * 30, "details": True}).raise_for_status()
+                answered_by.update(re.findall(r'replica="(\w+)"', connection.get("/metrics").text))
+
+    variables = {"PRECURSA_HOME": str(tmp_path), "PRECURSA_TOKEN": "secret"}
+    with serve_run("production.yaml", port, tmp_path, quick, **variables), ThreadPoolExecutor(4) as pool:
+        assert eventually(lambda: http.get("/v1/model")).status_code == 401
+        http.headers["Authorization"] = "Bearer secret"
+        clients = [pool.submit(keep_asking) for _ in range(4)]
+        try:
+            eventually(lambda: len(answered_by) == 2 or any(each.done() for each in clients))
+        finally:
+            done.set()
+        for each in clients:
+            each.result()
+        eventually(lambda: len(replicas()) == 1)
+        assert eventually(lambda: predict(http))["results"][0]["routes"]
 
 
 @pytest.mark.ray

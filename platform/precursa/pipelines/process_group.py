@@ -23,6 +23,11 @@ class SharedCards(BackendConfig):  # type: ignore[misc]
     backend_cls = _SharedCards
 
 
+def keep_to_loopback() -> None:
+    """For the connections that carry the gradients."""
+    os.environ["GLOO_SOCKET_IFNAME"] = os.environ["NCCL_SOCKET_IFNAME"] = socket.if_indextoname(1)
+
+
 @contextmanager
 def process_group(device: torch.device) -> Iterator[None]:
     """On one machine it listens on loopback alone, and on several at each node's Ray address. One worker needs none."""
@@ -34,7 +39,7 @@ def process_group(device: torch.device) -> Iterator[None]:
     host = ray.util.get_node_ip_address()
     if context.get_local_world_size() == workers:
         host = "127.0.0.1"
-        os.environ["GLOO_SOCKET_IFNAME"] = os.environ["NCCL_SOCKET_IFNAME"] = socket.if_indextoname(1)
+        keep_to_loopback()
     if rank == 0:
         listener = socket.create_server((host, 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         host, port = broadcast_from_rank_zero((host, listener.getsockname()[1]))

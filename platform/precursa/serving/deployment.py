@@ -19,6 +19,7 @@ from precursa.pipelines.cluster import ray_session, serve_details
 from precursa.serving.access import check_binding, token_from_environment
 from precursa.serving.api import create_app
 from precursa.serving.gate import MAX_REQUESTS_IN_PROGRESS
+from precursa.serving.scaling import Load
 from precursa.serving.served import ServedModel
 
 NAME = "precursa"
@@ -31,7 +32,7 @@ _QUIET_CONTROLLER = {
 
 
 class Planner:
-    """One replica. Where Serve runs no proxy, it listens at Serve's `http_options` itself.
+    """One replica. Where Serve runs no proxy, it listens at Serve's `http_options` itself, as its fellows do.
 
     Serve's Python proxy costs more per request than the model does. Serve's own ways round it do not fit: HAProxy
     opens a statistics port on every interface, and a replica's direct port is not reopened after the replica is killed.
@@ -39,8 +40,13 @@ class Planner:
 
     def __init__(self, model: str | None, token: str | None) -> None:
         self._server: uvicorn.Server | None = None
-        self._host, self._port, self._has_proxy = _http_options()
+        self._load: Load | None = None
+        details = serve_details() or {}
+        self._host, self._port = details["http_options"]["host"], details["http_options"]["port"]
+        self._has_proxy = details["proxy_location"] != "Disabled"
         check_binding(self._host, token)
+        if not self._has_proxy and _is_alone(details):
+            _listen(self._host, self._port).close()  # else it would share the port with another service, unnoticed
         gc.freeze()  # a full collection would walk all that torch and Ray have imported, while requests wait
         self._served = ServedModel(model)
         self._token = token
@@ -49,10 +55,16 @@ class Planner:
         app = create_app(self._served, self._token)
         self._following = asyncio.create_task(self._served.follow())
         if not self._has_proxy:
-            config = uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, timeout_keep_alive=90)
+            self._load = Load(app)
+            config = uvicorn.Config(
+                self._load, lifespan="off", log_config=None, access_log=False, timeout_keep_alive=90
+            )
             self._server = uvicorn.Server(config)
-            self._listening = asyncio.create_task(self._server.serve([_listen(self._host, self._port)]))
+            self._listening = asyncio.create_task(self._server.serve([_listen(self._host, self._port, shared=True)]))
         return app
+
+    async def record_autoscaling_stats(self) -> dict[str, float]:
+        return self._load.measure() if self._load else {}
 
     async def __del__(self) -> None:
         if self._server is not None:
@@ -108,16 +120,18 @@ def running(model: str | None, host: str, port: int) -> Iterator[None]:
             serve.shutdown()
 
 
-def _http_options() -> tuple[str, int, bool]:
-    """The host and port that Serve was started with, and whether a proxy listens there."""
-    details = serve_details() or {}
-    options = details["http_options"]
-    return options["host"], options["port"], details["proxy_location"] != "Disabled"
+def _is_alone(details: dict[str, Any]) -> bool:
+    own = serve.get_replica_context()
+    replicas = details["applications"][own.app_name]["deployments"][own.deployment]["replicas"]
+    return len(replicas) <= 1
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, *, shared: bool = False) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=family, reuse_port=shared and hasattr(socket, "SO_REUSEPORT")
+        )
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0].lower()
         raise InputError(f"cannot listen on {host} port {port}: {cause}") from None
