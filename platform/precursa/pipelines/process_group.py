@@ -13,6 +13,7 @@ import torch
 from ray.train.backend import Backend, BackendConfig
 from ray.train.collective import broadcast_from_rank_zero
 from torch import distributed
+from torch.distributed import TCPStore  # type: ignore[attr-defined]
 
 
 class _SharedCards(Backend):  # type: ignore[misc]
@@ -43,10 +44,10 @@ def process_group(device: torch.device) -> Iterator[None]:
     if rank == 0:
         listener = socket.create_server((host, 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         host, port = broadcast_from_rank_zero((host, listener.getsockname()[1]))
-        store = distributed.TCPStore(host, port, workers, is_master=True, master_listen_fd=listener.detach())
+        store = TCPStore(host, port, workers, is_master=True, master_listen_fd=listener.detach())
     else:
         host, port = broadcast_from_rank_zero(None)
-        store = distributed.TCPStore(host, port, workers)
+        store = TCPStore(host, port, workers)
     backend = "nccl" if device.type == "cuda" else "gloo"
     distributed.init_process_group(backend, store=store, rank=rank, world_size=workers)
     yield
