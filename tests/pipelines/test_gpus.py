@@ -111,7 +111,8 @@ def test_gpus_are_started_from_none_and_tried_once(autoscaling):
     assert two[1] == 2
 
 
-def test_a_cluster_without_gpus_works_on_the_cpu_and_refuses_to_wait_for_one(cluster):
+def test_a_cluster_without_gpus_works_on_the_cpu_and_refuses_to_wait_for_one(cluster, monkeypatch):
+    monkeypatch.setattr(gpus, "_PATIENCE_S", 1)
     assert gpus.usable_gpus(None) == 0
     with pytest.raises(InputError, match="--gpus 1: the cluster has no GPU"):
         gpus.usable_gpus(1)

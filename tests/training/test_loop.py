@@ -38,7 +38,7 @@ def test_the_batch_grows_with_the_workers_only_while_enough_steps_are_left():
     config = PRESETS["default"]
     rate = config.learning_rate
     assert batch_share(config, 24_000, 1) == (128, rate)
-    assert batch_share(config, 24_000, 2) == (128, pytest.approx(rate * 2**0.5))
-    assert batch_share(config, 24_000, 16)[0] < 128
+    assert batch_share(config, 24_000, 2) == (64, rate)
+    assert batch_share(config, 48_000, 4) == (64, pytest.approx(rate * 2**0.5))
     assert batch_share(config, 240_000, 4) == (128, pytest.approx(rate * 2))
     assert batch_share(config, 2_048, 2) == (32, rate)

@@ -26,7 +26,7 @@ class Config:
     decoder_attention: bool = True  # False gives each step the mean of the steps before it, for a much faster search
 
     epochs: int = 20
-    batch_size: int = 128  # over all workers; a small corpus gets smaller batches
+    batch_size: int = 128  # smaller for a small corpus; for several workers, see `training.loop.batch_share`
     learning_rate: float = 3e-3
     weight_decay: float = 0.8
     dropout: float = 0.15

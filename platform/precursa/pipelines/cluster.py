@@ -3,6 +3,7 @@
 Every use of Ray's internals is in this file.
 """
 
+import json
 import logging
 import os
 import secrets
@@ -19,6 +20,7 @@ from unittest.mock import patch
 import ray
 from ray._private import node, parameter, ray_constants, services, worker
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+from ray.autoscaler.v2.utils import is_autoscaler_v2
 from ray.core.generated.autoscaler_pb2 import GetClusterStatusReply
 from ray.exceptions import AuthenticationError
 
@@ -147,8 +149,13 @@ def startable_gpus() -> int:
 
 
 def autoscaler_verdict(group_id: str) -> tuple[bool, str | None]:
-    """Whether the autoscaler has found that it can never place a group, and why a machine last failed to start."""
-    reply = GetClusterStatusReply.FromString(worker.global_worker.gcs_client.get_cluster_status(timeout_s=30))
+    """Whether the autoscaler will start nothing for a placement group, and why a machine last failed to start."""
+    gcs = worker.global_worker.gcs_client
+    if not is_autoscaler_v2():  # the older one tells only what it is starting, and there may be none at all
+        status = json.loads(gcs.internal_kv_get(ray_constants.DEBUG_AUTOSCALING_STATUS.encode(), None) or "{}")
+        report = status.get("autoscaler_report") or {}
+        return not (report.get("pending_nodes") or report.get("pending_launches")), None
+    reply = GetClusterStatusReply.FromString(gcs.get_cluster_status(timeout_s=30))
     state = reply.autoscaling_state
     impossible = any(group_id in request.details for request in state.infeasible_gang_resource_requests)
     failures = sorted(state.failed_instance_requests, key=lambda failure: failure.failed_ts)

@@ -18,6 +18,9 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+_POLL_S = 3
+_PATIENCE_S = 15  # an autoscaler looks at what is wanted every five seconds
+
 
 def known_gpus() -> int:
     """How many the cluster has now, or says that it can start."""
@@ -83,10 +86,12 @@ def _fault_of(count: int) -> str | None:
         return f"this machine has {_counted(present)}"
     group = placement_group([{"GPU": 1}] * count)
     try:
-        said = set()
-        while not group.wait(3):
-            impossible, launch_error = autoscaler_verdict(group.id.hex())
-            if impossible:
+        said, refusals = set(), 0
+        while not group.wait(_POLL_S):
+            present = int(ray.cluster_resources().get("GPU", 0))
+            idle, launch_error = autoscaler_verdict(group.id.hex())
+            refusals = refusals + 1 if idle and count > present else 0
+            if refusals * _POLL_S >= _PATIENCE_S:
                 return f"the cluster has {_counted(present)} and cannot start enough"
             waiting = f"Waiting for the cluster to {'start' if count > present else 'free'} {_counted(count)}"
             news = f"{waiting}; its last try failed: {launch_error}" if launch_error else waiting

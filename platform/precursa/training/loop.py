@@ -17,7 +17,7 @@ from precursa.model.bundle import NETWORKS
 from precursa.model.config import Config
 
 _CHECKPOINT = "checkpoint.safetensors"
-_ENOUGH_STEPS = 1500  # with fewer, a larger batch costs accuracy
+_ENOUGH_STEPS = 3500  # on retro, doubling the batch from 3,740 steps cost 0.7 points of top-1
 _SORTED_BATCHES = 8  # this many batches are sorted by length together: less padding, yet still mixed
 
 
