@@ -56,7 +56,8 @@ def test_fetched_energies_replace_the_shipped_ones(service, monkeypatch, capsys)
     fetched = table.__wrapped__()
     magnesia = fetched.find(parse_target("MgO").amounts)
     assert (magnesia.formation_ev, magnesia.known, fetched.lacks(["Ti", "Ba"])) == (-3.0, True, ["Ba"])
-    assert -3.5 < fetched.gibbs_ev([fetched.find(atoms_of("TiO2")).row], 1000)[0] < -2.5
+    rows = [fetched.find(atoms_of("TiO2")).row]
+    assert -3.5 < fetched.gibbs(rows, ["O", "Ti"], fetched.fractions(rows, ["O", "Ti"]))(1000)[0] < -2.5
 
 
 @pytest.mark.parametrize(

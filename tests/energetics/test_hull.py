@@ -32,7 +32,7 @@ def compositions(anions):
 def entries(elements, temperature_k):
     rows = system(elements).rows
     phases = map(table().phase, rows.tolist())
-    energies = table().gibbs_ev(rows, temperature_k)
+    energies = system(elements).gibbs_ev(temperature_k)
     return [
         PDEntry(Composition(p.amounts), ev * sum(p.amounts.values())) for p, ev in zip(phases, energies, strict=True)
     ]
@@ -105,7 +105,7 @@ def test_gaps_in_the_source_are_filled_or_named():
     assert table().find(atoms_of("Tb4O7")).known
     assert energy_ev(atoms_of("Yb2O3")) == energy_ev(atoms_of("Lu2O3"))
     assert table().stand_ins == {"Yb": "Lu"}
-    assert np.isfinite(table().gibbs_ev(np.arange(len(table().known)), 1000)).all()
+    assert np.isfinite(system(table().covered).gibbs_ev(1000)).all()
     assert (table().lacks(["Ra", "O"]), energy_ev({"Ra": 1, "O": 1})) == (["Ra"], None)
     assert SHIPPED.stat().st_size < 4e6
 

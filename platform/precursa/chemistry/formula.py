@@ -24,12 +24,15 @@ _MISREAD = re.compile(r"\d(?:H2O|NH3)(?![\d.])|IV|.Ac")
 @dataclass(frozen=True, slots=True)
 class Formula:
     text: str  # as typed
-    amounts: dict[str, float] = field(hash=False)  # as written, hydrate water included; all positive
+    amounts: dict[str, float]  # as written, hydrate water included; all positive
     unknown: frozenset[str] = frozenset()  # elements whose amount is only nominal, so that no mass follows
     water: float | None = 0.0  # moles of hydrate water; None for xH2O, which also makes H unknown
     notes: tuple[str, ...] = ()  # assumptions and warnings for the user
-    charges: dict[str, int] = field(default_factory=dict, hash=False)  # where stated: Eu2+, Eu²⁺ or Eu(II)
+    charges: dict[str, int] = field(default_factory=dict)  # where stated: Eu2+, Eu²⁺ or Eu(II)
     grouped: str = field(default="", compare=False)  # the anhydrous part with its groups, as typed: Na3V2(PO4)3
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     @classmethod
     def of(cls, amounts: Mapping[str, float], unknown: frozenset[str] = frozenset()) -> "Formula":

@@ -41,7 +41,7 @@ def write_table(entries: Iterable[Entry], source: str, path: Path) -> int:
     """Save the lowest entry of each formula, and return how many there are. `source` is the credit.
 
     Each row has `keys` (a byte for each element) and `counts` (in the order of those bytes), energies at 0 K, and what
-    `PhaseTable.gibbs_ev` adds to them: `slope_ev_k`, `correction_ev`, and `gas`, an index into `gases` or -1.
+    `PhaseTable.gibbs` adds to them: `slope_ev_k`, `correction_ev`, and `gas`, an index into `gases` or -1.
     """
     from pymatgen.analysis.compatibility.computed_entries import G_ELEMS, G_GASES
 

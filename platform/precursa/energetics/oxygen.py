@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from precursa.energetics.hull import hull, oxygen_ev
+from precursa.energetics.hull import hull, oxygen_ev, substance
 
 
 def oxygen_held(amounts: Mapping[str, float], temperature_k: float, oxygen_bar: float) -> float:
@@ -17,5 +17,5 @@ def oxygen_gain_ev(amounts: Mapping[str, float], temperature_k: float, oxygen_ba
 
     It starts from the closed hull, so that a poor energy for the phase itself does not count.
     """
-    closed_ev = hull(amounts, temperature_k).at(amounts).energy_ev - amounts["O"] * oxygen_ev(temperature_k, oxygen_bar)
+    closed_ev = substance(amounts).lowest_ev(temperature_k) - amounts["O"] * oxygen_ev(temperature_k, oxygen_bar)
     return (closed_ev - hull(amounts, temperature_k, oxygen_bar).at(amounts).energy_ev) / sum(amounts.values())

@@ -33,16 +33,26 @@ def why_implausible(formula: Formula) -> str | None:
 
     It takes microseconds where the charges can balance. `formula` is anhydrous.
     """
+    return _refusal(formula) if is_implausible(formula) else None
+
+
+def is_implausible(formula: Formula) -> bool:
+    """For a caller that needs no guess at what was meant, which takes far longer."""
     amounts = formula.amounts
     if imbalance(amounts).share <= _WHOLE_SLACK and amounts.get("O") != 1 and not _DOUBLED.search(formula.text):
-        return None
-    return _refusal(formula)
+        return False
+    return _left_over(formula) is not None
 
 
-@lru_cache(maxsize=1024)
-def _refusal(formula: Formula) -> str | None:
-    if not (left := _unsupported(formula) or _mistyped(formula)):
-        return None
+@lru_cache(maxsize=4096)
+def _left_over(formula: Formula) -> Imbalance | None:
+    return _unsupported(formula) or _mistyped(formula)
+
+
+@lru_cache(maxsize=256)
+def _refusal(formula: Formula) -> str:
+    left = _left_over(formula)
+    assert left
     much = "much" if left.charge < 0 else "little"
     reason = f"{formula.reading} is implausible: it has too {much} {left.anion} for its charges to balance"
     lost = left.anion == "O" and left.charge > 0 and formula.amounts["O"] == 1

@@ -6,7 +6,7 @@ from functools import lru_cache
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.energetics.hull import energy_ev, hull, oxygen_ev
+from precursa.energetics.hull import energy_ev, oxygen_ev, substance
 from precursa.energetics.table import ZERO_C_K, table
 
 # Argon holds some oxygen, and hydrogen some water. A sealed tube exchanges none, so its entry hardly counts.
@@ -43,11 +43,8 @@ def starting_energy_ev(
             return None
         total_ev += amount * its_ev
     for gas, amount in released.items():
-        pressure_bar = oxygen_bar if gas == "O2" else SWEPT_BAR if amount > 0 and gas != "S" else 1.0
-        if (its_ev := table().gas_ev(gas, temperature_k, pressure_bar)) is None:
+        if (its_ev := _gas_ev(gas, amount > 0, temperature_k, oxygen_bar)) is None:
             return None
-        if amount > 0 and gas in ("NO2", "NH3"):  # when hot, they fall apart into their elements
-            its_ev = min(its_ev, 2 * oxygen_ev(temperature_k, oxygen_bar) if gas == "NO2" else 0)
         if amount > 0 and gas == "NH3" and released.get("NO2", 0) > 0:  # a nitrate burns it
             water_ev = table().gas_ev("H2O", temperature_k, SWEPT_BAR) or 0.0
             its_ev = min(its_ev, 1.5 * (water_ev - oxygen_ev(temperature_k, oxygen_bar)))
@@ -55,18 +52,27 @@ def starting_energy_ev(
     return total_ev
 
 
+@lru_cache(maxsize=4096)
+def _gas_ev(gas: str, leaves: bool, temperature_k: float, oxygen_bar: float) -> float | None:
+    pressure_bar = oxygen_bar if gas == "O2" else SWEPT_BAR if leaves and gas != "S" else 1.0
+    its_ev = table().gas_ev(gas, temperature_k, pressure_bar)
+    if its_ev is not None and leaves and gas in ("NO2", "NH3"):  # when hot, they fall apart into their elements
+        return min(its_ev, 2 * oxygen_ev(temperature_k, oxygen_bar) if gas == "NO2" else 0)
+    return its_ev
+
+
 @lru_cache(maxsize=16384)
 def reagent_ev(one: Reagent, temperature_k: float) -> float | None:
     """Of one formula unit. A reagent that would fall apart before it got so hot counts as what it falls into."""
     if (own_ev := energy_ev(one.amounts, temperature_k)) is None or VOLATILE.isdisjoint(one.elements - {"O"}):
         return own_ev
-    return min(own_ev, hull(one.elements, temperature_k).at(one.amounts).energy_ev)
+    return min(own_ev, substance(one.amounts).lowest_ev(temperature_k))
 
 
 @lru_cache(maxsize=1024)
 def _target_ev(target: Formula, temperature_k: float) -> float | None:
     own_ev = energy_ev(target.amounts, temperature_k)
-    listed = None if own_ev is None else table().find(target.amounts)
+    listed = None if own_ev is None else substance(target.amounts).listed
     if listed and listed.known and listed.above_hull_ev > _POOR_EV:
-        return hull(target.amounts, temperature_k).at(target.amounts).energy_ev
+        return substance(target.amounts).lowest_ev(temperature_k)
     return own_ev

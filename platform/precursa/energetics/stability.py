@@ -13,7 +13,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import BASIC_HOSTS, states_in_air
 from precursa.energetics.charges import bottled_charge, imbalance
 from precursa.energetics.hosts import have_hosts, hosts, is_whole
-from precursa.energetics.hull import System, hull, oxygen_ev, system
+from precursa.energetics.hull import System, hull, oxygen_ev, phase_ev, system
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.table import NEAR_HULL_EV, Phase, table
 
@@ -252,5 +252,5 @@ def _gain_by_losing_oxygen_ev(phase: Phase, temperature_k: int) -> float:
     )
     if kept * (atoms - amounts["O"]) > amounts["O"] - 0.01 * atoms:
         return 0.0
-    own_ev = float(table().gibbs_ev(np.array([phase.row]), temperature_k)[0])
+    own_ev = phase_ev(phase, temperature_k)
     return own_ev - (amounts["O"] * oxygen_ev(temperature_k, 1.0) + fired.energy_ev) / atoms - phase.above_hull_ev

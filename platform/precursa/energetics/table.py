@@ -6,9 +6,11 @@ CO2 are solids. Above it they are Gibbs energies that can be set against real ga
 
 import math
 import zipfile
-from collections.abc import Collection, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
+from operator import truediv
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,7 @@ TEMPERATURES_K = np.arange(300, 2001, 100)  # of the tables for elements and gas
 NEAR_HULL_EV = 0.1  # six in seven reported phases lie lower than this
 NOT_A_SOLID_EV = 100.0  # above 0 K, the energy of a molecular solid that has no gas in the table, such as N2O5
 _ROUNDING = 0.002  # as a share of each amount, so that Mg0.333Nb0.667 finds MgNb2
+_FIRST_GAS = 4 + len(SYMBOLS)  # among the terms of a Gibbs energy
 _MOST_ENUMERATED = 12  # beyond this many elements, a scan of the table is quicker than trying every subset
 
 
@@ -51,12 +54,13 @@ class PhaseTable:
         self.known, self.competes, self.gas = arrays["known"], arrays["competes"], arrays["gas"]
         self.counts = arrays["counts"]
         self._keys = arrays["keys"]
+        self._sorted_keys = self._keys.astype(np.ulonglong).data  # as Python's numbers, for one look-up at a time
         self._codes = self._keys.view(np.uint8).reshape(-1, MOST_ELEMENTS)
         self._slope_ev_k, self._correction_ev = arrays["slope_ev_k"], arrays["correction_ev"]
         self._element_ev, self._gas_ev = arrays["element_ev"], arrays["gas_ev"]
         self._gases = {name: index for index, name in enumerate(arrays["gases"].tolist())}
         self._gas_atoms = arrays["gas_atoms"]
-        self._references = lru_cache(maxsize=512)(self._interpolate)
+        self._terms = lru_cache(maxsize=512)(self._interpolate)
         self.phase = lru_cache(maxsize=32768)(self._phase)
 
     @classmethod
@@ -73,21 +77,25 @@ class PhaseTable:
 
     def lacks(self, elements: Collection[str]) -> list[str]:
         """The elements of which the table knows nothing."""
-        return [element for element in elements if element not in self.covered]
+        return [] if self.covered.issuperset(elements) else [each for each in elements if each not in self.covered]
 
     def find(self, amounts: Mapping[str, float]) -> Phase | None:
         """The phase of this composition, at any scale."""
         if len(amounts) > MOST_ELEMENTS:
             return None
-        order = sorted(amounts, key=INDEX.__getitem__, reverse=True)
-        key = system_key(order)
-        start, stop = self._keys.searchsorted(np.array([key, key + 1], np.uint64)).tolist()
-        if start == stop:
+        key = system_key(amounts)
+        start = bisect_left(self._sorted_keys, key)
+        if start == len(self._keys) or self._sorted_keys[start] != key:
             return None
-        ratios = self.counts[start:stop, : len(order)] / [amounts[element] for element in order]
-        spread = ratios.max(1) / ratios.min(1)
-        best = int(spread.argmin())
-        return self.phase(start + best) if spread[best] < 1 + 2 * _ROUNDING else None
+        wanted = [amounts[element] for element in sorted(amounts, key=INDEX.__getitem__, reverse=True)]
+        alike = self.counts[start : bisect_right(self._sorted_keys, key, start), : len(wanted)].tolist()
+        best, least = None, 1 + 2 * _ROUNDING
+        for row, counts in enumerate(alike, start):
+            if 0.99 * counts[-1] * wanted[0] < counts[0] * wanted[-1] < 1.01 * counts[-1] * wanted[0]:
+                ratios = list(map(truediv, counts, wanted))
+                if (spread := max(ratios) / min(ratios)) < least:
+                    best, least = row, spread
+        return None if best is None else self.phase(best)
 
     def rows_within(self, elements: Collection[str]) -> np.ndarray:
         """The rows of every phase that holds no other element. The elements themselves come first, by atomic number."""
@@ -138,30 +146,36 @@ class PhaseTable:
         shares: np.ndarray = counts[:-1] / counts.sum(0)
         return shares
 
-    def gibbs_ev(self, rows: np.ndarray, temperature_k: float) -> np.ndarray:
-        """Per atom. Solids follow the descriptor of Bartel et al. 2018, and gases are measured values at 1 bar."""
-        energies: np.ndarray = self.formation_ev[rows].astype(float)
-        if not temperature_k:
-            return energies
-        held_k, element_ev, gas_ev = self._references(temperature_k)
-        counts, gas = self.counts[rows], self.gas[rows]
-        energies += self._correction_ev[rows]
-        energies += self._slope_ev_k[rows] * held_k + (0.181 * math.log(held_k) - 0.882)
-        energies -= (element_ev[self._codes[rows]] * counts).sum(1) / counts.sum(1)
-        energies[counts[:, 1] == 0] = 0
-        return np.where(gas < 0, energies, (gas_ev / self._gas_atoms)[gas])
+    def gibbs(self, rows: np.ndarray, elements: Sequence[str], fractions: np.ndarray) -> Callable[[float], np.ndarray]:
+        """From a temperature to the energy per atom of each of these phases, given their `fractions` of the elements.
+
+        Solids follow the descriptor of Bartel et al. 2018, and gases are measured values at 1 bar. Either is a sum of
+        terms that depend on the temperature alone, so the phases' shares of those are worked out once.
+        """
+        formation_ev, gas = self.formation_ev[rows].astype(float), self.gas[rows]
+        gases = sorted(set(gas[gas >= 0].tolist()))
+        shares = np.zeros((3 + len(elements) + len(gases), len(rows)))
+        shares[0], shares[1], shares[2] = formation_ev + self._correction_ev[rows], self._slope_ev_k[rows], 1
+        shares[3 : 3 + len(elements)] = fractions
+        shares *= (gas < 0) & (self.counts[rows, 1] > 0)  # an element is the zero at any temperature
+        shares[3 + len(elements) :] = gas == np.array(gases)[:, None]
+        places = np.array([0, 1, 2, *(4 + INDEX[each] for each in elements), *(_FIRST_GAS + each for each in gases)])
+        return lambda temperature_k: self._terms(temperature_k)[places] @ shares if temperature_k else formation_ev
 
     def gas_ev(self, gas: str, temperature_k: float, pressure_bar: float = 1.0) -> float | None:
         """The chemical potential of one molecule, such as CO2, H2O, NH3 or O2. None for a gas that is not tabulated."""
         if gas not in self._gases:
             return None
-        standard_ev = float(self._references(temperature_k)[2][self._gases[gas]])
+        index = self._gases[gas]
+        standard_ev: float = self._terms(temperature_k).item(_FIRST_GAS + index) * self._gas_atoms.item(index)
         return standard_ev + BOLTZMANN_EV_K * temperature_k * math.log(pressure_bar)
 
-    def _interpolate(self, temperature_k: float) -> tuple[float, np.ndarray, np.ndarray]:
+    def _interpolate(self, temperature_k: float) -> np.ndarray:
+        """The three terms of the descriptor, minus the energy of each element, then that of each gas per atom."""
         held_k = float(np.clip(temperature_k, TEMPERATURES_K[0], TEMPERATURES_K[-1]))
         weights = np.maximum(1 - abs(TEMPERATURES_K - held_k) / 100, 0)
-        return held_k, weights @ self._element_ev, weights @ self._gas_ev
+        descriptor = [1, held_k, 0.181 * math.log(held_k) - 0.882]
+        return np.concatenate([descriptor, -weights @ self._element_ev, weights @ self._gas_ev / self._gas_atoms])
 
     def _phase(self, row: int) -> Phase:
         pairs = zip(self._codes[row].tolist(), self.counts[row].tolist(), strict=True)
@@ -172,7 +186,7 @@ class PhaseTable:
 
 def system_key(elements: Collection[str]) -> int:
     """A byte for each element, the heaviest lowest."""
-    return int.from_bytes(sorted(INDEX[element] + 1 for element in elements))
+    return int.from_bytes(sorted([INDEX[element] + 1 for element in elements]))
 
 
 def fetched_path() -> Path:

@@ -1,7 +1,8 @@
 """The Transformer that both designs share: `elements.py` and `paper.py` say what its tokens are."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, fields
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +15,8 @@ from precursa.model.kernels import ruled_out
 from precursa.model.layers import Layer, two_layers
 
 MAX_POSITION = 10
-Sets = list[tuple[Sequence[int], float]]  # tokens, and their probability
+Member = TypeVar("Member", bound=Hashable)
+Sets = list[tuple[tuple[Member, ...], float]]  # each with its probability
 
 
 @dataclass
@@ -78,7 +80,7 @@ class Network(nn.Module):
         named = self.sometimes(identity > 0, self.config.identity_dropout)
         return torch.cat([self.end, self.identity(identity) * named[:, None]])
 
-    def distinct(self, sequences: Sets) -> Sets:
+    def distinct(self, sequences: Sets[Member]) -> Sets[Member]:
         """The sets that the search's sequences, likeliest first, stand for, in the order that they are offered."""
         if not self.config.length_penalty:
             return sequences

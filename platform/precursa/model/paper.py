@@ -11,7 +11,7 @@ from precursa.corpus.recipe import Recipe
 from precursa.features.retrieval import Vectors
 from precursa.model.arrays import Arrays, Tensors
 from precursa.model.inputs import Inputs, Vocabulary
-from precursa.model.network import Network, Sets
+from precursa.model.network import Member, Network, Sets
 
 
 class PaperInputs(Inputs):
@@ -52,9 +52,10 @@ class PaperNetwork(Network):
         used = closeness.new_zeros(*closeness.shape, self.sizes["identities"]).scatter_(2, recipes, 1.0)
         return self.context(tables["library_context"][rows["neighbours"].long()]) + self.recipe(used), closeness > 0
 
-    def distinct(self, sequences: Sets) -> Sets:
-        merged: dict[Sequence[int], float] = {}
-        for tokens, probability in sequences:
-            key = tuple(sorted(tokens))
+    def distinct(self, sequences: Sets[Member]) -> Sets[Member]:
+        merged: dict[frozenset[Member], float] = {}
+        first: dict[frozenset[Member], tuple[Member, ...]] = {}
+        for members, probability in sequences:
+            first.setdefault(key := frozenset(members), members)
             merged[key] = merged.get(key, 0.0) + probability
-        return super().distinct(sorted(merged.items(), key=lambda each: -each[1]))
+        return super().distinct([(first[key], merged[key]) for key in sorted(merged, key=lambda key: -merged[key])])

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible, needed
-from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.identity import Reagent, by_name
 from precursa.energetics.heat import thermite
 from precursa.energetics.plausibility import why_implausible
 from precursa.planning.exclusions import KINDS
@@ -69,7 +69,7 @@ class Mender:
                 fault, weight = Fault.OTHER, 0
             elif (closed and reagents in put_off) or SOLID_OXYGEN not in found.gases.values():
                 given.add(reagents)
-                route = Route(tuple(sorted(reagents, key=str)), -cost)
+                route = Route(tuple(by_name(reagents)), -cost)
                 if reagents in put_off and "Os" not in self.target.amounts:
                     last_resorts.append(route)  # a source of oxygen in the tube is usual only for Os
                 else:
@@ -93,7 +93,7 @@ class Mender:
 
     def _judge(self, reagents: _Set) -> Atmospheres | Obstacle:
         if reagents not in self._judged:
-            listed = sorted(reagents, key=str)
+            listed = by_name(reagents)
             self._judged[reagents] = judge(self.target, listed) if is_feasible(self.target, listed) else _UNBALANCED
         return self._judged[reagents]
 
@@ -136,7 +136,7 @@ class Mender:
 
     def _tamed(self, reagents: _Set) -> Iterator[tuple[_Set, Reagent]]:
         """The fuel combined beforehand with another element of the set: LaAs for La and As."""
-        fire = thermite(self.target, sorted(reagents, key=str))
+        fire = thermite(self.target, by_name(reagents))
         for added in self._liking if fire else ():
             parts = {one for one in reagents if one.elements < added.elements}
             if fire and fire.fuel in parts and len(parts) == len(added.elements) == 2:
@@ -154,4 +154,4 @@ def _oxygen(one: Reagent) -> float:
 
 def _entry(weight: float, reagents: _Set, closed: bool) -> tuple[float, list[str], bool, _Set]:
     """For the heap. `closed` says that the oxygen has been put right once, which is as often as is tried."""
-    return -weight, sorted(one.key for one in reagents), closed, reagents
+    return -weight, sorted([one.key for one in reagents]), closed, reagents

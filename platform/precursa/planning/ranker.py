@@ -18,6 +18,7 @@ from precursa.planning.limits import NO_LIMITS, Limits, Sets
 from precursa.planning.mending import Mender, needs_exact_oxygen
 from precursa.planning.results import Route
 from precursa.planning.search import SetSearch
+from precursa.planning.sieve import Sieve
 from precursa.procedure.at_sight import Sight
 from precursa.procedure.workability import works
 
@@ -72,9 +73,8 @@ class Ranker:
 
     def usable(self, target: Formula, limits: Limits = NO_LIMITS) -> list[Reagent]:
         """The known and the stocked reagents that a route to the target could hold, the commonest first."""
-        inputs = self._search_within(limits.on_reagents).inputs
-        reagents = list(inputs.vocabulary)
-        return [reagents[column] for column in inputs.allowed([target])[0].nonzero()[0].tolist()]
+        search = self._search_within(limits.on_reagents)
+        return list(search.by_token[1:][search.inputs.allowed([target])[0]])
 
     def _rank_with_base(
         self, targets: list[Formula], structures: Structures | None, top: int, limits: Limits, feasible_only: bool
@@ -101,11 +101,11 @@ class Ranker:
         rows, order = search.read(targets, structures)
         if not feasible_only:
             found = search.likeliest(rows, order, max(self.bundle.config.beam_width, top + 1), top + 1)
-            as_found = {row: list(islice(routes, top)) for row, (routes, _) in zip(order, found, strict=True)}
+            as_found = {row: list(islice(routes, top)) for row, (routes, _, _) in zip(order, found, strict=True)}
             return [calibrated(as_found[row], self.bundle.calibration) for row in range(len(targets))]
 
         failed = [limits.failed_for(target) if limits.failed else limits.failed for target in targets]
-        sights = map(Sight, targets)
+        sights = list(map(Sight, targets))
         rankings = [_Ranking(row, sight, failed[row], limited or bool(failed[row])) for row, sight in enumerate(sights)]
         growing, exact = list[_Ranking](), list[_Ranking]()
         for ranking in map(rankings.__getitem__, order):
@@ -113,8 +113,9 @@ class Ranker:
             (exact if is_exact else growing).append(ranking)
         if exact:
             self._mend(search, rows, exact, _page_ends(top)[-1], limits)
+        sieve = Sieve(sights, search.by_token)
         for end in _page_ends(top):
-            self._add_page(search, rows, growing, end, limits)
+            self._add_page(search, rows, sieve, growing, end, limits)
             growing = [ranking for ranking in growing if len(ranking.routes) == end]
         for ranking in rankings:
             calibrated(ranking.routes, self.bundle.calibration)
@@ -122,7 +123,9 @@ class Ranker:
                 share_out(ranking.routes)
         return [ranking.routes[:top] for ranking in rankings]
 
-    def _add_page(self, search: SetSearch, rows: Tensors, rankings: list[_Ranking], end: int, limits: Limits) -> None:
+    def _add_page(
+        self, search: SetSearch, rows: Tensors, sieve: Sieve, rankings: list[_Ranking], end: int, limits: Limits
+    ) -> None:
         """Lengthen each list to `end` routes, searching more widely for those that fall short."""
         earlier = {ranking.row: ranking.routes for ranking in rankings}
         for widening in _WIDENINGS:
@@ -130,12 +133,16 @@ class Ranker:
             for failures, group in groupby(pending, _failures):
                 alike, keep = list(group), (end + _SPARE_SETS) * widening + failures
                 beams = max(self.bundle.config.beam_width * widening, keep)
-                found = search.likeliest(rows, [ranking.row for ranking in alike], beams, keep)
-                for ranking, (routes, may_be_more) in zip(alike, found, strict=True):
+                found = search.likeliest(rows, [ranking.row for ranking in alike], beams, keep, sieve.leading)
+                for ranking, (routes, sure, may_be_more) in zip(alike, found, strict=True):
                     before = earlier[ranking.row]
-                    routes = allowed(routes, ranking.sight.target, limits) if ranking.limited else routes
-                    routes = workable(ranking.sight, after(before, routes) if before else routes)
-                    ranking.routes = before + list(islice(routes, end - len(before)))
+                    if sure < end or before or ranking.limited:
+                        routes = chain(islice(routes, sure), workable(ranking.sight, routes))
+                    if limits.failed or limits.require or limits.wet:
+                        routes = allowed(routes, ranking.sight.target, limits)
+                    ranking.routes = before + list(
+                        islice(after(before, routes) if before else routes, end - len(before))
+                    )
                     enough = end if widening == 1 or (ranking.limited and not before) else 1
                     if len(ranking.routes) < enough and may_be_more:
                         rankings.append(ranking)
@@ -145,7 +152,7 @@ class Ranker:
         pending, vocabulary = [ranking.row for ranking in rankings], self.bundle.vocabulary
         free = search.unlimited().likeliest(rows, pending, _PROPOSALS, _PROPOSALS)
         within = None if search.permitted is None else search.likeliest(rows, pending, 2 * _PROPOSALS, 2 * _PROPOSALS)
-        for ranking, (routes, _) in zip(rankings, free, strict=True):
+        for ranking, (routes, _, _) in zip(rankings, free, strict=True):
             target, proposed = ranking.sight.target, list(routes)
             mender = Mender(target, {one: vocabulary.get(one, -1) for one in self.usable(target, limits)})
             stream = mender.mended(proposed, vocabulary.__contains__)
@@ -154,7 +161,7 @@ class Ranker:
             scale = max(sum(route.probability for route in proposed) / kept, 1) if kept else 1
             stream = chain(first, stream)
             if ranking.limited:
-                proposed += next(within)[0] if within else ()
+                proposed += next(within).routes if within else ()
                 stream = allowed(mender.mended(proposed, limits.permits), target, limits)
                 stream = (route for route in stream if all(map(limits.permits, route.reagents)))
             ranking.routes = [Route(route.reagents, min(scale * route.probability, 1)) for route in islice(stream, end)]

@@ -1,12 +1,15 @@
 """The first stage: from targets to the sets that the network finds likeliest, whether or not they can work."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import repeat, starmap
+from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
@@ -16,12 +19,20 @@ from precursa.model.arrays import Tensors, batch_of, sizes_of, tensors
 from precursa.model.bundle import INPUTS, NETWORKS, Bundle
 from precursa.model.inputs import Inputs, Structures
 from precursa.model.kernels import keep_freed_memory
-from precursa.model.network import Network, Sets
+from precursa.model.network import Network
 from precursa.model.search import search
 from precursa.planning.limits import NO_LIMITS, Limits
 from precursa.planning.results import Route
 
 _BATCH_BEAMS = {"cpu": 1536, "gpu": 16384}  # on a CPU, as many as stay in cache
+Leading = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.int64]]  # see `Sieve.leading`
+_Set = tuple[tuple[Reagent, ...], float]
+
+
+class Proposed(NamedTuple):
+    routes: Iterator[Route]
+    sure: int  # how many of the first the sieve passed
+    may_be_more: bool
 
 
 @dataclass(frozen=True)
@@ -79,20 +90,16 @@ class SetSearch:
         return rows, (steps.sum(1) * 2**24 + slots.sum(1) * 2**16 + columns.sum(1)).argsort().tolist()
 
     def likeliest(
-        self, rows: Tensors, pending: list[int], beams: int, keep: int
-    ) -> Iterator[tuple[Iterator[Route], bool]]:
-        """For each pending row, its sets with raw probabilities, best first, and whether there may be more."""
-        reagent, suppliable = self._by_token.__getitem__, self._suppliable(rows)
-        searched = [row for row in pending if suppliable[row]]
-        found = self._sequences(rows, searched, beams, keep if self.network.ordered else 2 * beams)
-        for row in pending:
-            sequences, may_be_more = next(found) if suppliable[row] else ([], False)
-            sets = self.network.distinct(sequences)
-            yield (Route(tuple(map(reagent, tokens)), raw) for tokens, raw in sets), may_be_more
+        self, rows: Tensors, pending: list[int], beams: int, keep: int, sieve: Leading | None = None
+    ) -> Iterator[Proposed]:
+        """For each pending row, its sets with raw probabilities, best first."""
+        suppliable = self._suppliable(rows)
+        found = self._proposed(rows, [row for row in pending if suppliable[row]], beams, keep, sieve)
+        return (next(found) if suppliable[row] else Proposed(iter(()), 0, False) for row in pending)
 
     @cached_property
-    def _by_token(self) -> dict[int, Reagent]:
-        return dict(enumerate(self.inputs.vocabulary, start=1))
+    def by_token(self) -> NDArray[np.object_]:
+        return np.array([None, *self.inputs.vocabulary])
 
     @cached_property
     def _embeddings(self) -> torch.Tensor:
@@ -105,27 +112,36 @@ class SetSearch:
         supplied = (self.tables["reagent_contains"] & self.permitted).any(1)
         return (supplied[rows["elements"].long()] | ~rows["needed"]).all(1).tolist()
 
-    def _sequences(self, rows: Tensors, pending: list[int], beams: int, keep: int) -> Iterator[tuple[Sets, bool]]:
-        most = max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
-        if not pending:
-            return
-        for index in torch.split(torch.tensor(pending, device=self.device), most):
-            scores, paths, may_be_more = search(
-                *(self.network, batch_of(rows, index), self.tables, self._embeddings),
+    def _proposed(
+        self, rows: Tensors, pending: list[int], beams: int, keep: int, sieve: Leading | None
+    ) -> Iterator[Proposed]:
+        network, most = self.network, max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
+        for start in range(0, len(pending), most):
+            index = np.array(pending[start : start + most])
+            found = search(
+                *(network, batch_of(rows, torch.as_tensor(index, device=self.device)), self.tables, self._embeddings),
                 beams=beams,
-                keep=keep,
+                keep=keep if network.ordered else 2 * beams,
                 permitted=self.permitted,
                 required=self.required,
                 first_added=self.first_added,
             )
-            yield from zip(_as_lists(scores, paths), may_be_more.tolist(), strict=True)
+            scores, paths, may_be_more = (each.cpu().numpy() for each in found)
+            sets, sure = self._sets(scores, paths), [0] * len(index)
+            if not network.ordered or network.config.length_penalty:
+                sets = (iter(network.distinct(list(each))) for each in sets)
+            elif sieve:
+                sure = sieve(index, paths).tolist()
+            yield from map(Proposed, map(starmap, repeat(Route), sets), sure, may_be_more.tolist())
 
-
-def _as_lists(scores: torch.Tensor, paths: torch.Tensor) -> Iterator[Sets]:
-    """Each row's sequences, cut from one flat list: this is most of the Python that a set costs."""
-    filled = scores > -math.inf
-    paths = paths[filled]
-    tokens, ends = tuple(paths[paths > 0].tolist()), (paths > 0).sum(1).cumsum(0).tolist()
-    sequences = map(tokens.__getitem__, map(slice, [0, *ends], ends))
-    sets = zip(sequences, scores[filled].double().exp().tolist(), strict=True)
-    return (list(islice(sets, count)) for count in filled.sum(1).tolist())
+    def _sets(self, scores: NDArray[np.float32], paths: NDArray[np.int64]) -> Iterator[Iterator[_Set]]:
+        """Each row's sets, cut from flat lists as they are asked for: this is most of the Python that one costs."""
+        filled = scores > -math.inf
+        paths = paths[filled]
+        reagents, ends = (
+            tuple(self.by_token[paths[paths > 0]].tolist()),
+            np.count_nonzero(paths, axis=1).cumsum().tolist(),
+        )
+        starts, raw, stops = [0, *ends], np.exp(scores[filled], dtype=float).tolist(), filled.sum(1).cumsum().tolist()
+        for part in map(slice, [0, *stops], stops):
+            yield zip(map(reagents.__getitem__, map(slice, starts[part], ends[part])), raw[part], strict=True)

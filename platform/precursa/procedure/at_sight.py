@@ -54,11 +54,11 @@ _MOST_BOUNDS = 50_000
 class Sight:
     """What can be seen of an anhydrous target from its charges."""
 
-    __slots__ = ("allowance_ev", "deficit", "judged", "ordinary", "target")
+    __slots__ = ("allowance_ev", "deficit", "ordinary", "target", "verdicts")
 
     def __init__(self, target: Formula) -> None:
         self.target, amounts = target, target.amounts
-        self.judged: dict[frozenset[Reagent], bool] = {}  # in full, so that a wider search need not ask again
+        self.verdicts: dict[tuple[str, ...], bool] = {}  # so that a wider search need not ask again
         self.deficit: float | None = None  # if the target may not survive air, the most that its reagents may have
         self.allowance_ev = 0.0
         if not (oxygen := amounts.get("O")):
@@ -104,7 +104,7 @@ class Sight:
             return quiet and not clash(self.target, reagents)
         gas_ev, oxidic = 0.0, True
         for one in reagents:
-            bounds = _BOUNDS.get(one.key) or _bounds(one)
+            bounds = bounds_of(one)
             if bounds.gas_ev:
                 gas_ev += amounts.get(bounds.element, 1.0) * bounds.gas_ev
             oxidic = oxidic and bounds.oxidic
@@ -117,7 +117,7 @@ class Sight:
         amounts, atoms, total = self.target.amounts, sum(self.target.amounts.values()), 0.0
         sources: dict[str, list[float]] = {}
         for one in reagents:
-            element, _, _, deficit = _BOUNDS.get(one.key) or _bounds(one)
+            element, _, _, deficit = bounds_of(one)
             if len(one.elements - VOLATILE) > 1:
                 total += amounts[element] * max(deficit, 0)
             else:
@@ -136,7 +136,9 @@ class Sight:
         return not target.charges and not is_doped and not thermite(target, reagents) and not clash(target, reagents)
 
 
-def _bounds(one: Reagent) -> _Bounds:
+def bounds_of(one: Reagent) -> _Bounds:
+    if found := _BOUNDS.get(one.key):
+        return found
     if len(_BOUNDS) > _MOST_BOUNDS:
         _BOUNDS.clear()
     cations = {element: amount for element, amount in one.amounts.items() if element not in VOLATILE}

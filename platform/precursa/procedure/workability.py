@@ -9,10 +9,10 @@ from precursa.chemistry.oxidation import balance_charges
 from precursa.chemistry.reactions.balancing import any_moles
 from precursa.chemistry.reactions.byproducts import byproducts
 from precursa.chemistry.reactions.feasibility import is_feasible
-from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.identity import Reagent, by_name
 from precursa.energetics.heat import thermite
-from precursa.energetics.hull import energy_ev, hull
-from precursa.energetics.plausibility import why_implausible
+from precursa.energetics.hull import substance
+from precursa.energetics.plausibility import is_implausible
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
 from precursa.energetics.stability import beyond_a_furnace
 from precursa.energetics.table import ZERO_C_K, table
@@ -36,13 +36,13 @@ def works(sight: Sight, reagents: Sequence[Reagent]) -> bool:
 
     An implausible formula has no chemistry by which to apply the fourth. `Predictor` refuses it before ranking.
     """
-    if not is_feasible(sight.target, reagents):
-        return False
-    if sight.passes(reagents) or why_implausible(sight.target):
-        return True
-    if (key := frozenset(reagents)) not in sight.judged:
-        sight.judged[key] = isinstance(judge(sight.target, reagents), Atmospheres)
-    return sight.judged[key]
+    verdict = sight.verdicts.get(key := tuple([one.key for one in reagents]))
+    if verdict is None:
+        target = sight.target
+        verdict = sight.verdicts[key] = is_feasible(target, reagents) and (
+            sight.passes(reagents) or is_implausible(target) or isinstance(judge(target, reagents), Atmospheres)
+        )
+    return verdict
 
 
 def judge(
@@ -67,7 +67,7 @@ def trial(target: Formula, reagents: Sequence[Reagent]) -> tuple[dict[Reagent, f
     """The moles and the gases of one way to balance the set. With an unknown amount, the gases of the host alone."""
     if not target.unknown:
         with suppress(InputError):
-            moles = any_moles(target, sorted(reagents, key=str))  # the same choice in any order
+            moles = any_moles(target, by_name(reagents))  # the same choice in any order
             return moles, byproducts(target, moles, 0)
     gases, trace = likely_gases(target, reagents), 2 * TRACE_PER_ATOM * sum(target.amounts.values())
     dopants = {element for element in target.unknown if target.amounts[element] < trace}
@@ -112,10 +112,10 @@ def _has_low_stand_in(target: Formula) -> bool:
 @lru_cache(maxsize=256)
 def _end_ev(target: Formula, temperature_k: float) -> float:
     amounts = target.amounts
-    lowest_ev = hull(amounts, temperature_k).at(amounts).energy_ev
-    own_ev = energy_ev(amounts, temperature_k) if table().find(amounts) else None
-    if own_ev is None or beyond_a_furnace(target):
+    lowest_ev = (made := substance(amounts)).lowest_ev(temperature_k)
+    if not made.listed or beyond_a_furnace(target):
         return lowest_ev
+    own_ev = made.energy_ev(temperature_k)
     if "O" in amounts and balance_charges(target).surplus > 0:
         return own_ev  # the hull would hide the cost of its extra oxygen by giving it off again
     return min(own_ev, lowest_ev + _OWN_HEIGHT_EV * sum(amounts.values()))

@@ -11,7 +11,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula
 from precursa.chemistry.reactions.byproducts import GASES, byproducts
 from precursa.chemistry.reactions.equations import element_row, oxygen_row
-from precursa.chemistry.reactions.feasibility import kept_elements, solve
+from precursa.chemistry.reactions.feasibility import kept_elements, sole_sources, solve
 from precursa.chemistry.reactions.linear import Amounts, Row
 from precursa.chemistry.reagents.bottles import form_parts
 from precursa.chemistry.reagents.identity import Reagent, reagent
@@ -77,6 +77,8 @@ def balance(
 
 
 def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float] | None = None) -> Balance:
+    if not ratio and (plain := sole_sources(target.anhydrous(), reagents)):
+        return Balance(target, plain, ())
     amounts, notes = _closed_amounts(target, reagents, ratio or {})
     moles = {one: value for column, one in enumerate(reagents) if (value := amounts.value(column)) is not None}
     if len(moles) < len(reagents):
@@ -87,6 +89,8 @@ def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[s
 
 def any_moles(target: Formula, reagents: Sequence[Reagent]) -> dict[Reagent, float]:
     """As `balance_moles`, but an amount that stays open is taken as large as it can be, within a factor of four."""
+    if plain := sole_sources(target.anhydrous(), reagents):
+        return plain
     amounts, _ = _closed_amounts(target, reagents, {})
     for column in range(len(reagents)):
         guess = max(target.amounts.values())

@@ -10,32 +10,37 @@ from precursa.chemistry.reactions.furnace_gases import from_gas, is_ammonolysis
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import ammonium, nitrate
 
-GASES = {gas: atoms_of(gas) for gas in "CO2 CO H2O NH3 NO2 SO2 S HF HCl HBr HI F2 Cl2 Br2 I2 H2 N2 O2".split()}
+GASES = {gas: dict(atoms_of(gas)) for gas in "CO2 CO H2O NH3 NO2 SO2 S HF HCl HBr HI F2 Cl2 Br2 I2 H2 N2 O2".split()}
+_ORDER = {gas: place for place, gas in enumerate(GASES)}
+_NONE_SPARE = dict.fromkeys(VOLATILE, 0.0)
 
 
 def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) -> dict[str, float]:
     """Moles of each gas per mole of target, negative if taken up. `water` is the net hydrate water set free."""
-    spare = {element: -target.amounts.get(element, 0.0) for element in VOLATILE}
+    amounts, spare, released = target.amounts, _NONE_SPARE.copy(), dict[str, float]()
+    for element in VOLATILE.intersection(amounts):
+        spare[element] = -amounts[element]
     for one, amount in moles.items():
         for element in one.elements & VOLATILE:
             spare[element] += amount * one.amounts[element]
-    released = dict.fromkeys(GASES, 0.0)
-    noise = 1e-13 * sum(target.amounts.values())
+    noise = 1e-13 * sum(amounts.values())
 
     def release(gas: str, amount: float) -> None:
-        released[gas] += amount
-        for element, count in GASES[gas].items():
-            spare[element] -= count * amount
+        if amount:
+            released[gas] = released.get(gas, 0.0) + amount
+            for element, count in GASES[gas].items():
+                spare[element] -= count * amount
 
-    oxide = "O" in target.amounts
+    oxide = "O" in amounts
     # With no oxygen in the target, the hydrogen that has to carry oxygen off as water is not free for anything else.
     reserved = 0 if oxide else 2 * max(spare["O"] - 2 * spare["C"], 0)
     for halogen in ("F", "Cl", "Br", "I"):
         if spare[halogen] > 0:
             release(f"H{halogen}", spare[halogen] if oxide else max(min(spare[halogen], spare["H"] - reserved), 0))
             release(f"{halogen}2", spare[halogen] / 2)
-    release("SO2" if oxide else "S", max(spare["S"], 0))
-    if is_ammonolysis(target.amounts, list(moles)) and (not oxide or "N" in balance_charges(target).anions):
+    if spare["S"] > 0:
+        release("SO2" if oxide else "S", spare["S"])
+    if "N" in amounts and is_ammonolysis(amounts, list(moles)) and (not oxide or "N" in balance_charges(target).anions):
         release("NO2", sum(amount * nitrate(one.amounts) for one, amount in moles.items()))
         if spare["O"] > 2 * spare["C"]:  # NH3 brings the nitrogen, and as much hydrogen as the oxygen needs
             release("CO2", max(spare["C"], 0))
@@ -44,9 +49,12 @@ def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) ->
             release("H2", spare["H"] / 2)
     elif not oxide and spare["N"] < -noise and spare["H"] < -noise:
         release("NH3", spare["N"])  # an amide from its metal
-    release("NO2", max(min(spare["N"], sum(amount * nitrate(one.amounts) for one, amount in moles.items())), 0))
-    from_ammonium = sum(amount * ammonium(one.amounts) for one, amount in moles.items())
-    release("NH3", max(min(spare["N"], from_ammonium, (spare["H"] - reserved) / 3), 0))
+    if spare["N"] > 0:
+        nitrogenous = [(one.amounts, amount) for one, amount in moles.items() if "N" in one.amounts]
+        release("NO2", max(min(spare["N"], sum([amount * nitrate(atoms) for atoms, amount in nitrogenous])), 0))
+        if spare["H"] > reserved:
+            from_ammonium = sum([amount * ammonium(atoms) for atoms, amount in nitrogenous])
+            release("NH3", max(min(spare["N"], from_ammonium, (spare["H"] - reserved) / 3), 0))
     release("N2", spare["N"] / 2)
 
     carbon = max(spare["C"], 0)
@@ -54,7 +62,7 @@ def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) ->
         release("H2O", spare["H"] / 2)
         # Carbon and oxalates give CO where that closes the oxygen balance, as under argon. Otherwise they burn.
         lacking = 2 * carbon - spare["O"]
-        if 0 < lacking <= min(carbon, sum(amount * _monoxide(one) for one, amount in moles.items())) + noise:
+        if carbon and 0 < lacking <= min(carbon, sum([each * _monoxide(one) for one, each in moles.items()])) + noise:
             release("CO", lacking)
         release("CO2", max(spare["C"], 0))
         release("O2", spare["O"] / 2)
@@ -62,10 +70,10 @@ def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) ->
         release("H2O", max(min(spare["H"] / 2, spare["O"] - carbon), 0))
         release("CO2", max(min(spare["O"] - carbon, carbon), 0))
         release("CO", max(min(spare["C"], spare["O"]), 0))
-        if spare["H"] > 0 or ("H" in from_gas(target.amounts) and -spare["H"] > ROUNDING * target.amounts["H"]):
+        if spare["H"] > 0 or ("H" in from_gas(amounts) and -spare["H"] > ROUNDING * amounts["H"]):
             release("H2", spare["H"] / 2)
-    released["H2O"] += water
-    return {gas: amount for gas, amount in released.items() if abs(amount) > noise}
+    release("H2O", water)
+    return {gas: released[gas] for gas in sorted(released, key=_ORDER.__getitem__) if abs(released[gas]) > noise}
 
 
 def _monoxide(one: Reagent) -> float:

@@ -16,7 +16,7 @@ from precursa.chemistry.reactions.furnace_gases import from_gas, is_ammonolysis,
 from precursa.chemistry.reactions.linear import Amounts
 from precursa.chemistry.reagents.identity import Reagent
 
-_GASEOUS = frozenset({"O", "C", "H", "N"})  # free to leave, even from a target that holds them
+GASEOUS = frozenset({"O", "C", "H", "N"})  # free to leave, even from a target that holds them
 
 
 def needed(target: Formula) -> frozenset[str]:
@@ -27,7 +27,7 @@ def needed(target: Formula) -> frozenset[str]:
 
 def kept_elements(target: Formula) -> frozenset[str]:
     """The elements that cannot leave as a gas, so that their amounts fix those of the reagents."""
-    return frozenset(target.amounts) - _GASEOUS
+    return frozenset(target.amounts) - GASEOUS
 
 
 def is_feasible(target: Formula, reagents: Sequence[Reagent]) -> bool:
@@ -80,39 +80,64 @@ def solve(target: Formula, reagents: Sequence[Reagent]) -> Amounts | str:
     )
 
 
+def sole_sources(target: Formula, reagents: Sequence[Reagent]) -> dict[Reagent, float] | None:
+    """The moles of a set such as BaCO3 + TiO2, in which each reagent is the one source of one element that stays."""
+    wanted = frozenset(target.amounts)
+    staying = wanted - GASEOUS
+    if len(staying) != len(reagents) or target.unknown or not _at_sight(target, wanted, reagents):
+        return None
+    moles = {}
+    for one in reagents:
+        element, *others = one.elements & staying
+        if others:
+            return None
+        moles[one] = target.amounts[element] / one.amounts[element]
+    return moles
+
+
 def _at_sight(target: Formula, wanted: frozenset[str], reagents: Sequence[Reagent]) -> bool | None:
     """BaCO3 + TiO2 needs no equations: each reagent brings one element that stays, and the rest burns off.
 
-    Nor does a set with one reagent that brings several. None if it is not so plain.
+    Nor do most sets with reagents that bring several. None if it is not so plain.
     """
     if "C" in wanted or "H" in wanted:
         return None
-    staying, supplied, compound = wanted - _GASEOUS, set[str](), None
+    staying, supplied, compounds = wanted - GASEOUS, set[str](), []
     for one in reagents:
         elements = one.elements
         if elements == wanted or not one.target_must_hold <= wanted or wanted.isdisjoint(one.target_must_hold_one_of):
             return None
         if (count := len(elements & staying)) == 1:
             supplied |= elements
-        elif count and compound is None and not target.unknown:
-            compound = one
+        elif count and not target.unknown:
+            compounds.append(one)
         else:
             return None
-    every = supplied | compound.elements if compound else supplied
-    if not every or not staying <= every or not ("O" in wanted or every.isdisjoint("OC")):
+    every = supplied.union(*[one.elements for one in compounds]) if compounds else supplied
+    if not every or not staying <= every:
         return None
-    return True if compound is None else _leaves_room(target, compound, staying, supplied)
+    if "O" not in wanted and not every.isdisjoint("OC"):
+        return False if "O" in every and every.isdisjoint("CH") and "N" not in wanted else None  # nothing takes it
+    return _leaves_room(target, compounds, staying, supplied) if compounds else True
 
 
-def _leaves_room(target: Formula, compound: Reagent, staying: frozenset[str], supplied: set[str]) -> bool | None:
-    """An element that only the compound brings fixes its amount. That must leave room for each other source."""
-    fixed = [target.amounts[element] / compound.amounts[element] for element in staying - supplied]
-    if len(fixed) != 1:
-        return None if fixed else True
-    taken = [
-        fixed[0] * compound.amounts[each] / target.amounts[each] for each in compound.elements & staying & supplied
-    ]
-    return True if max(taken) < 0.99 else False if max(taken) > 1.2 else None
+def _leaves_room(target: Formula, compounds: list[Reagent], staying: frozenset[str], supplied: set[str]) -> bool | None:
+    """An element that only one compound brings fixes its amount. That must leave room for each other source."""
+    amounts, taken = target.amounts, dict.fromkeys(staying, 0.0)
+    for one in compounds:
+        own = staying.difference(supplied, *[other.elements for other in compounds if other is not one]) & one.elements
+        if not own:
+            return True if len(compounds) == 1 else None
+        moles = min([amounts[element] / one.amounts[element] for element in own])
+        for element in one.elements & staying:
+            taken[element] += moles * one.amounts[element] / amounts[element]
+    verdict: bool | None = True
+    for element, share in taken.items():
+        if share > 1.2 or (share < 0.8 and element not in supplied):
+            return False
+        if share >= 0.99 if element in supplied else abs(share - 1) > 1e-9:
+            verdict = None
+    return verdict
 
 
 def _why_unsuited(target: Formula, reagents: Sequence[Reagent], wanted: frozenset[str]) -> str | None:

@@ -43,8 +43,11 @@ class Amounts:
     def value(self, column: int) -> float | None:
         """One amount, or None while the equations leave it open."""
         row = self.pivots.get(column)
-        if row is None or any(abs(row[free]) > _ZERO for free in self._free()):
+        if row is None:
             return None
+        for free in self._free():
+            if abs(row[free]) > _ZERO:
+                return None
         return row[-1]
 
     def can_be_positive(self) -> bool:
@@ -60,7 +63,7 @@ class Amounts:
         return _can_all_be_nonnegative(slacks, len(free))
 
     def _free(self) -> list[int]:
-        return [column for column in range(self.count) if column not in self.pivots]
+        return [] if len(self.pivots) == self.count else [each for each in range(self.count) if each not in self.pivots]
 
     def _reduced(self, row: Row) -> Row:
         for column, other in self.pivots.items():

@@ -1,8 +1,9 @@
 """A reagent: an anhydrous composition under its usual name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import attrgetter
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula, parse_target
@@ -10,6 +11,8 @@ from precursa.chemistry.reagents.labels import form
 from precursa.chemistry.reagents.spelling import plain_spelling, usual_spelling
 from precursa.chemistry.reagents.volatiles import what_a_target_must_hold
 from precursa.errors import InputError
+
+_NAME = attrgetter("name")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,13 @@ class Reagent:
 
     def __str__(self) -> str:
         return self.name
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+def by_name(reagents: Iterable[Reagent]) -> list[Reagent]:
+    return sorted(reagents, key=_NAME)
 
 
 @lru_cache(maxsize=8192)
