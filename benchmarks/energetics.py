@@ -22,6 +22,7 @@ from workload import make_targets
 from precursa import InputError, Predictor
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
+from precursa.corpus.load import load_corpus
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.stability import beyond_a_furnace, stability
@@ -53,6 +54,10 @@ def share(name: str, hits: Sequence[object]) -> None:
     print(f"  {name}: {count:,} of {len(hits):,} ({count / len(hits):.1%})")
 
 
+def is_salt(formula: Formula) -> bool:
+    return "O" not in formula.amounts and not formula.amounts.keys().isdisjoint("F Cl Br I S Se Te N".split())
+
+
 def plausibility() -> None:
     print("Called implausible")
     names = ("ternary_oxides", "ternary_oxides_not_solid_state", "thermoelectrics")
@@ -78,6 +83,13 @@ def plausibility() -> None:
         share(name, [reason for _, reason in reasons])
         guesses = [(one, reason.partition("Did you mean ")[2].rstrip("?")) for one, reason in reasons if reason]
         share("  with the original among the guesses", [one.key in keys(text.split(" or ")) for one, text in guesses])
+
+    textbook = read(one.target.text for one in load_corpus(["textbook"]).recipes)
+    for name, formulas in (("oxide", oxides), ("halide, chalcogenide or nitride", filter(is_salt, textbook))):
+        whole = [one for one in formulas if all(amount in range(1, 10) for amount in one.amounts.values())]
+        chosen = [(one, generator.choice(list(one.amounts))) for one in generator.sample(whole, min(300, len(whole)))]
+        typed = [Formula.of(one.amounts | {each: 11 * one.amounts[each]}) for one, each in chosen]
+        share(f"any one count typed twice, {name}", list(map(why_implausible, typed)))
 
     print("Status of the retro test targets:", Counter(stability(one).status for one in real["retro test targets"]))
     print("Called beyond a furnace")

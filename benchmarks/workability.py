@@ -112,6 +112,17 @@ def as_fired_ev(target, route):
     return None if total is None else total / sum(target.values())
 
 
+def is_poorly_listed(target):
+    """Whether it is in the ICSD, and yet over 0.2 eV/atom above the other phases at 0 K."""
+    wanted, elements = fractions(target), sorted(target)
+    systems = (frozenset(some) for size in range(1, 6) for some in combinations(elements, size))
+    rows = [row for system in systems for row in phases().get(system, ())]
+    matrix = np.array([[parts.get(each, 0) for parts, *_ in rows] for each in elements])
+    shares = [wanted[each] for each in elements]
+    own = [row for row, column in zip(rows, matrix.T, strict=True) if row[3] and np.allclose(column, shares, atol=1e-4)]
+    return bool(own) and own[0][1] - linprog([row[1] for row in rows], A_eq=matrix, b_eq=shares).fun > 0.2
+
+
 def offered(arguments):
     shuffled = random.Random(0).sample
     known = [parts for system, rows in phases().items() if len(system) == 3 and "O" in system
@@ -137,6 +148,7 @@ def offered(arguments):
                 counts.update(routes=1, checked=energy_ev is not None)
                 if energy_ev is not None and energy_ev > 0.3:
                     faults.append(("uphill", f"{energy_ev:.2f} {route.reaction} {firing}"))
+                    counts["uphill to a real phase with a poor energy"] += is_poorly_listed(target)
                 gases = route.reaction.released if route.reaction else {}
                 if firing.atmosphere == "sealed" and any(abs(n) > 2e-4 * sum(target.values()) for n in gases.values()):
                     kind = (
@@ -158,11 +170,15 @@ def recipes(arguments):
     sources |= {name: load_benchmark(name).train for name in ("retro", "ceder", "synthgpt1")}
     for name, rows in sources.items():
         rows = [(one.target.anhydrous(), one.precursors) for one in rows[:: arguments.every]]
-        balanced = [row for row in rows if is_feasible(*row)]
+        plausible = [row for row in rows if not why_implausible(row[0])]
+        balanced = [row for row in plausible if is_feasible(*row)]
         rejected = [(target, reagents) for target, reagents in balanced if not works(Sight(target), reagents)]
-        slips = sum(bool(why_implausible(target)) for target, _ in rejected)
-        share, meant = len(rejected) / len(balanced), (len(rejected) - slips) / len(balanced)
-        print(f"{name}: the fourth rule rejects {share:.2%} of {len(balanced)}; {meant:.2%} less implausible formulas")
+        lost = sum(target.amounts.get("O") == 1 for target, _ in rows if why_implausible(target))
+        print(
+            f"{name}: of {len(rows)} targets, {1 - len(plausible) / len(rows):.2%} are implausible "
+            f"({lost / len(rows):.2%} with one O); of the rest that balance, rule 4 rejects "
+            f"{len(rejected) / len(balanced):.2%}"
+        )
         for target, reagents in rejected * arguments.show:
             found = judge(target, reagents)
             print(f"  {target.reading} from {' + '.join(map(str, reagents))}: {found.reason:.110}")
@@ -177,18 +193,21 @@ def atmospheres(arguments):
     for name, cases in (("ternary oxides", rows), (f"Kononova {arguments.part} papers", list(papers.values()))):
         cases = [(target, kind) for target, _, said in cases if (kind := reported(said or ""))]
         cases += [(target, "unstated") for target, _, said in rows if not said and name == "ternary oxides"]
-        counts = Counter()
+        counts, sealed_for_safety = Counter(), Counter()
         for (target, kind), result in zip(
             cases, predictor.predict_many([c[0] for c in cases], 1, details=True), strict=True
         ):
             given = result.routes[0].temperature.atmosphere if result.routes else None
             counts[kind, "none" if given is None else "airless" if given in AIRLESS else "open"] += 1
+            sealed_for_safety[kind] += given == "sealed" and bool(re.search("Hg|Tl|Os", target))
             if arguments.show and given and (given in AIRLESS) != (kind == "airless"):
                 print(f"  {target}: {kind}, given {given}")
         for kind, wrong in (("airless", "open"), ("open", "airless"), ("unstated", "airless")):
             total = sum(count for (its, _), count in counts.items() if its == kind) or 1
             share, none = counts[kind, wrong] / total, counts[kind, "none"]
             print(f"{name}: of {total} {kind}, {share:.1%} given {wrong}, and {none} no route")
+            if wrong == "airless":
+                print(f"  {share - sealed_for_safety[kind] / total:.1%} but for the oxides of Hg, Tl and Os")
 
 
 def reported(said):

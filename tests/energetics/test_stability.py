@@ -60,6 +60,8 @@ def test_oxygen_that_lost_its_number_is_told_how_to_leave_it_open(text):
         ("Sr4Al14O25:Eu", "near known", None, "Sr4Al14O25"),
         ("Zr0.84Y0.16O1.92", "near known", None, "ZrO2"),
         ("Mg3Sb1.5Bi0.5", "near known", None, "Mg3Sb2"),
+        ("Li6PS5Cl", "known", 0.08291, "83 meV/atom"),
+        ("PbMg1/3Nb2/3O3", "known", 0.01294, "A known phase"),
         ("Li5.5PS4.5Cl1.5", "unknown", None, "Neither"),
         ("Yb2O3", "near known", 0, "Lu stands in"),
         ("Ba3Ti5O13", "unknown", None, "more stable than BaTi2O5 + BaTiO3"),

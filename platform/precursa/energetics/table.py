@@ -16,11 +16,13 @@ from pathlib import Path
 import numpy as np
 
 from precursa.chemistry.elements import INDEX, SYMBOLS
+from precursa.chemistry.formula import atoms_of
 from precursa.energetics.names import phase_name
 from precursa.errors import InputError
 from precursa.home import home
 
 SHIPPED = Path(__file__).parent / "data" / "phases.npz"
+_WELL_KNOWN = SHIPPED.with_name("well_known.txt")
 FORMAT = 1
 MOST_ELEMENTS = 8  # of one phase: a byte for each in the key of its chemical system
 BOLTZMANN_EV_K = 8.617333262e-5
@@ -62,6 +64,9 @@ class PhaseTable:
         self._gas_atoms = arrays["gas_atoms"]
         self._terms = lru_cache(maxsize=512)(self._interpolate)
         self.phase = lru_cache(maxsize=32768)(self._phase)
+        lines = [line for line in _WELL_KNOWN.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
+        made = [row for name in " ".join(lines).split() if (row := self._row_of(atoms_of(name))) is not None]
+        self.known[made] = self.competes[made] = True
 
     @classmethod
     def read(cls, path: Path) -> "PhaseTable":
@@ -81,6 +86,9 @@ class PhaseTable:
 
     def find(self, amounts: Mapping[str, float]) -> Phase | None:
         """The phase of this composition, at any scale."""
+        return None if (row := self._row_of(amounts)) is None else self.phase(row)
+
+    def _row_of(self, amounts: Mapping[str, float]) -> int | None:
         if len(amounts) > MOST_ELEMENTS:
             return None
         key = system_key(amounts)
@@ -95,7 +103,7 @@ class PhaseTable:
                 ratios = list(map(truediv, counts, wanted))
                 if (spread := max(ratios) / min(ratios)) < least:
                     best, least = row, spread
-        return None if best is None else self.phase(best)
+        return best
 
     def rows_within(self, elements: Collection[str]) -> np.ndarray:
         """The rows of every phase that holds no other element. The elements themselves come first, by atomic number."""
