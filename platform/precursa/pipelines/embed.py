@@ -46,7 +46,7 @@ def _encode_on_ray(encoder: str, gpus: int | None, cells: Iterable[Cell]) -> Ite
         vectors = ray.data.from_items(rows, override_num_blocks=math.ceil(len(rows) / _BLOCK_CELLS)).map_batches(
             _Embedder,
             fn_constructor_args=(find_encoder(encoder).load, "cuda" if gpus else "cpu"),
-            batch_size=None,
+            batch_size=_BLOCK_CELLS,  # Ray Data refuses None with a GPU
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors),
             num_cpus=0 if gpus else 1,
             num_gpus=min(gpus, 1),

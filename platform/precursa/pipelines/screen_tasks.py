@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import ray.data
 import torch
+from ray.util import ActorPool
 
 from precursa.pipelines.cluster import quiet_datasets, ray_session
 from precursa.pipelines.gpus import reserved_device, usable_gpus
@@ -37,10 +38,10 @@ def _answer(queries: pa.Table, bundle_files: "ray.ObjectRef[dict[str, bytes]]", 
     return answer_queries(_predictor(bundle_files)[0], queries, options).append_column("chunk", queries["chunk"])
 
 
-class _Answerer:
+class _OnGpu:
     """Ray ends a task's process once it has used a GPU. An actor keeps the model there."""
 
-    def __call__(self, queries: pa.Table, **job: Any) -> pa.Table:
+    def answer(self, queries: pa.Table, job: dict[str, Any]) -> pa.Table:
         return _answer(queries, **job)
 
 
@@ -50,22 +51,29 @@ def answer_on_ray(
     """Yield each chunk's position and answers, in the order in which they are finished."""
     with ray_session(object_store_memory=_OBJECT_STORE_BYTES):
         quiet_datasets(in_order=False)
-        workers: dict[str, Any] = {"fn": _answer}
-        if usable_gpus(gpus):
-            pool = ray.data.ActorPoolStrategy(min_size=1, max_size=gpus * _ACTORS_PER_GPU)
-            workers = {"fn": _Answerer, "compute": pool, "num_gpus": 1 / _ACTORS_PER_GPU}
+        gpus = usable_gpus(gpus)
         paths = filter(Path.is_file, bundle_folder.rglob("*"))  # a fine-tuned model has its base in a folder
         files = ray.put({path.relative_to(bundle_folder).as_posix(): path.read_bytes() for path in paths})
+        job = {"bundle_files": files, "options": options}
         for wave in _waves(chunks):
-            answers = ray.data.from_arrow(wave).map_batches(
-                **workers,
-                fn_kwargs={"bundle_files": files, "options": options},
-                num_cpus=1,
-                batch_size=None,  # a chunk is a block, and stays one
-                batch_format="pyarrow",
-            )
-            for block in answers.iter_batches(batch_size=None, batch_format="pyarrow"):
+            for block in _on_gpus(wave, job, gpus) if gpus else _on_cpus(wave, job):
                 yield block["chunk"][0].as_py(), block.drop_columns("chunk")
+
+
+def _on_cpus(wave: list[pa.Table], job: dict[str, Any]) -> Iterator[pa.Table]:
+    # With no batch size, a chunk is a block and stays one.
+    answers = ray.data.from_arrow(wave).map_batches(
+        _answer, fn_kwargs=job, num_cpus=1, batch_size=None, batch_format="pyarrow"
+    )
+    yield from answers.iter_batches(batch_size=None, batch_format="pyarrow")
+
+
+def _on_gpus(wave: list[pa.Table], job: dict[str, Any], gpus: int) -> Iterator[pa.Table]:
+    """Not in Ray Data, which for a GPU insists on cutting batches of its own."""
+    # No CPU is reserved, since a pool would wait for ever on an actor that found none.
+    actor = ray.remote(num_gpus=1 / _ACTORS_PER_GPU, num_cpus=0, max_restarts=3, max_task_retries=3)(_OnGpu)
+    pool = ActorPool([actor.remote() for _ in range(min(len(wave), gpus * _ACTORS_PER_GPU))])
+    yield from pool.map_unordered(lambda each, queries: each.answer.remote(queries, job), wave)
 
 
 def _waves(chunks: Iterable[pa.Table]) -> Iterator[list[pa.Table]]:
