@@ -17,7 +17,7 @@ from precursa.energetics.heat import thermite
 from precursa.energetics.stability import listing
 from precursa.model.conditions import ConditionsModel
 from precursa.planning.advice.case import Case, how_fired, is_cold, purity
-from precursa.planning.advice.dead_ends import DeadEnd, dead_ends, risk
+from precursa.planning.advice.dead_ends import DeadEnd, dead_ends, pairs_forming, risk
 from precursa.planning.advice.findings import read_findings
 from precursa.planning.advice.remedies import remedies
 from precursa.planning.conditions import Conditions, stays_solid
@@ -41,19 +41,25 @@ class Notebook:
     def __init__(self, runs: Iterable[Recipe], model: ConditionsModel | None) -> None:
         self._model = model
         self._by_element: dict[str, list[tuple[int, Recipe]]] = defaultdict(list)
+        self._blamed: dict[int, list[frozenset[str]]] = {}  # the cations of each phase that a pair formed
         for row, run in enumerate(runs):
             for element in run.target.amounts.keys() - VOLATILE if run.outcome != UNCLEAR else ():
                 self._by_element[element].append((row, run))
 
     def about(self, target: Formula) -> "History | None":
-        """None unless it was tried, or a run that shares two of its cations left second phases."""
+        """None unless it was tried, or a run that shares two of its cations left a phase that it could form."""
         cations = target.amounts.keys() - VOLATILE
         near = dict(each for element in cations for each in self._by_element.get(element, ()))
-        runs = [
-            near[row] for row in sorted(near) if len(cations & near[row].target.amounts.keys()) >= min(2, len(cations))
-        ]
-        history = History(target, runs, self._model)
-        return history if history.tried or any(run.found and not run.worked for run in runs) else None
+        rows = [row for row in sorted(near) if len(cations & near[row].target.amounts.keys()) >= min(2, len(cations))]
+        history = History(target, [near[row] for row in rows], self._model)
+        is_warned = any(phase <= cations for row in rows for phase in self._formed(row, near[row]))
+        return history if history.tried or is_warned else None
+
+    def _formed(self, row: int, run: Recipe) -> list[frozenset[str]]:
+        if row not in self._blamed:
+            phases = [] if run.worked else read_findings(run.found, run.target)[0]
+            self._blamed[row] = [phase.cations for phase in phases if pairs_forming(phase, run.precursors)]
+        return self._blamed[row]
 
 
 class History:
