@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from precursa.planning.firing import Firing, Span
-from precursa.procedure.methods import Method
+from precursa.procedure.methods import SILICA_LIMIT, Method
 
 _GASES = {"air": "air", "oxygen": "O2", "inert": "Ar", "reducing": "5% H2 in Ar"}
 _COOLER_C = 50  # by which the firing that makes the powder has to be, to stay as it is
@@ -30,11 +30,15 @@ class Conditions:
             firing = replace(firing, atmosphere=atmosphere, gas=gas, atmosphere_reason=self.why)
         if firing.method in (Method.POWDER, Method.TUBE) or stays_solid(usual, self.temperature_c):
             firing = replace(firing, method=Method.TUBE if firing.atmosphere == "sealed" else Method.POWDER)
-        if (hottest_c := self.temperature_c) is not None:
+        hottest_c, note = self.temperature_c, None
+        if firing.atmosphere == "sealed" and (hottest_c or usual.hottest_c or 0) > SILICA_LIMIT.temperature_c:
+            hottest_c = SILICA_LIMIT.temperature_c
+            note = f"Held at {hottest_c:g} °C: {SILICA_LIMIT.reason}. Go hotter only in a tube that is made for it."
+        if hottest_c is not None:
             first = usual.calcination_c
             first = first if first and first.median <= hottest_c - _COOLER_C else None
             first = first and replace(first, high=min(first.high, hottest_c))
-            firing = replace(firing, calcination_c=first, sintering_c=Span(hottest_c, hottest_c, hottest_c), note=None)
+            firing = replace(firing, calcination_c=first, sintering_c=Span(hottest_c, hottest_c, hottest_c), note=note)
         if self.time_h is not None:
             firing = replace(firing, time_h=Span(self.time_h, self.time_h, self.time_h))
         return firing

@@ -15,7 +15,7 @@ from precursa.procedure.temperature_limits import Ceiling, ceiling, host_of, mel
 from precursa.procedure.vessels import tube_vessel
 from precursa.procedure.water import with_water
 
-_SILICA_TUBE = Ceiling(1150, "a sealed silica tube softens", 0)
+SILICA_LIMIT = Ceiling(1150, "a sealed silica tube softens", 0)
 _ALKALI_VAPOUR = Ceiling(950, "alkali vapour eats through a silica tube", 50)
 _AMMONIA = Ceiling(1050, "NH3 cracks before it reaches the powder")
 _SUPERHEAT_C = 25  # at least, and twice that where the vessel allows
@@ -121,7 +121,7 @@ def boiling_metal(target: Formula, reagents: Sequence[Reagent]) -> tuple[float, 
 
 def apparatus_limit(target: Formula, reagents: Sequence[Reagent], gas: str | None) -> Ceiling:
     """What the vessel, the gas and a free metal allow."""
-    limit = _SILICA_TUBE if gas is None else _AMMONIA if gas == "NH3" else Ceiling(3000, "no furnace is hotter")
+    limit = SILICA_LIMIT if gas is None else _AMMONIA if gas == "NH3" else Ceiling(3000, "no furnace is hotter")
     alkali = sum(target.amounts.get(element, 0) for element in ALKALI) > _DISSOLVES * sum(target.amounts.values())
     if gas is None and alkali and "welded" not in tube_vessel(host_of(target), reagents):
         limit = _ALKALI_VAPOUR
@@ -166,7 +166,7 @@ def _melt(
     least_c = 25 * -(-(melts_c + _SUPERHEAT_C) // 25)
     from_elements = all(len(one.elements) == 1 or not one.elements.isdisjoint(HALOGENS) for one in reagents)
     by_habit = from_elements and host.get("S", 0) < 0.2 * atoms and not _MELTED_BY_HABIT.isdisjoint(host)
-    most_c = min(apparatus.firing_c, _SILICA_TUBE.firing_c)
+    most_c = min(apparatus.firing_c, SILICA_LIMIT.firing_c)
     if least_c > most_c or len(host) < 2 or not (by_habit or (estimate_c or 0) >= least_c):
         return None
     if ceiling(target).temperature_c < melts_c - 10:

@@ -80,6 +80,13 @@ def test_a_tube_is_not_sealed_on_a_carbonate_whatever_the_record_says(predictor)
     assert predictor.predict("BaTiO3", runs=runs).routes[0].temperature.atmosphere == "air"
 
 
+def test_a_silica_tube_is_not_taken_past_its_limit_whatever_the_record_says(predictor):
+    runs = [run("CoSb3", "Co; Sb", temperature_c=1400, atmosphere="sealed")]
+    [route] = predictor.predict("CoSb3", 1, runs=runs).routes
+    assert max(step.temperature_c or 0 for step in route.procedure) == 1150
+    assert "silica" in route.temperature.note
+
+
 def test_troubleshooting_goes_back_to_what_worked(predictor):
     asked = "Li7La3Zr2O12", ["LiOH", "La2O3", "ZrO2"], ["La2Zr2O7"]
     best = predictor.troubleshoot(*asked, temperature_c=1000, atmosphere="O2", runs=RUNS)[0]

@@ -97,6 +97,7 @@ def test_the_form_that_was_weighed_is_kept(troubleshoot):
 
 def test_a_pure_product_needs_no_advice(troubleshoot):
     assert troubleshoot(*TITANATE, ["BaTiO3"]) == []
+    assert "No rule explains C" in troubleshoot(*TITANATE, ["BaTiO3", "C"])[0].reason
 
 
 @pytest.mark.parametrize(

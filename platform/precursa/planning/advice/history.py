@@ -23,6 +23,7 @@ from precursa.planning.advice.remedies import remedies
 from precursa.planning.conditions import Conditions, stays_solid
 from precursa.planning.firing import Firing, Span, plan_firing
 from precursa.planning.results import Result, Route, TwoStep
+from precursa.procedure.atmosphere import Atmospheres
 from precursa.procedure.methods import Method, apparatus_limit
 from precursa.procedure.temperature_limits import ceiling
 from precursa.procedure.workability import judge
@@ -165,11 +166,13 @@ class History:
         if stays_solid(usual, run.temperature_c):
             span = Span(*(5 * round(share * limit.firing_c / 5) for share in (0.7, 0.9, 1)))
             usual = replace(Conditions(span.median).applied(usual), sintering_c=span)
-        apparatus = apparatus_limit(self.target, run.precursors, None if usual.atmosphere == "sealed" else usual.gas)
+        workable = judge(self.target, run.precursors)
+        gases = workable.gases if isinstance(workable, Atmospheres) else {}
+        apparatus = apparatus_limit(self.target, run.precursors, gases.get(run.atmosphere or "", usual.gas))
         if usual.method is Method.MELT or not 0 < limit.firing_c < apparatus.firing_c:
             limit = apparatus
         findings = read_findings(run.found, self.target)[0]
-        return Case(self.target, run, findings, usual, judge(self.target, run.precursors), limit)
+        return Case(self.target, run, findings, usual, workable, limit)
 
     def as_it_worked(self, run: Recipe) -> Conditions:
         """A tube is not sealed on gas, whatever the record says: the run will have had a firing in the open first."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from precursa.energetics.stability import beyond_a_furnace, listing
-from precursa.planning.advice.case import Case, Remedy
+from precursa.planning.advice.case import Case, Remedy, named
 from precursa.planning.advice.composition import contamination, off_composition
 from precursa.planning.advice.gases import gas_remedies
 from precursa.planning.advice.heat import overheated, unfinished
@@ -19,6 +19,9 @@ def remedies(case: Case) -> list[Remedy]:
     best: dict[str, Remedy] = {}
     for remedy in sorted((each for rule in rules for each in rule(case)), key=lambda each: -each.weight):
         best.setdefault(remedy.change, remedy)
+    if not best:
+        reason = f"No rule explains {named(case.findings) or 'this'}. Check the pattern, then start from fresh reagents"
+        best["regrind"] = Remedy("regrind", 0.2, f"{reason} and regrind once more.", replace(case.as_run, regrind=True))
     return [replace(each, reason=_opening(each.reason) + _also(case, each)) for each in best.values()]
 
 
