@@ -23,15 +23,16 @@ ACRONYMS = {
 }  # fmt: skip
 # The few true formulas of three or more capitals and no digit.
 _ALL_CAPITALS = r"[HKUVY](?:O?OH|HO|[OS]?CN|CN[OS]|NC[OS]|SH|HS|O[FIS]|S[FI])|HCOO[HK]|KHCOO|HKO|BCN|COS"
+_CODED = re.compile(r"(?:[A-Z][a-z]?-?[1-4][1-4][0-8][0-4]?|[A-Z][a-z]BCO)\Z|YBCO|BSCCO|BSCF|KNN")  # also YBCO7-δ
 
 
 def is_acronym(term: str) -> bool:
-    if term in ACRONYMS or re.fullmatch(r"[A-Z][a-z]?-?[1-4][1-4][0-8][0-4]?|[A-Z][a-z]BCO|\w+SICON", term):
+    if term in ACRONYMS or _CODED.match(term) or (term.endswith("SICON") and re.fullmatch(r"\w+SICON", term)):
         return True
+    if not term.isupper():
+        return False
     if len(term) == 2:
-        return term.isupper() and term[0] == term[1]
-    if re.match(r"YBCO|BSCCO|BSCF|KNN", term):  # also with a suffix, as in YBCO7-δ
-        return True
+        return term[0] == term[1]
     return bool(re.fullmatch(r"[A-Z]{3,}(?:-?[1-9]\d+)?", term)) and not re.fullmatch(_ALL_CAPITALS, term)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from precursa.chemistry.elements import ALKALI, HALOGENS, STATES
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
@@ -29,6 +30,7 @@ class Charges:
     amounts: dict[str, float]  # as they were counted: without free carbon, or a dopant of unknown amount
 
 
+@lru_cache(maxsize=1024)
 def balance_charges(oxide: Formula) -> Charges:
     """Read each element that could be either as a cation or an anion, whichever comes closer to neutral."""
     amounts = dict(oxide.amounts)

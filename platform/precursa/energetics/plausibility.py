@@ -110,6 +110,7 @@ def _is_real(phase: Phase | None) -> bool:
     return phase is not None and (phase.known or phase.above_hull_ev < NEAR_HULL_EV)
 
 
+@lru_cache(maxsize=16384)
 def is_artefact(phase: Phase) -> bool:
     """A binary that is listed, but is not on any shelf.
 

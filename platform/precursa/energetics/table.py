@@ -8,7 +8,7 @@ import math
 import zipfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from operator import truediv
 from pathlib import Path
@@ -39,10 +39,13 @@ _MOST_ENUMERATED = 12  # beyond this many elements, a scan of the table is quick
 class Phase:
     row: int
     formula: str
-    amounts: dict[str, float] = field(hash=False)  # of one formula unit
+    amounts: dict[str, float]  # of one formula unit
     formation_ev: float  # per atom, at 0 K
     above_hull_ev: float  # per atom, at 0 K
     known: bool  # the formula has been reported by experiment
+
+    def __hash__(self) -> int:
+        return self.row
 
 
 class PhaseTable:

@@ -28,20 +28,22 @@ def route_features(targets: Sequence[Formula], routes: Sequence[Sequence[Reagent
 
     A stored model reads as many columns as it was trained on, so new ones go last and none may change.
     """
-    atoms = fractions(targets)
+    distinct: dict[Formula, int] = {}
+    its = [distinct.setdefault(target, len(distinct)) for target in targets]  # a target has several routes
+    own = fractions(list(distinct))
+    atoms = own[its]
     cations = atoms * _IS_CATION
     cations /= cations.sum(1, keepdims=True).clip(1e-9)
     # Which share of the cations each kind of reagent brings: nitrates and acetates react far below oxides.
     kinds = np.zeros((len(routes), len(_KINDS)))
     used = np.zeros_like(kinds)
     melts_kc = np.zeros_like(cations)  # of the reagent that brings each cation
-    for row, route in enumerate(routes):
-        for one in route:
-            kind, columns, melt_kc = _describe(one)
-            used[row, kind] = 1
-            for column in columns:
-                kinds[row, kind] += cations[row, column]
-                melts_kc[row, column] = max(melts_kc[row, column], melt_kc)
+    described = [(row, *_describe(one)) for row, route in enumerate(routes) for one in route]
+    used.flat[[row * len(_KINDS) + kind for row, kind, _, _ in described]] = 1
+    brought = np.array([(row, kind, each, melt_kc) for row, kind, held, melt_kc in described for each in held])
+    rows, of_kind, columns = brought.reshape(-1, 4)[:, :3].T.astype(int)
+    np.add.at(kinds, (rows, of_kind), cations[rows, columns])
+    np.maximum.at(melts_kc, (rows, columns), brought.reshape(-1, 4)[:, 3])
     main = cations > 0.05
     summary = [
         cations @ _MELTS_KC,
@@ -53,13 +55,13 @@ def route_features(targets: Sequence[Formula], routes: Sequence[Sequence[Reagent
     ]
     blocks = [
         np.sqrt(np.where(_IS_CATION, cations, atoms)),
-        magpie(atoms),
+        magpie(own)[its],
         cations @ (_MELTS_KC[:, None] < _MELTING_STEPS_KC),
         kinds.clip(max=1),
         used,
         np.stack(summary, 1),
         np.stack([(cations * melts_kc).sum(1), np.where(main, melts_kc, 3).min(1), (main * melts_kc).max(1)], 1),
-        _stoichiometry(Compositions.from_dense(atoms)),
+        _stoichiometry(Compositions.from_dense(own))[its],
     ]
     return np.concatenate(blocks, 1, dtype=np.float32)
 

@@ -7,7 +7,7 @@ from precursa.chemistry.reactions.balancing import Balance, balance_moles
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reactions.weighing import weigh
 from precursa.chemistry.reagents.bottles import Bottle, Stock
-from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.chemistry.reagents.identity import Reagent, by_name, reagent
 from precursa.energetics.impurities import likely_impurities, with_leftovers
 from precursa.energetics.reaction import driving_force_ev
 from precursa.errors import InputError
@@ -106,7 +106,7 @@ def _energetics(target: Formula, route: Route, balance: Balance | None) -> Energ
 
 
 def _fill_reaction(target: Formula, route: Route, options: WeighOptions) -> Balance | None:
-    route.reagents, route.notes = tuple(sorted(route.reagents, key=str)), ()
+    route.reagents, route.notes = tuple(by_name(route.reagents)), ()
     try:
         if target.unknown:
             raise InputError(f"the amount of {', '.join(sorted(target.unknown))} is not given")

@@ -75,7 +75,8 @@ def plan_firing(
     if not items:
         return []
     estimates = model.predict([item[0] for item in items], [item[1] for item in items]) if model else None
-    by_target = {target: (ceiling(target), _indirect(target)) for target in {item[0] for item in items}}
+    targets = {item[0] for item in items}
+    by_target = {each: (ceiling(each), _indirect(each), fired_c(each) if fired_c else ()) for each in targets}
     spans = {name: values.tolist() for name, values in estimates.spans.items()} if estimates else {}
     missing = [None] * len(items)
     hottest = spans.get("sintering_c") or spans.get("temperature_c") or missing
@@ -85,8 +86,8 @@ def plan_firing(
     )
     plans = []
     for row, ((target, reagents, reaction), calcination_c, hottest_c, time_h) in enumerate(rows):
-        limit, indirect = by_target[target]
-        hottest_c, steered = _steered(hottest_c, fired_c(target) if fired_c else ())
+        limit, indirect, reported_c = by_target[target]
+        hottest_c, steered = _steered(hottest_c, reported_c)
         found, limit = (indirect[0], indirect[1] or limit) if indirect else (_found(target, reagents, reaction), limit)
         atmosphere = next(iter(found.gases))
         # Text miners record a sealed tube as argon or vacuum, so the model has no say for or against one.

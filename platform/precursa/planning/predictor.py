@@ -34,6 +34,7 @@ from precursa.planning.two_step import TwoStepPlanner
 from precursa.planning.worksheet import Worksheet, worksheet_of_results, worksheet_of_sheets
 
 _CHUNK = 4096  # targets read and ranked at a time, which bounds the memory that a long list needs
+_CHUNK_WITH_DETAILS = 768  # so that what one stage finds out about a target is still cached for the next
 STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
 
 
@@ -111,8 +112,9 @@ class Predictor:
         limits = read_limits(options)
         options.check_keys()
         results: list[Result] = []
-        for chunk in _chunks(formulas, structures):
-            results += self._answer_chunk(chunk, options, limits, details or options.grams is not None, series)
+        details = details or options.grams is not None
+        for chunk in _chunks(formulas, structures, _CHUNK_WITH_DETAILS if details else _CHUNK):
+            results += self._answer_chunk(chunk, options, limits, details, series)
         return results
 
     def predict_series(self, series: str, top: int = 5, **options: Unpack[Keywords]) -> list[Result]:
@@ -256,7 +258,9 @@ class Predictor:
                 result.error = why_no_route(target.formula, self.ranker.usable(target.formula, limits), limits)
                 continue
             for route in sets:
-                route.unseen = tuple(sorted([one.name for one in route.reagents if one.name not in self._seen]))
+                for one in route.reagents:
+                    if one.name not in self._seen:
+                        route.unseen = tuple(sorted({*route.unseen, one.name}))
             result.routes = tuple(sets)
             if series is not None:
                 result.notes += (ALIGNED if series else NOT_ALIGNED,)
@@ -301,7 +305,9 @@ def model_folder(source: str | Path | None) -> Path:
     return expanded(source)
 
 
-def _chunks(formulas: Iterable[object], structures: Iterable[object] | None) -> Iterator[list[tuple[object, object]]]:
+def _chunks(
+    formulas: Iterable[object], structures: Iterable[object] | None, size: int
+) -> Iterator[list[tuple[object, object]]]:
     if isinstance(formulas, str):
         raise InputError("predict_many takes a list of formulas; for one formula use predict")
     if structures is not None:
@@ -309,5 +315,5 @@ def _chunks(formulas: Iterable[object], structures: Iterable[object] | None) -> 
         if len(formulas) != len(structures):
             raise InputError(f"{len(formulas)} formulas but {len(structures)} structures; give None for a missing one")
     pairs = zip(formulas, repeat(None) if structures is None else structures, strict=False)
-    while chunk := list(islice(pairs, _CHUNK)):
+    while chunk := list(islice(pairs, size)):
         yield chunk

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import combinations
 from math import inf
 
@@ -36,7 +37,7 @@ class Reaction:
         return self.equation
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Balance:
     """The moles of each anhydrous reagent that make one mole of the target."""
 
@@ -46,6 +47,15 @@ class Balance:
 
     def reaction(self, forms: Mapping[Reagent, str] | None = None) -> Reaction:
         """The equation, with each reagent in the form given, or else under its usual name."""
+        if forms and any(forms[one] != one.name for one in self.moles):
+            return self._reaction(forms)
+        return self._by_usual_names
+
+    @cached_property
+    def _by_usual_names(self) -> Reaction:
+        return self._reaction(None)
+
+    def _reaction(self, forms: Mapping[Reagent, str] | None) -> Reaction:
         name, formula = plain_spelling(self.target), self.target.anhydrous()
         moles, water = {}, 0.0
         for one, amount in self.moles.items():
@@ -185,18 +195,25 @@ def _closing_rows(amounts: Amounts, target: Formula, reagents: Sequence[Reagent]
 def _rounding_notes(
     target: Formula, dry: Mapping[Reagent, float], released: Mapping[str, float], water: float
 ) -> list[str]:
-    notes = []
-    for element, amount in target.amounts.items():
-        given = sum(moles * one.amounts.get(element, 0) for one, moles in dry.items())
-        given -= sum(moles * GASES[gas].get(element, 0) for gas, moles in released.items())
-        given += water * GASES["H2O"].get(element, 0)
-        if abs(given - amount) > 1e-9 * amount:
-            notes.append(f"These precursors give {element} {given:.6g} where the formula has {amount:.6g}.")
-    return notes
+    given = {"H": 2 * water, "O": water}
+    for one, moles in dry.items():
+        for element, count in one.amounts.items():
+            given[element] = given.get(element, 0) + moles * count
+    for gas, moles in released.items():
+        for element, count in GASES[gas].items():
+            given[element] = given.get(element, 0) - moles * count
+    return [
+        f"These precursors give {element} {given.get(element, 0):.6g} where the formula has {amount:.6g}."
+        for element, amount in target.amounts.items()
+        if abs(given.get(element, 0) - amount) > 1e-9 * amount
+    ]
 
 
 def equation_side(terms: Sequence[tuple[str, float]]) -> str:
-    numbers = [format_float_positional(amount, precision=5, fractional=False, trim="-") for _, amount in terms]
-    return " + ".join(
-        name if number == "1" else f"{number} {name}" for number, (name, _) in zip(numbers, terms, strict=True)
-    )
+    return " + ".join([_coefficient(amount) + name for name, amount in terms])
+
+
+@lru_cache(maxsize=4096)
+def _coefficient(amount: float) -> str:
+    number = format_float_positional(amount, precision=5, fractional=False, trim="-")
+    return "" if number == "1" else f"{number} "

@@ -172,8 +172,8 @@ def _spread_excess(
     """The share to add to each reagent. An element's excess goes on the sources that bring nothing else."""
     extra = dict.fromkeys(moles, 0.0)
     notes = []
-    kept = kept_elements(target)
     for element, share in excess.items():
+        kept = kept_elements(target)
         if element not in needed(target):
             raise InputError(f"an excess can be of {', '.join(sorted(needed(target)))}, not of {element!r}")
         if not 0 <= share < inf:

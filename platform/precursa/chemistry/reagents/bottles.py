@@ -185,6 +185,7 @@ def form_parts(text: str) -> tuple[float, float]:
     return scale, round((written.amounts.get("H", 0) - scale * dry.get("H", 0)) / 2, 9)
 
 
+@lru_cache(maxsize=4096)
 def form_mass_g_mol(text: str) -> float:
     scale, water = form_parts(text)
     return scale * molar_mass_g_mol(reagent(text).amounts) + water * molar_mass_g_mol({"H": 2, "O": 1})

@@ -1,6 +1,7 @@
 """Which bottle to weigh a reagent from. What the user types for this weighing beats the shelf."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from precursa.chemistry.parser import parse_target
@@ -27,6 +28,8 @@ def choose_bottle(
     `typed` and `required` are labels, and `purity` is a label with the purity that the user gives it.
     """
     shelved = stock.bottles_of(one) if stock else []
+    if not (shelved or typed or required or purity):
+        return _usual(one.name, usual_hydrate(one))
     labels = {text: Bottle(text) for text in (typed, required, purity and purity[0]) if text}
     stated = next((bottle for text, bottle in labels.items() if _states_water(one, text, bottle)), None)
     named = next(iter(labels.values()), None)
@@ -47,8 +50,7 @@ def choose_bottle(
     elif stated or typed:
         bottle = stated or labels[typed or ""]
     else:
-        hydrate = None if named and named.is_solution else usual_hydrate(one)
-        bottle = Bottle(hydrate, remarks=ASSUMED) if hydrate else Bottle(one.name)
+        bottle = _usual(one.name, None if named and named.is_solution else usual_hydrate(one)).bottle
     assumed = stated is None and ASSUMED in bottle.remarks
     which = ""
     if fitting and len(shelved) > 1:
@@ -68,6 +70,11 @@ def choose_bottle(
             remarks=spelled.remarks.removesuffix(ASSUMED).rstrip(", ") or bottle.remarks,
         )
     return Choice(bottle, assumed, which)
+
+
+@lru_cache(maxsize=4096)
+def _usual(name: str, hydrate: str | None) -> Choice:
+    return Choice(Bottle(hydrate, remarks=ASSUMED), assumed=True) if hydrate else Choice(Bottle(name))
 
 
 def _states_water(one: Reagent, text: str, bottle: Bottle) -> bool:
