@@ -26,7 +26,7 @@ def screen(
     exclude: Exclude = None,
     runs: RunsFile = None,
     details: Annotated[
-        bool, typer.Option("--details", help="Add firing, driving force, impurities and cautions. Ten times slower.")
+        bool, typer.Option("--details", help="Add firing, driving force, impurities and cautions. Slower.")
     ] = False,
     grams: Annotated[float | None, typer.Option(metavar="G", help="Add those, and the masses for this much.")] = None,
     excess: Excess = None,

@@ -31,7 +31,7 @@ from precursa.tables.writing import check_writable, write_table
 
 # Below this much work, starting Ray and its workers takes longer than they save.
 RAY_FROM_ROWS = 60_000
-_DETAILS_WORK = 10  # a row with details takes about as long as so many without
+_DETAILS_WORK = 7  # a row with details takes about as long as so many without
 _ROWS_PER_CIF = 30  # reading one takes about as long as ranking this many formulas
 
 
