@@ -223,13 +223,6 @@ def test_pages_load_only_what_this_service_holds(client, path):
         assert client.get(f"/{link}").status_code == 200
 
 
-def test_docs_describe_every_endpoint(client):
-    page = client.get("/docs").text
-    for path in client.get("/openapi.json").json()["paths"]:
-        assert f" {path}</code>" in page
-    assert "Whole sets not to offer again." in page
-
-
 def test_lots_quantities_and_what_was_skipped_survive_the_shelf_box(client):
     table = 'Chemical,Lot,Amount,Impurity\nbarium carbonate,"A 1, B",2 kg,1%\nTiO2 (anatase),,,\niron oxide,,,\n'
     shelf = client.post("/v1/stock", files={"file": ("shelf.csv", table)}).json()

@@ -10,6 +10,7 @@ import pytest
 
 from precursa.planning.results import Result
 from precursa.serving import api, batching, gate
+from precursa.serving.endpoints import common, routes
 from precursa.serving.served import Loaded
 
 
@@ -134,10 +135,10 @@ def test_overload_is_refused_while_the_model_is_still_busy(size, capacity):
 def test_too_many_uploads_are_refused(monkeypatch):
     async def scenario():
         async with held_service() as (predictor, _, client):
-            monkeypatch.setattr(api, "screen_upload", lambda *_: predictor.gate.wait(60) and "done")
+            monkeypatch.setattr(routes, "screen_upload", lambda *_: predictor.gate.wait(60) and "done")
             uploads = [
                 asyncio.create_task(client.post("/v1/screen", files={"file": ("list.txt", "BaTiO3")}))
-                for _ in range(api.MAX_UPLOADS_IN_PROGRESS + 1)
+                for _ in range(common.MAX_UPLOADS_IN_PROGRESS + 1)
             ]
             assert (await next(asyncio.as_completed(uploads))).status_code == 503
             predictor.gate.set()

@@ -199,17 +199,11 @@ class ScreenOptions(Options):
 class Trouble(Options):
     """A firing that went wrong. `excess` is what it had; the other options are for the routes that are advised."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"target": "Li7La3Zr2O12", "precursors": ["LiOH", "La2O3", "ZrO2"], "found": ["La2Zr2O7"]}]
-        }
-    )
-
     target: str = Field(description="The formula that was aimed at.")
     precursors: Reagents = Field(description="The reagents, each in the form that was weighed.")
     found: Phases = Field(default=(), description="The phases of the product: formulas or words, with any shares.")
     temperature_c: Temperature = Field(default=None, description="Of the hottest firing. Else the usual is assumed.")
-    time_h: Hours = None
+    time_h: Hours = Field(default=None, description="The hours at that temperature.")
     atmosphere: Atmosphere = Field(default=None, description="air, oxygen, inert, reducing, sealed, or a gas.")
 
     def run(self) -> Run:

@@ -10,7 +10,7 @@ from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import expand_series, parse_target
 from precursa.chemistry.reactions.balancing import MAX_PRECURSORS, Balance, Reaction, forms_by_reagent, known_target
-from precursa.chemistry.reactions.feasibility import kept_elements
+from precursa.chemistry.reactions.feasibility import kept_elements, needed
 from precursa.chemistry.reactions.practice import Practice, balance_as_practised
 from precursa.chemistry.reactions.weighing import WeighingSheet, weigh
 from precursa.chemistry.reagents.additives import read_additive
@@ -142,3 +142,14 @@ def series_sheets(series: str, precursors: Sequence[str], options: WeighOptions)
         }
         sheets.append(weighing_sheet(target, used, options.model_copy(update=narrowed)))
     return sheets
+
+
+def bearing_on(options: WeighOptions, targets: Sequence[str], precursors: Sequence[str]) -> WeighOptions:
+    """Without any excess or ratio that was meant for another target or set, which `weighing_sheet` would refuse."""
+    options.check_keys()
+    formulas = list(map(parse_target, targets))
+    supplied = frozenset[str]().union(*map(needed, formulas))
+    used = {reagent(form) for form in precursors[:MAX_PRECURSORS] if not read_additive(form, formulas[0])}
+    ratio = {form: share for form, share in options.ratio.items() if reagent(form) in used}
+    excess = {symbol: share for symbol, share in options.excess.items() if symbol in supplied}
+    return options.model_copy(update={"excess": excess, "ratio": ratio if len(ratio) > 1 else {}})

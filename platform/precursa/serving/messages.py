@@ -1,7 +1,7 @@
 """What the service is sent and what it answers."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
@@ -16,11 +16,15 @@ from precursa.planning.runs import Run, Runs
 MAX_TARGETS = 10_000
 
 _Request = TypeVar("_Request", bound=WeighOptions)
+_SkipUnused = Annotated[
+    bool,
+    Field(
+        description="Pass over an `excess` or a `ratio` that does not bear on your own set, in place of refusing it."
+    ),
+]
 
 
 class PredictRequest(Options):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"targets": ["BaTiO3", "LiCoO2"], "top": 5}]})
-
     targets: list[str] = Field(default=[], max_length=MAX_TARGETS, description="Formulas. Each gets one result.")
     details: bool = Field(
         default=False, description="Add reactions, firing, precedents and cautions. `grams` implies it."
@@ -39,22 +43,18 @@ class PredictRequest(Options):
 
 
 class WeighRequest(WeighOptions):
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"target": "LiCoO2", "precursors": ["Li2CO3", "Co3O4"], "grams": 5}]}
-    )
-
     target: str = Field(description="The formula to make.")
     precursors: Reagents = Field(description="The reagents, each in the form to weigh.")
     grams: float = Field(gt=0, le=1e9, description="Mass of target to make.")
+    skip_unused: _SkipUnused = False
 
 
 class WorksheetRequest(Options):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"target": "Ba1-xSrxTiO3 (x=0, 0.2)", "grams": 2}]})
-
     target: str = Field(description="A formula, or a listed series.")
     grams: float = Field(gt=0, le=1e9, description="Mass to make of each member.")
     precursors: Reagents | None = Field(default=None, description="Your own set; without it, a predicted route.")
     route: int = Field(default=1, ge=1, le=MAX_TOP, description="Which predicted route, from 1.")
+    skip_unused: _SkipUnused = False
 
     def options(self) -> Options:
         return Options.model_construct(
@@ -65,23 +65,19 @@ class WorksheetRequest(Options):
 class RunsRequest(Options):
     """Any other option is passed over, so that a client may send the body that it predicts with."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"runs": [{"target": "BaTiO3", "precursors": ["BaCO3", "TiO2"]}]}]}
-    )
-
     runs: Runs = Field(description="The firings to write.")
 
 
 @dataclass
 class Troubleshooting:
     model: str
-    advice: list[Advice]  # empty if only the target was found
+    advice: list[Advice]
 
 
 @dataclass
 class RunList:
     runs: list[Run]
-    problems: list[str]  # each row or cell that was not used
+    problems: list[str]
 
 
 @dataclass
@@ -93,9 +89,9 @@ class Predictions:
 @dataclass
 class StockList:
     stock: tuple[Bottle, ...]
-    skipped: list[str]  # why each row or sheet that is not there was left out
-    notes: list[str]  # what was assumed in reading the others
-    text: str  # the same bottles as labels, one on each line
+    skipped: list[str]
+    notes: list[str]
+    text: str
 
 
 @dataclass

@@ -1,0 +1,30 @@
+"""The state of the service itself."""
+
+from fastapi import FastAPI
+from fastapi.responses import Response
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from precursa.serving.endpoints.common import REFUSALS
+from precursa.serving.messages import ModelReport, Refusal
+from precursa.serving.metrics import Metrics
+from precursa.serving.served import ServedModel
+
+
+def add_endpoints(app: FastAPI, served: ServedModel, metrics: Metrics) -> None:
+    @app.get("/v1/model", responses={status: REFUSALS[status] | {"model": Refusal} for status in (401, 403)})
+    async def model() -> ModelReport:
+        """The model in service, and why it was not replaced if the champion has moved."""
+        current = served.current
+        state = {"source": served.source, "version": current.version, "last_error": served.last_error}
+        return ModelReport.model_validate(current.predictor.describe() | state)
+
+    @app.get("/healthz")
+    async def health() -> dict[str, str]:
+        """Answers whenever a model is in service. Needs no token."""
+        return {"status": "ok"}
+
+    @app.get("/metrics", include_in_schema=False)
+    async def exposition() -> Response:
+        current = served.current
+        text = metrics.exposition(current.version or current.predictor.name, served.last_error is not None)
+        return Response(text, media_type=CONTENT_TYPE_LATEST)

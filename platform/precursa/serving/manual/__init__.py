@@ -1,0 +1,1 @@
+"""`/docs` and the description of the API that it shows."""
