@@ -19,13 +19,14 @@ from precursa.errors import InputError
 
 # How much of the charge may be left over. Doped formulas are written with nominal oxygen, as Ce0.5Gd0.5O2 is.
 _WHOLE_SLACK, _NOMINAL_SLACK = 0.17, 0.21
+_SLACK_OF_A_WHOLE_OXYGEN = 0.05  # rounding explains half an oxygen too many, as in BaInO3, but not the one of Y3Al5O13
 _MIXED = re.compile(r"[-–—+/@%]")
 _DOUBLED = re.compile(r"(?<![\d.])([1-9])\1(?![\d.])")  # a count that is one digit twice
 _STRAINED = 0.4  # of the charge, left over in the usual states
 _MOST_IN_A_SUBOXIDE = 5  # elements; one with more is taken to be an oxide, unless it derives from a known phase
 _OTHER_ANIONS = CHALCOGENS | {"P", "As", "N", "H", "C"}
 _SAME_IMBALANCE = 0.25  # as a share of the formula's own, per atom
-_EXPLAINED = 0.75  # the share of a formula's cations that like phases must account for
+_EXPLAINED, _EXPLAINED_IF_WHOLE = 0.75, 0.9  # the share of a formula's cations that like phases must account for
 
 
 def why_implausible(formula: Formula) -> str | None:
@@ -39,7 +40,11 @@ def why_implausible(formula: Formula) -> str | None:
 def is_implausible(formula: Formula) -> bool:
     """For a caller that needs no guess at what was meant, which takes far longer."""
     amounts = formula.amounts
-    if imbalance(amounts).share <= _WHOLE_SLACK and amounts.get("O") != 1 and not _DOUBLED.search(formula.text):
+    if (
+        imbalance(amounts).share <= _SLACK_OF_A_WHOLE_OXYGEN
+        and amounts.get("O") != 1
+        and not _DOUBLED.search(formula.text)
+    ):
         return False
     return _left_over(formula) is not None
 
@@ -72,7 +77,8 @@ def _unsupported(formula: Formula) -> Imbalance | None:
             return None
         amounts = {element: amount for element, amount in amounts.items() if element not in formula.unknown}
     left = imbalance(amounts, mixture=bool(_MIXED.search(formula.text)))
-    if left.share <= (_WHOLE_SLACK if is_whole(amounts) else _NOMINAL_SLACK):
+    slack = _SLACK_OF_A_WHOLE_OXYGEN if left.anion == "O" and left.charge <= -2 else _WHOLE_SLACK
+    if left.share <= (slack if is_whole(amounts) else _NOMINAL_SLACK):
         return None
     return left if table().lacks(amounts) or not _has_precedent(amounts, left) else None
 
@@ -141,4 +147,6 @@ def _has_precedent(amounts: Mapping[str, float], left: Imbalance) -> bool:
         if abs(theirs.charge * atoms / left.charge - 1) < _SAME_IMBALANCE:
             reach = np.maximum(reach, shares)
     reach[anion] = wanted[anion] = 0
-    return bool(np.minimum(reach, wanted).sum() >= _EXPLAINED * wanted.sum())
+    return bool(
+        np.minimum(reach, wanted).sum() >= (_EXPLAINED_IF_WHOLE if is_whole(amounts) else _EXPLAINED) * wanted.sum()
+    )

@@ -6,6 +6,7 @@ from functools import lru_cache
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.volatiles import ammonium, nitrate
 from precursa.energetics.hull import energy_ev, oxygen_ev, substance
 from precursa.energetics.table import ZERO_C_K, table
 
@@ -45,11 +46,16 @@ def starting_energy_ev(
     for gas, amount in released.items():
         if (its_ev := _gas_ev(gas, amount > 0, temperature_k, oxygen_bar)) is None:
             return None
-        if amount > 0 and gas == "NH3" and released.get("NO2", 0) > 0:  # a nitrate burns it
+        if amount > 0 and gas == "NH3" and "NO2" in released and any(map(_burns_itself, moles)):
             water_ev = table().gas_ev("H2O", temperature_k, SWEPT_BAR) or 0.0
             its_ev = min(its_ev, 1.5 * (water_ev - oxygen_ev(temperature_k, oxygen_bar)))
         total_ev -= amount * its_ev
     return total_ev
+
+
+def _burns_itself(one: Reagent) -> bool:
+    """Whether its nitrate takes its ammonium to N2 and water, as in (NH4)2Ce(NO3)6."""
+    return bool(ammonium(one.amounts) and nitrate(one.amounts))
 
 
 @lru_cache(maxsize=4096)

@@ -92,6 +92,8 @@ def stability(formula: Formula) -> Stability:
         status = _own_status(host)
         words = f"{_OPENINGS[status]} computed to be {_height(host)}{_against(host, rivals)}."
     unusual = beyond_a_furnace(formula) or (_outlook(host) if host and host == listed else "")
+    if not formula.unknown and not (listed and listed.known) and (left := imbalance(formula.amounts)).charge < 0:
+        unusual = f"Its charges do not balance, so expect less {left.anion} than is written."
     stand_ins = [
         f"The table lacks {element}, so {other} stands in, which holds only for {element}(III)."
         for element, other in table().stand_ins.items()

@@ -55,6 +55,7 @@ class Mender:
         heapq.heapify(heap)
         seen, put_off, given = set[tuple[_Set, bool]](), set[_Set](), set[_Set]()
         plain, last_resorts, is_solved = list(self._plain_sets()), list[Route](), False
+        staged: list[Route] = []
         while heap and len(seen) < _MOST_JUDGED:
             cost, _, closed, reagents = heapq.heappop(heap)
             if (reagents, closed) in seen or reagents in given:
@@ -65,7 +66,7 @@ class Mender:
                 fault, weight = found.fault, -cost * (1 - _PLAIN_SHARE * len(plain))
             elif found.is_staged:  # a set with no gas needs one firing less, and leaves nothing to burst the tube
                 given.add(reagents)
-                last_resorts.append(Route(tuple(sorted(reagents, key=str)), -cost * _SOLID_OXYGEN_SHARE))
+                staged.append(Route(tuple(sorted(reagents, key=str)), -cost * _SOLID_OXYGEN_SHARE))
                 fault, weight = Fault.OTHER, 0
             elif (closed and reagents in put_off) or SOLID_OXYGEN not in found.gases.values():
                 given.add(reagents)
@@ -89,7 +90,7 @@ class Mender:
                 if permits(added):
                     heapq.heappush(heap, _entry(weight * share, better, closed or fault is not Fault.THERMITE))
         if not is_solved:
-            yield from sorted(last_resorts, key=lambda route: -route.probability)
+            yield from [route for route in last_resorts if all(map(permits, route.reagents))] or staged
 
     def _judge(self, reagents: _Set) -> Atmospheres | Obstacle:
         if reagents not in self._judged:

@@ -19,7 +19,7 @@ from precursa.energetics.heat import thermite
 from precursa.energetics.hull import energy_ev
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
 from precursa.energetics.table import table
-from precursa.procedure.atmosphere import BOIL_AWAY, LEAK, is_hydride, is_organic
+from precursa.procedure.atmosphere import BOIL_AWAY, LEAK, SODAS, is_caustic, is_hydride, is_organic
 from precursa.procedure.clashes import FIERCE_OXIDISERS, clash
 from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES
 from precursa.procedure.reduction import may_resist_hydrogen
@@ -73,6 +73,7 @@ class Sight:
         self.ordinary = (
             _UNUSUAL.isdisjoint(amounts)
             and (-high < _SURPLUS * oxygen or not table().find(amounts))
+            and (SODAS.isdisjoint(amounts) or not is_caustic(target))
             and (HALOGENS.isdisjoint(amounts) or sum(amounts.get(one, 0) for one in HALOGENS) < oxygen)
         )
         deficit = low
@@ -144,7 +145,7 @@ def bounds_of(one: Reagent) -> _Bounds:
     cations = {element: amount for element, amount in one.amounts.items() if element not in VOLATILE}
     if (
         not cations
-        or (len(one.elements) == 1 and one.elements <= BOIL_AWAY)
+        or (len(one.elements) == 1 and one.elements <= BOIL_AWAY | SODAS)
         or is_hydride(one)
         or one.name in FIERCE_OXIDISERS
     ):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import inf
 
 from precursa.chemistry.elements import ALKALI, HALOGENS, RARE_EARTHS, VOLATILE
 from precursa.chemistry.formula import Formula
@@ -17,8 +18,11 @@ _EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Eu", "Yb"}
 _SUBLIME = frozenset({"SeO2", "As2O3", "Re2O7"})  # below 400 °C
 _KEEN = ALKALI | RARE_EARTHS | {"Mg", "Ca", "Sr", "Ba", "Al", "Ti", "Zr", "Hf", "Th", "U"}  # for oxygen
 _HOLD_THEIR_GAS = ALKALI | {"Sr", "Ba"}  # as carbonate or hydroxide, unless another oxide takes its place
+_LOST_IN_AIR = VOLATILE - {"C", "H", "O"} | {"Se", "As", "Re", "Ru"}
 _BASIC = _HOLD_THEIR_GAS | RARE_EARTHS | {"Mg", "Ca"}
 _LEAST_ACID = 0.45  # other cations for each of those, as in Ba2CuO3
+SODAS = ALKALI - {"Li"}
+_CAUSTIC = 0.7  # of those for each oxygen
 _NITRIDED = AMMONOLYSED | {"Ti", "Zr", "Hf", "P", "Zn", "Sn", "Mn"}  # in part at least, to an oxynitride
 _NO_GAS = 2e-4  # molecules for each atom of the target: what a rounded formula leaves over
 LEAK = 0.02  # oxygen for each atom of the target, or each of its oxygens if that must be exact, that goes unnoticed
@@ -56,7 +60,7 @@ def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[
     if in_a_tube := _for_a_toxic_oxide(target, reagents, demand, flows):
         return in_a_tube
     found = (
-        _spoiled_by_gas(reagents, demand, flows)
+        _spoiled_by_gas(target, reagents, demand, flows)
         or _for_nitrogen_or_hydrogen(target, demand, flows)
         or _for_oxygen(target, reagents, demand, flows.get("O2", 0))
     )
@@ -85,7 +89,7 @@ def calcined_first(target: Formula, reagents: Sequence[Reagent]) -> list[Reagent
     gassy = {one for one in reagents if one.elements & {"C", "H"} - target.amounts.keys()}
     if not gassy or not gassy.issubset(rest) or any(map(is_organic, gassy)):
         return []
-    if not all("O" in one.elements and one.elements & VOLATILE <= {"C", "H", "O"} for one in rest):
+    if not all("O" in one.elements and one.elements.isdisjoint(_LOST_IN_AIR) for one in rest):
         return []
     bases = sum(target.amounts[each] for each in _HOLD_THEIR_GAS if any(each in one.elements for one in gassy))
     acids = sum(amount for each, amount in target.amounts.items() if each not in _BASIC | TOXIC_OXIDES | VOLATILE)
@@ -117,10 +121,18 @@ def _is_major(one: Reagent, target: Formula) -> bool:
     return target.amounts.get(min(one.elements - {"O"}), 0) > _TRACE * sum(target.amounts.values())
 
 
-def _spoiled_by_gas(reagents: Sequence[Reagent], demand: Demand, flows: dict[str, float]) -> Obstacle | None:
+def _spoiled_by_gas(
+    target: Formula, reagents: Sequence[Reagent], demand: Demand, flows: dict[str, float]
+) -> Obstacle | None:
     """A gas of the equation that would not come or go quietly."""
-    if flows.get("O2", 0) < 0 and (hydride := next(filter(is_hydride, reagents), None)):
-        return Obstacle(Fault.SHORT_OF_OXYGEN, f"{hydride} would have to burn in oxygen")
+    if flows.get("O2", 0) < 0 and (fierce := [one for one in reagents if is_hydride(one) or one.name in SODAS]):
+        return Obstacle(Fault.SHORT_OF_OXYGEN, f"{fierce[0]} would have to burn in oxygen")
+    if (
+        "NO2" in flows
+        and is_caustic(target)
+        and any({"N", "O"} < one.elements and one.elements & SODAS for one in reagents)
+    ):
+        return Obstacle(Fault.OTHER, "so basic an oxide does not drive the NO2 out of an alkali nitrate")
     if demand.takes_oxygen and not demand.anions:
         return None
     if flows.get("H2O", 0) < 0 and (demand.anions or "sealed" in demand.choices):
@@ -204,6 +216,10 @@ def _gas(atmosphere: str, target: Formula, demand: Demand) -> str | None:
     if atmosphere == "inert" and is_nitride(target, demand.anions):
         return "N2"
     return demand.reducer if atmosphere == "reducing" and demand.reducer not in (None, "Ar") else _GASES.get(atmosphere)
+
+
+def is_caustic(oxide: Formula) -> bool:
+    return sum(oxide.amounts.get(element, 0) for element in SODAS) >= _CAUSTIC * oxide.amounts.get("O", inf)
 
 
 def is_hydride(one: Reagent) -> bool:

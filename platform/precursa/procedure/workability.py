@@ -10,6 +10,7 @@ from precursa.chemistry.reactions.balancing import any_moles
 from precursa.chemistry.reactions.byproducts import byproducts
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent, by_name
+from precursa.energetics.charges import imbalance
 from precursa.energetics.heat import thermite
 from precursa.energetics.hull import substance
 from precursa.energetics.plausibility import is_implausible
@@ -53,6 +54,8 @@ def judge(
         return Obstacle(Fault.THERMITE, str(fire))
     if why := clash(target, reagents):
         return Obstacle(Fault.OTHER, why)
+    if _sheds_oxygen(target):
+        return Obstacle(Fault.OTHER, "the target has more oxygen than its cations can bind, and no firing keeps it")
     moles, released = (moles, byproducts(target, moles, 0)) if moles else trial(target, reagents)
     found = atmospheres(target, reagents, released)
     if isinstance(found, Obstacle) or not moles:
@@ -102,6 +105,15 @@ def _uphill_ev(
     if start_ev is None:
         return 0.0
     return (_end_ev(target, temperature_k) - start_ev) / sum(amounts.values())
+
+
+@lru_cache(maxsize=256)
+def _sheds_oxygen(target: Formula) -> bool:
+    """Whether the table puts it far above a lower oxide and O2. A reagent that burns must not be able to hide that."""
+    amounts = target.amounts
+    if "O" not in amounts or imbalance(amounts).charge >= 0 or table().lacks(amounts):
+        return False
+    return (listed := table().find(amounts)) is not None and listed.above_hull_ev > UPHILL_EV
 
 
 def _has_low_stand_in(target: Formula) -> bool:
