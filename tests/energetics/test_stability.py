@@ -25,7 +25,8 @@ Ba11TiO3 BaTiO3  Y2O33:Eu Y2O3:Eu  La0.7Sr0.3MnO33 La0.7Sr0.3MnO3  La7Sr0.3MnO3 
 La0.7Ca0.3MnO La0.7Ca0.3MnO3  YBa2Cu3O70 YBa2Cu3O7  RaO5 RaO
 MgAl22O4 MgAl2O4  Li11FePO4 LiFePO4  CsPb11Br3 CsPbBr3  Cu22ZnSnS4 Cu2ZnSnS4  Li3PS44 Li3PS4  Li6PS55Cl Li6PS5Cl
 Li33N Li3N  Si33N4 Si3N4  Zn5S ZnS  ZnS4 ZnS  GaN3 GaN  Bi2Te33 Bi2Te3  LiFeP4O4 LiFePO4  LiP5O7 LiP5O13
-Y3Al5O13 Y3Al5O12  KNbO5 KNbO3  NaCa4BO3 NaCa4BO6  SrBi4Ti4O SrBi4Ti4O15  Na3Zr2Si2PO Na3Zr2Si2PO12  Bi2Sr2CaCu2O Bi2Sr2CaCu2O8
+Y3Al5O13 Y3Al5O12  KNbO5 KNbO3  NaCa4BO3 NaCa4BO6
+SrBi4Ti4O SrBi4Ti4O15  Na3Zr2Si2PO Na3Zr2Si2PO12  Bi2Sr2CaCu2O Bi2Sr2CaCu2O8
 """.split()
 
 
@@ -64,6 +65,7 @@ def test_oxygen_that_lost_its_number_is_told_how_to_leave_it_open(text):
         ("PbMg1/3Nb2/3O3", "known", 0.01294, "A known phase"),
         ("Li5.5PS4.5Cl1.5", "unknown", None, "Neither"),
         ("Ce0.8Gd0.2O2", "near known", None, "expect less O"),
+        ("Zn2SiO5", "known", 0.4265, "hydrogen was not located"),
         ("Yb2O3", "near known", 0, "Lu stands in"),
         ("Ba3Ti5O13", "unknown", None, "more stable than BaTi2O5 + BaTiO3"),
         ("RaTiO3", "unknown", None, "Not checked: the table of energies lacks Ra"),

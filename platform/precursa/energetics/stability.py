@@ -210,6 +210,8 @@ def _against(phase: Phase, rivals: Sequence[str]) -> str:
 def _outlook(phase: Phase) -> str:
     if phase.above_hull_ev < _ON_HULL_EV or (phase.known and phase.above_hull_ev < NEAR_HULL_EV):
         return ""
+    if phase.known and imbalance(phase.amounts).charge < 0:
+        return "Its charges do not balance: it is probably a hydrate whose hydrogen was not located, and not fired."
     if phase.known:
         return "For a known phase, that mostly means that the computed structure is a poor one."
     if phase.above_hull_ev < NEAR_HULL_EV:

@@ -109,11 +109,11 @@ def _uphill_ev(
 
 @lru_cache(maxsize=256)
 def _sheds_oxygen(target: Formula) -> bool:
-    """Whether the table puts it far above a lower oxide and O2. A reagent that burns must not be able to hide that."""
+    """Whether it is unreported and far above a lower oxide and O2, which the gas of a reagent must not hide."""
     amounts = target.amounts
     if "O" not in amounts or imbalance(amounts).charge >= 0 or table().lacks(amounts):
         return False
-    return (listed := table().find(amounts)) is not None and listed.above_hull_ev > UPHILL_EV
+    return (listed := table().find(amounts)) is not None and not listed.known and listed.above_hull_ev > UPHILL_EV
 
 
 def _has_low_stand_in(target: Formula) -> bool:
