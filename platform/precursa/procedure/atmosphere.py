@@ -22,6 +22,7 @@ _LOST_IN_AIR = VOLATILE - {"C", "H", "O"} | {"Se", "As", "Re", "Ru"}
 _BASIC = _HOLD_THEIR_GAS | RARE_EARTHS | {"Mg", "Ca"}
 _LEAST_ACID = 0.45  # other cations for each of those, as in Ba2CuO3
 SODAS = ALKALI - {"Li"}
+_KEEP_CARBONATE = ("K", "Rb", "Cs")  # where there is more of them than of oxygen
 _CAUSTIC = 0.7  # of those for each oxygen
 _NITRIDED = AMMONOLYSED | {"Ti", "Zr", "Hf", "P", "Zn", "Sn", "Mn"}  # in part at least, to an oxynitride
 _NO_GAS = 2e-4  # molecules for each atom of the target: what a rounded formula leaves over
@@ -133,6 +134,9 @@ def _spoiled_by_gas(
         and any({"N", "O"} < one.elements and one.elements & SODAS for one in reagents)
     ):
         return Obstacle(Fault.OTHER, "so basic an oxide does not drive the NO2 out of an alkali nitrate")
+    heavy = sum(target.amounts.get(element, 0) for element in _KEEP_CARBONATE)
+    if "CO2" in flows and heavy > target.amounts.get("O", inf) and demand.takes_oxygen and not demand.anions:
+        return Obstacle(Fault.OTHER, "so basic an oxide would keep the CO2 as a carbonate")
     if demand.takes_oxygen and not demand.anions:
         return None
     if flows.get("H2O", 0) < 0 and (demand.anions or "sealed" in demand.choices):
