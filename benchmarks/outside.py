@@ -18,8 +18,7 @@ from precursa import Predictor
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.load import load_corpus
 from precursa.corpus.outside_split import outside_split
-from precursa.corpus.recipe import TEXTBOOK, Recipe
-from precursa.corpus.sources.outside import OUTSIDE, TERNARY_OXIDES, THERMOELECTRICS
+from precursa.corpus.recipe import OUTSIDE, TERNARY_OXIDES, TEXTBOOK, THERMOELECTRICS, Recipe
 from precursa.evaluation.statistics import estimate
 from precursa.model.config import preset_named
 from precursa.planning.results import Route

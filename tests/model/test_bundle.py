@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -75,18 +76,34 @@ def test_the_bundled_model_gives_five_feasible_sets_for_the_papers_targets(text)
     assert len({frozenset(each.reagents) for each in sets if is_feasible(target, each.reagents)}) == 5
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_stored_bundle_opens_whole_and_gives_the_same_routes(version):
-    """Never retrain these fixtures: they stand for what users have stored. The second is the first, fine-tuned."""
-    folder = Path(__file__).with_name(f"format_{version}")
+def stored_answers(bundle, text):
+    """What the arrays alone give, so that no rule of chemistry can move it."""
+    target = parse_target(text)
+    [routes] = Ranker(replace(bundle, base=None)).rank([target], top=3, feasible_only=False)
+    spans = bundle.conditions.predict([target], [routes[0].reagents]).spans
+    medians = {name: span[0, 1] for name, span in spans.items()}
+    return {" + ".join(sorted(route.precursors)): route.probability for route in routes} | medians
+
+
+def test_a_bundle_of_format_1_opens_whole_and_gives_the_same_routes():
+    """Never retrain these fixtures: they stand for what users have stored."""
+    folder = Path(__file__).with_name("format_1")
     predictor = Predictor.load(folder / "bundle")
-    if version == 1:
-        assert len(read_recipes(predictor.bundle.recipes_path)) == len(predictor.bundle.library.composition) == 168
-    else:
-        assert [run.outcome for run in predictor.bundle.all_recipes()] == ["pure", "pure", None, "failed", "impure"]
+    assert len(read_recipes(predictor.bundle.recipes_path)) == len(predictor.bundle.library.composition) == 168
     for target, expected in json.loads((folder / "routes.json").read_text()).items():
         routes = predictor.predict(target, top=3).routes
         assert [" + ".join(route.precursors) for route in routes] == list(expected["routes"])
         assert [route.probability for route in routes] == pytest.approx(list(expected["routes"].values()), abs=1e-4)
         assert routes[0].temperature.sintering_c.median == expected["sintering_c"]
         assert [precedent.target for precedent in routes[0].precedents] == expected["precedents"]
+
+
+def test_a_bundle_of_format_2_opens_whole():
+    """It is that of format 1, fine-tuned."""
+    folder = Path(__file__).with_name("format_2")
+    bundle = Bundle.load(folder / "bundle")
+    assert [run.outcome for run in bundle.all_recipes()] == ["pure", "pure", None, "failed", "impure"]
+    for target, (own, base) in json.loads((folder / "answers.json").read_text()).items():
+        assert stored_answers(bundle, target) == pytest.approx(own, rel=1e-3, abs=1e-4)
+        assert stored_answers(bundle.base, target) == pytest.approx(base, rel=1e-3, abs=1e-4)
+    assert Predictor(bundle).predict("SrTiO3").routes[0].precedents[0].target == "SrTiO3"

@@ -13,6 +13,7 @@ from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.store import citations_path, write_recipes
 from precursa.model.config import PRESETS
 from precursa.planning import predictor as predictor_module
+from precursa.planning.stages import STRUCTURE_UNUSED
 from precursa.planning.targets import CifText
 from precursa.training.fit import fit
 
@@ -163,7 +164,7 @@ def test_a_structure_names_the_target_and_is_checked(predictor, perovskite, tmp_
     for structure in (perovskite, tmp_path / "a.cif", str(tmp_path / "a.cif"), CifText(text)):
         result = predictor.predict(structure=structure)
         assert (result.target, result.routes[0].precursors) == ("SrTiO3", ("SrCO3", "TiO2"))
-        assert (predictor_module.STRUCTURE_UNUSED in result.notes) == (not predictor.bundle.config.structure_encoder)
+        assert (STRUCTURE_UNUSED in result.notes) == (not predictor.bundle.config.structure_encoder)
     results = predictor.predict_many(["BaTiO3", "SrTiO3"], structures=[perovskite, CifText(str(tmp_path / "a.cif"))])
     assert "contradicts" in results[0].error
     assert "CIF" in results[1].error

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from precursa import __version__
 from precursa.downloads import offline
 from precursa.errors import InputError
 from precursa.home import home
@@ -83,7 +82,7 @@ def _session() -> "requests.Session":
 
     session = requests.Session()
     contact = os.environ.get("CROSSREF_MAILTO")
-    session.headers["User-Agent"] = f"precursa/{__version__}" + (f" (mailto:{contact})" if contact else "")
+    session.headers["User-Agent"] = "precursa" + (f" (mailto:{contact})" if contact else "")
     # Retry honours Retry-After. A machine with no network should hear so at once, hence no second connection.
     retry = Retry(total=_RETRIES, connect=0, backoff_factor=_BACKOFF_S, status_forcelist=(429, 500, 502, 503, 504))
     session.mount(API_URL, requests.adapters.HTTPAdapter(max_retries=retry))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reagents.identity import reagent
-from precursa.corpus.recipe import Recipe, is_own
+from precursa.corpus.recipe import Recipe, is_curated
 
 MAX_PRECURSORS = 10
 # Lone O, N and H are how the text miners spell the gases; they share their keys with O2, N2 and H2.
@@ -76,9 +76,9 @@ def curate(records: Iterable[Record], source: str) -> tuple[list[Recipe], Tally]
             if isinstance(outcome, Dropped):
                 dropped[outcome.reason] += 1
                 problems.append(f"skipped, {outcome.reason}" + (f": {outcome.detail}" if outcome.detail else ""))
-            elif kept.setdefault(len(kept) if outcome.own else (outcome.key, outcome.doi), outcome) is not outcome:
+            elif kept.setdefault(len(kept) if outcome.curated else (outcome.key, outcome.doi), outcome) is not outcome:
                 dropped["repeated within a paper"] += 1
-        if is_own(source):
+        if is_curated(source):
             sheet = f"sheet {record.sheet!r} " if record.sheet else ""
             tally.problems += [f"{sheet}row {record.number}: {problem}" for problem in problems]
     tally.kept, tally.dropped = len(kept), dict(dropped.most_common())
@@ -114,7 +114,7 @@ def merge(recipes: Iterable[Recipe], years: Mapping[str, int]) -> list[Recipe]:
 
     reports: defaultdict[object, list[Recipe]] = defaultdict(list)
     for row, recipe in enumerate(recipes):
-        reports[row if recipe.own else recipe.key].append(recipe)
+        reports[row if recipe.curated else recipe.key].append(recipe)
     merged = []
     for same in reports.values():
         # Of two sources for one paper, the one that has its conditions.

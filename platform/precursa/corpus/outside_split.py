@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from precursa.corpus.curation import Corpus
-from precursa.corpus.recipe import Recipe
-from precursa.corpus.sources.outside import OUTSIDE
+from precursa.corpus.recipe import OUTSIDE, Recipe
 from precursa.corpus.splits import Split, hold_out, linked_systems
 
 _HELD_OUT_SHARE = 0.2  # of each source, for validation and again for test

@@ -9,6 +9,7 @@ from precursa.chemistry.reagents.identity import Reagent
 
 ATMOSPHERES = ("air", "oxygen", "inert", "reducing", "sealed")
 PUBLIC_SOURCES = ("kononova", "lee", "ceder", "retro")
+OUTSIDE = TERNARY_OXIDES, THERMOELECTRICS = ("ternary_oxides", "thermoelectrics")  # published tables
 TEXTBOOK = "textbook"  # the source of rows that a language model wrote: they train, and are never cited
 BENCHMARK = " benchmark"  # ends the source of a benchmark's rows, which stay as they were published
 OUTCOMES = PURE, IMPURE, FAILED, UNCLEAR = ("pure", "impure", "failed", "unclear")
@@ -47,9 +48,14 @@ class Recipe:
         return self.outcome in WORKED
 
     @property
+    def curated(self) -> bool:
+        """Whether it was written down, and not mined from a text."""
+        return is_curated(self.source)
+
+    @property
     def own(self) -> bool:
-        """Whether it was written down, rather than a text miner."""
-        return is_own(self.source)
+        """Whether it is from a user's file."""
+        return self.curated and self.source not in (*OUTSIDE, TEXTBOOK)
 
     @property
     def route(self) -> str:
@@ -66,7 +72,7 @@ class Recipe:
         return "-".join(sorted(self.target.amounts))
 
 
-def is_own(source: str) -> bool:
+def is_curated(source: str) -> bool:
     return source not in PUBLIC_SOURCES and not source.endswith(BENCHMARK)
 
 

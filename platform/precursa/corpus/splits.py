@@ -79,20 +79,20 @@ def assert_no_leakage(split: Split) -> None:
 
 def _leader(runs: Sequence[Recipe]) -> Recipe:
     """The one row that stands for the runs of a recipe while the parts are chosen."""
-    first, *others = sorted(runs, key=lambda run: (not run.own, run.year or 9999, run.doi or ""))
+    first, *others = sorted(runs, key=lambda run: (not run.curated, run.year or 9999, run.doi or ""))
     return first if first.doi or not others else replace(first, doi=next((run.doi for run in others if run.doi), None))
 
 
 def _public_by_year(corpus: Corpus) -> Split | None:
     """A group adds its recipes to the public ones to have them learnt, so they train whatever their year."""
-    own = [recipe for recipe in corpus.recipes if recipe.own]
+    own = [recipe for recipe in corpus.recipes if recipe.curated]
     if len(own) == len(corpus.recipes):
         return None
     own_papers = {recipe.doi for recipe in own if recipe.doi}
     last_training, last_validation = (2019, 2020) if any(r.source == "lee" for r in corpus.recipes) else (2014, 2016)
 
     def year(recipe: Recipe) -> int | None:
-        return 0 if recipe.own or recipe.doi in own_papers else recipe.year
+        return 0 if recipe.curated or recipe.doi in own_papers else recipe.year
 
     note = f"; all {len(own)} of your own recipes train" if own else ""
     split = _by_year(corpus, year, last_training, last_validation, note)

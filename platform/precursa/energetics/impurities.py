@@ -13,6 +13,7 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.hull import hull
 from precursa.energetics.plausibility import is_artefact
 from precursa.energetics.reaction import SWEPT_BAR
+from precursa.energetics.stability import placed
 from precursa.energetics.surroundings import surroundings
 from precursa.energetics.table import BOLTZMANN_EV_K, ZERO_C_K, table
 
@@ -36,6 +37,20 @@ def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
     """
     if table().lacks(formula.amounts):
         return ()
+    own, place = list(_cheapest(formula, in_air)), placed(formula)
+    if place.is_compound or not place.hosts or len((host := parse_formula(place.hosts[0].formula)).amounts) < 3:
+        return tuple(own)
+    # A dopant brings many phases, which would crowd out the host's likeliest, and what its loss of an element leaves.
+    usual, lost = _cheapest(host, in_air), _EVAPORATE.intersection(host.amounts)
+    left = [name for name in usual if lost.isdisjoint(parse_formula(name).amounts)]
+    for name in (*usual[:1], *left[:1]):
+        if name not in own:
+            own.insert(usual.index(name), name)
+    return tuple(own[:SHOWN])
+
+
+@lru_cache(maxsize=1024)
+def _cheapest(formula: Formula, in_air: bool) -> tuple[str, ...]:
     around = surroundings(formula, in_air)
     columns = np.flatnonzero(around.others & (around.heights_ev < _MOST_HEIGHT_EV))
     rows, fractions = around.place.system.rows[columns], around.fractions[:, columns]

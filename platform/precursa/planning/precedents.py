@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.corpus.recipe import is_own, route_key
+from precursa.corpus.recipe import is_curated, route_key
 from precursa.corpus.store import read_table
 from precursa.energetics.plausibility import is_implausible
 from precursa.planning.recipe_index import RecipeIndex
@@ -44,7 +44,7 @@ class _Report:
         self.target = Formula(self.text, self.amounts, frozenset(self.cell("unknown")))
         self.paper: str = self.doi or self.text
         # Whether the text miner misread its target.
-        self.is_debris = not is_own(self.source) and (
+        self.is_debris = not is_curated(self.source) and (
             sum(self.amounts.values()) > _MOST_ATOMS or is_implausible(self.target)
         )
 
@@ -95,7 +95,7 @@ class Precedents:
         """The final firing of the very compound in each paper or run. A mined paper may give only a calcination."""
         temperatures: dict[str | int, float] = {}
         for number, one in enumerate(self._of(target)):
-            final_c = one.cell("sintering_c") or (is_own(one.source) and one.cell("temperature_c"))
+            final_c = one.cell("sintering_c") or (is_curated(one.source) and one.cell("temperature_c"))
             if final_c and one.source != "starter":  # model-labelled, so no report
                 temperatures.setdefault(one.doi or number, final_c)
         return list(temperatures.values())

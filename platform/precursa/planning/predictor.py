@@ -7,35 +7,28 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-import numpy as np
-
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import expand_series
 from precursa.corpus.store import citations_path
-from precursa.energetics.plausibility import why_implausible
-from precursa.energetics.stability import stability
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.planning.advice.advisor import Advice, Advisor
-from precursa.planning.collector import collector_paused
 from precursa.planning.details import fill_details
-from precursa.planning.limits import Limits, read_limits
-from precursa.planning.no_route import why_no_route
+from precursa.planning.limits import read_limits
 from precursa.planning.options import Keywords, Options, Trouble, WeighKeywords, WeighOptions, WorksheetKeywords
 from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Ranker
 from precursa.planning.results import Result, Route
 from precursa.planning.run_files import with_runs_read
-from precursa.planning.series import ALIGNED, DEPTH, NOT_ALIGNED, SeriesRoutes, by_options, deep, kept_to, series_routes
+from precursa.planning.series import SeriesRoutes, by_options, deep, series_routes
 from precursa.planning.sheets import SheetWithCautions, series_sheets, weighing_sheet
-from precursa.planning.targets import Target, read_target, typed_text, with_phase
-from precursa.planning.two_step import TwoStepPlanner
+from precursa.planning.stages import Stages
+from precursa.planning.targets import with_phase
 from precursa.planning.worksheet import Worksheet, worksheet_of_results, worksheet_of_sheets
 
 _CHUNK = 4096  # targets read and ranked at a time, which bounds the memory that a long list needs
 _CHUNK_WITH_DETAILS = 768  # so that what one stage finds out about a target is still cached for the next
-STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
 
 
 class Predictor:
@@ -45,9 +38,8 @@ class Predictor:
         self.bundle = bundle
         self.name = name
         self.ranker = Ranker(bundle, device=device)
-        self._two_steps = TwoStepPlanner(self.ranker, self._fill_details)
         self._advisor = Advisor(self.ranker, self._fill_details)
-        self._seen = {reagent.name for reagent, papers in bundle.vocabulary.items() if papers}
+        self._stages = Stages(self.ranker, self._advisor, self._fill_details)
 
     @classmethod
     def load(cls, source: str | Path | None = None, *, device: str = "cpu") -> Self:
@@ -114,7 +106,7 @@ class Predictor:
         results: list[Result] = []
         details = details or options.grams is not None
         for chunk in _chunks(formulas, structures, _CHUNK_WITH_DETAILS if details else _CHUNK):
-            results += self._answer_chunk(chunk, options, limits, details, series)
+            results += self._stages.answer(chunk, options, limits, details, series)
         return results
 
     def predict_series(self, series: str, top: int = 5, **options: Unpack[Keywords]) -> list[Result]:
@@ -215,83 +207,8 @@ class Predictor:
         paths = [path for path in dict.fromkeys(paths) if path.exists()]
         return Precedents(*paths) if paths else None
 
-    @collector_paused()
-    def _answer_chunk(
-        self,
-        chunk: list[tuple[object, object]],
-        options: Options,
-        limits: Limits,
-        details: bool,
-        series: SeriesRoutes | None,
-    ) -> list[Result]:
-        results = [Result(typed_text(formula)) for formula, _ in chunk]
-        readable: list[tuple[Result, Target, np.ndarray | None]] = []
-        for result, (_, structure) in zip(results, chunk, strict=True):
-            try:
-                target = read_target(result.target, structure)
-                if slip := why_implausible(target.formula):
-                    result.reading, result.stability = target.reading, stability(target.formula)
-                    raise InputError(slip)
-                readable.append((result, target, self._embed(target)))
-            except InputError as error:
-                result.error = str(error)
-        if not readable:
-            return results
-
-        formulas = [target.formula for _, target, _ in readable]
-        vectors = [vector for _, _, vector in readable]
-        top = DEPTH if series else options.top
-        ranked = self.ranker.rank(formulas, top=top, limits=limits, structures=vectors)
-        histories = self._advisor.histories(formulas, options)
-        for row, reranked in self._advisor.reranked(histories, vectors, top, limits):
-            ranked[row] = reranked
-        ranked = [list(kept_to(routes, series)) for routes in ranked] if series else ranked
-        unfamiliar = self.bundle.familiarity.unfamiliar(formulas)
-        for (result, target, _), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
-            result.reading, result.notes, result.unfamiliar = target.reading, target.notes, is_unfamiliar
-            result.formula = target.formula
-            if target.crystal:
-                result.target = result.target.strip() or target.reading
-                result.notes += (STRUCTURE_UNUSED,) if self.bundle.config.structure_encoder is None else ()
-            result.stability = stability(target.formula) if details else None
-            if not sets:
-                result.error = why_no_route(target.formula, self.ranker.usable(target.formula, limits), limits)
-                continue
-            for route in sets:
-                for one in route.reagents:
-                    if one.name not in self._seen:
-                        route.unseen = tuple(sorted({*route.unseen, one.name}))
-            result.routes = tuple(sets)
-            if series is not None:
-                result.notes += (ALIGNED if series else NOT_ALIGNED,)
-        for row, history in histories.items():
-            readable[row][0].notes += history.left_out(ranked[row])
-            history.set_conditions(ranked[row] if details else ())
-        if details:
-            routes = [(formula, route) for formula, sets in zip(formulas, ranked, strict=True) for route in sets]
-            self._fill_details(routes, [options] * len(routes))
-            answered = [(target.formula, result) for result, target, _ in readable if result.routes]
-            self._two_steps.plan(answered, options, limits)
-            for row, history in histories.items():
-                readable[row][0].two_step = history.two_steps(readable[row][0])
-        return results
-
     def _fill_details(self, routes: Sequence[tuple[Formula, Route]], batches: Sequence[WeighOptions]) -> None:
         fill_details(routes, batches, self.bundle.conditions, self.precedents)
-
-    def _embed(self, target: Target) -> np.ndarray | None:
-        encoder = self.bundle.config.structure_encoder
-        if target.crystal is None or encoder is None:
-            return None
-
-        from precursa.structures.encoders import check_weights, embed, foreign_elements
-
-        check_weights(self.bundle.checksums, encoder)
-        if foreign := ", ".join(sorted(foreign_elements(target.crystal, encoder))):
-            target.notes += (f"The {encoder} encoder does not know {foreign}: routes come from the composition alone.",)
-            return None
-        vector: np.ndarray = embed([target.crystal], encoder)[0]
-        return vector
 
 
 def model_folder(source: str | Path | None) -> Path:

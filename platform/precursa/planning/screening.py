@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from precursa.errors import InputError
 from precursa.planning.options import Options
-from precursa.planning.predictor import STRUCTURE_UNUSED, Predictor
+from precursa.planning.predictor import Predictor
 from precursa.planning.screen_columns import answer_schema, answer_table, has_details
+from precursa.planning.stages import STRUCTURE_UNUSED
 from precursa.planning.target_lists import TargetList, open_targets
 from precursa.planning.targets import CifText
 from precursa.tables.table import Row

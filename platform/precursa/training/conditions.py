@@ -11,8 +11,7 @@ import numpy as np
 import torch
 
 from precursa.chemistry.elements import SYMBOLS
-from precursa.corpus.recipe import ATMOSPHERES, TEXTBOOK, Recipe
-from precursa.corpus.sources.outside import OUTSIDE, TERNARY_OXIDES
+from precursa.corpus.recipe import ATMOSPHERES, OUTSIDE, TERNARY_OXIDES, TEXTBOOK, Recipe
 from precursa.features.route import route_features
 from precursa.model import conditions
 from precursa.model.conditions import FEWEST_LABELS, QUANTILES, QUANTITIES, SPANS, TIME, ConditionsModel
@@ -134,7 +133,7 @@ def _labels(recipes: Sequence[Recipe], has_steps: bool) -> tuple[np.ndarray, np.
     labels = np.array([[getattr(one, name) for name in QUANTITIES] for one in recipes], float)
     labels = labels.reshape(-1, len(QUANTITIES))
     # A recipe file names only the hottest firing, and a model that has steps shows its sintering in place of that.
-    unnamed = np.isnan(labels[:, _SINTERING]) & np.array([has_steps and one.own for one in recipes], bool)
+    unnamed = np.isnan(labels[:, _SINTERING]) & np.array([has_steps and one.curated for one in recipes], bool)
     labels[unnamed, _SINTERING] = labels[unnamed, _HOTTEST]
     labels[(labels < _PLAUSIBLE[0]) | (labels > _PLAUSIBLE[1])] = np.nan
     labels[:, TIME] = np.log(labels[:, TIME])

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from precursa.chemistry.reagents.catalogue import is_real, ordinary_reagents
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.cases import cases_of, families
-from precursa.corpus.recipe import PUBLIC_SOURCES, TEXTBOOK, Recipe
-from precursa.corpus.sources.outside import CURATED, OUTSIDE
+from precursa.corpus.recipe import OUTSIDE, PUBLIC_SOURCES, TEXTBOOK, Recipe
+from precursa.corpus.sources.outside import CURATED
 from precursa.corpus.vocabulary import build_vocabulary
 from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
@@ -174,11 +174,11 @@ def calibration_of(
 
 def vocabulary_of(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:
     """A user's reagents are never screened. Nor are a benchmark's, unless `screen_vocabulary` says otherwise."""
-    own = {reagent for one in recipes if one.own and one.source not in OUTSIDE for reagent in one.precursors}
+    own = {reagent for one in recipes if one.own for reagent in one.precursors}
     screened = config.screen_vocabulary or any(recipe.source in (*PUBLIC_SOURCES, *OUTSIDE) for recipe in recipes)
     counted = [each for each in build_vocabulary(recipes).items() if each[0] in own or not screened or is_real(*each)]
     vocabulary = dict(counted[: config.vocabulary_size])
-    if not all(recipe.own for recipe in recipes):  # beside a public corpus, a group's reagents would all be too rare
+    if not all(recipe.curated for recipe in recipes):  # beside a public corpus, a group's reagents are all too rare
         vocabulary |= {each: papers for each, papers in counted if each in own}
     if config.screen_vocabulary:
         vocabulary |= {reagent: 0 for reagent in ordinary_reagents() if reagent not in vocabulary}
@@ -200,5 +200,5 @@ def weights_of(recipes: Sequence[Recipe], config: Config) -> Vectors:
     groups = [recipe.doi or recipe.target.key for recipe in recipes]
     sizes = Counter(groups)
     choices = [max(1, len(recipe.dois)) / sizes[group] for recipe, group in zip(recipes, groups, strict=True)]
-    trust = [config.curated_weight if recipe.own else 1 for recipe in recipes]
+    trust = [config.curated_weight if recipe.curated else 1 for recipe in recipes]
     return np.asarray(np.array(choices) ** config.paper_weighting * trust, np.float32)

@@ -9,12 +9,11 @@ from typing import Any
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.curation import UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
-from precursa.corpus.recipe import TEXTBOOK, Recipe, ordered
+from precursa.corpus.recipe import TERNARY_OXIDES, TEXTBOOK, THERMOELECTRICS, Recipe, ordered
 from precursa.corpus.sources.firings import atmosphere_named
 from precursa.downloads import find_data
 from precursa.errors import InputError
 
-OUTSIDE = TERNARY_OXIDES, THERMOELECTRICS = ("ternary_oxides", "thermoelectrics")
 _TEXTBOOK_FILE = Path(__file__).with_name("textbook.csv")
 _FURNACE_GPA = 0.0002  # two bar; more needs an autoclave or a press
 _HEATING = re.compile(r"heat (\d+) C(?: ([\d.]+) h)?")

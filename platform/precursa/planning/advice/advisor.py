@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -11,7 +12,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import solve
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.corpus.curation import Dropped, vet
-from precursa.corpus.recipe import IMPURE, Recipe
+from precursa.corpus.recipe import IMPURE, UNCLEAR, Recipe
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.stability import stability
 from precursa.energetics.table import NEAR_HULL_EV
@@ -55,10 +56,30 @@ class Advisor:
 
     def histories(self, targets: Sequence[Formula], options: Options) -> dict[int, History]:
         """By position, for the targets on which the runs bear."""
-        if not options.runs:
+        if not (options.runs or self._learnt):
             return {}
-        notebook = Notebook(recipes(options.runs), self._ranker.bundle.conditions)
-        return {row: history for row, target in enumerate(targets) if (history := notebook.about(target))}
+        model, given = self._ranker.bundle.conditions, recipes(options.runs)
+        notebook, again = Notebook(given, model), set(map(_firing, given))
+        histories = {}
+        for row, target in enumerate(targets):
+            learnt = self._learnt.get(target.key, ()) if self._learnt else ()
+            if not (learnt or given):
+                continue
+            if history := notebook.about(target, [run for run in learnt if _firing(run) not in again]):
+                histories[row] = history
+        return histories
+
+    def was_made(self, target: Formula, options: Options) -> bool:
+        return any(history.successes for history in self.histories([target], options).values())
+
+    @cached_property
+    def _learnt(self) -> dict[str, list[Recipe]]:
+        """A fine-tuned model's runs by target. A network only comes close to them, and the gate may refuse one."""
+        runs: dict[str, list[Recipe]] = {}
+        for run in self._ranker.bundle.all_recipes() if self._ranker.bundle.base else ():
+            if run.own and run.outcome != UNCLEAR:
+                runs.setdefault(run.target.anhydrous().key, []).append(run)
+        return runs
 
     def reranked(
         self, histories: dict[int, History], structures: Sequence[np.ndarray | None], top: int, limits: Limits
@@ -73,7 +94,10 @@ class Advisor:
             yield row, history.ordered([*ranked, *own])[:top]
 
     def troubleshoot(self, asked: Trouble, answer: Answer) -> list[Advice]:
-        failure = _failure(run := asked.run())
+        run = asked.run()
+        if (slip := why_implausible(run.recipe.target)) and not self.was_made(run.recipe.target, asked):
+            raise InputError(slip)
+        failure = _failure(run)
         target, reagents = failure.target, frozenset(failure.precursors)
         findings, unread = read_findings(failure.found, target)
         if unread:
@@ -118,10 +142,13 @@ class Advisor:
         return Route(tuple(reagents), probability, probability)
 
 
+def _firing(run: Recipe) -> object:
+    """Equal for a run that was trained on and is given again, perhaps with its outcome corrected."""
+    return run.key, run.temperature_c, run.time_h, run.atmosphere
+
+
 def _failure(run: Run) -> Recipe:
     recipe = vet(run.recipe)
-    if slip := why_implausible(run.recipe.target):
-        raise InputError(slip)
     if isinstance(recipe, Dropped):
         raise InputError(f"cannot make {run.target}: {': '.join(filter(None, recipe))}")
     if isinstance(why := solve(recipe.target, recipe.precursors), str):

@@ -47,12 +47,12 @@ class Notebook:
             for element in run.target.amounts.keys() - VOLATILE if run.outcome != UNCLEAR else ():
                 self._by_element[element].append((row, run))
 
-    def about(self, target: Formula) -> "History | None":
+    def about(self, target: Formula, earlier: Sequence[Recipe] = ()) -> "History | None":
         """None unless it was tried, or a run that shares two of its cations left a phase that it could form."""
         cations = target.amounts.keys() - VOLATILE
         near = dict(each for element in cations for each in self._by_element.get(element, ()))
         rows = [row for row in sorted(near) if len(cations & near[row].target.amounts.keys()) >= min(2, len(cations))]
-        history = History(target, [near[row] for row in rows], self._model)
+        history = History(target, [*earlier, *(near[row] for row in rows)], self._model)
         is_warned = any(phase <= cations for row in rows for phase in self._formed(row, near[row]))
         return history if history.tried or is_warned else None
 

@@ -1,0 +1,103 @@
+"""Takes a chunk of targets through the stages: read, rank, apply a group's runs, fill in the details."""
+
+import numpy as np
+
+from precursa.energetics.plausibility import why_implausible
+from precursa.energetics.stability import stability
+from precursa.errors import InputError
+from precursa.planning.advice.advisor import Advisor
+from precursa.planning.collector import collector_paused
+from precursa.planning.limits import Limits
+from precursa.planning.no_route import why_no_route
+from precursa.planning.options import Options
+from precursa.planning.ranker import Ranker
+from precursa.planning.results import Result
+from precursa.planning.series import ALIGNED, DEPTH, NOT_ALIGNED, SeriesRoutes, kept_to
+from precursa.planning.targets import Target, read_target, typed_text
+from precursa.planning.two_step import Fill, TwoStepPlanner
+
+STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
+
+
+class Stages:
+    def __init__(self, ranker: Ranker, advisor: Advisor, fill_details: Fill) -> None:
+        self._ranker, self._bundle, self._advisor, self._fill_details = ranker, ranker.bundle, advisor, fill_details
+        self._two_steps = TwoStepPlanner(ranker, fill_details)
+        self._seen = {reagent.name for reagent, papers in ranker.bundle.vocabulary.items() if papers}
+
+    @collector_paused()
+    def answer(
+        self,
+        chunk: list[tuple[object, object]],
+        options: Options,
+        limits: Limits,
+        details: bool,
+        series: SeriesRoutes | None,
+    ) -> list[Result]:
+        results = [Result(typed_text(formula)) for formula, _ in chunk]
+        readable: list[tuple[Result, Target, np.ndarray | None]] = []
+        for result, (_, structure) in zip(results, chunk, strict=True):
+            try:
+                target = read_target(result.target, structure)
+                if slip := why_implausible(target.formula):
+                    if not self._advisor.was_made(target.formula, options):
+                        result.reading, result.stability = target.reading, stability(target.formula)
+                        raise InputError(slip)
+                    target.notes += (f"Answered because a run of yours made it. Check the formula: {slip}",)
+                readable.append((result, target, self._embed(target)))
+            except InputError as error:
+                result.error = str(error)
+        if not readable:
+            return results
+
+        formulas = [target.formula for _, target, _ in readable]
+        vectors = [vector for _, _, vector in readable]
+        top = DEPTH if series else options.top
+        ranked = self._ranker.rank(formulas, top=top, limits=limits, structures=vectors)
+        histories = self._advisor.histories(formulas, options)
+        for row, reranked in self._advisor.reranked(histories, vectors, top, limits):
+            ranked[row] = reranked
+        ranked = [list(kept_to(routes, series)) for routes in ranked] if series else ranked
+        unfamiliar = self._bundle.familiarity.unfamiliar(formulas)
+        for (result, target, _), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
+            result.reading, result.notes, result.unfamiliar = target.reading, target.notes, is_unfamiliar
+            result.formula = target.formula
+            if target.crystal:
+                result.target = result.target.strip() or target.reading
+                result.notes += (STRUCTURE_UNUSED,) if self._bundle.config.structure_encoder is None else ()
+            result.stability = stability(target.formula) if details else None
+            if not sets:
+                result.error = why_no_route(target.formula, self._ranker.usable(target.formula, limits), limits)
+                continue
+            for route in sets:
+                for one in route.reagents:
+                    if one.name not in self._seen:
+                        route.unseen = tuple(sorted({*route.unseen, one.name}))
+            result.routes = tuple(sets)
+            if series is not None:
+                result.notes += (ALIGNED if series else NOT_ALIGNED,)
+        for row, history in histories.items():
+            readable[row][0].notes += history.left_out(ranked[row])
+            history.set_conditions(ranked[row] if details else ())
+        if details:
+            routes = [(formula, route) for formula, sets in zip(formulas, ranked, strict=True) for route in sets]
+            self._fill_details(routes, [options] * len(routes))
+            answered = [(target.formula, result) for result, target, _ in readable if result.routes]
+            self._two_steps.plan(answered, options, limits)
+            for row, history in histories.items():
+                readable[row][0].two_step = history.two_steps(readable[row][0])
+        return results
+
+    def _embed(self, target: Target) -> np.ndarray | None:
+        encoder = self._bundle.config.structure_encoder
+        if target.crystal is None or encoder is None:
+            return None
+
+        from precursa.structures.encoders import check_weights, embed, foreign_elements
+
+        check_weights(self._bundle.checksums, encoder)
+        if foreign := ", ".join(sorted(foreign_elements(target.crystal, encoder))):
+            target.notes += (f"The {encoder} encoder does not know {foreign}: routes come from the composition alone.",)
+            return None
+        vector: np.ndarray = embed([target.crystal], encoder)[0]
+        return vector
