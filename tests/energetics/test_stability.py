@@ -130,3 +130,8 @@ def test_a_carbonate_that_the_firing_does_not_break_up_is_an_impurity():
     assert impurities("YBa2Cu3O7", "BaCO3")[0] == "BaCO3"
     assert "BaCO3" not in impurities("YBa2Cu3O7", "BaO2")
     assert "CaCO3" not in impurities("CaTiO3", "CaCO3")
+
+
+@pytest.mark.parametrize("text", ["Li6.4La3Zr1.4Ta0.6O12", "Li6.4La3Zr1.4Nb0.6O12", "Li6.1Ga0.1La3Zr1.7W0.3O12"])
+def test_a_doped_target_keeps_the_phase_that_its_host_leaves_when_an_element_evaporates(text):
+    assert "La2Zr2O7" in likely_impurities(parse_target(text), in_air=True)

@@ -80,7 +80,7 @@ def stored_answers(bundle, text):
     """What the arrays alone give, so that no rule of chemistry can move it."""
     target = parse_target(text)
     [routes] = Ranker(replace(bundle, base=None)).rank([target], top=3, feasible_only=False)
-    spans = bundle.conditions.predict([target], [routes[0].reagents]).spans
+    spans = bundle.conditions.predict([target], [routes[0].reagents]).spans if bundle.conditions else {}
     medians = {name: span[0, 1] for name, span in spans.items()}
     return {" + ".join(sorted(route.precursors)): route.probability for route in routes} | medians
 
