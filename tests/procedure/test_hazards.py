@@ -1,6 +1,8 @@
+from contextlib import suppress
+
 import pytest
 
-from precursa import Predictor
+from precursa import InputError, Predictor
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
 from precursa.procedure.at_sight import Sight
@@ -41,6 +43,8 @@ def test_a_quiet_reagent_does_not(name):
         ("NaYF4", "Na NH4F YF3"),
         ("Na3PO4", "Na2O2 NH4H2PO4"),
         ("K2CO3", "KNO3 C"),
+        ("Li2OHCl", "LiClO4 LiCH3COO"),
+        ("Cu2O", "CuO CaH2"),
     ],
 )
 def test_a_mixture_that_ignites_is_warned_of_and_never_offered(target, precursors):
@@ -48,7 +52,47 @@ def test_a_mixture_that_ignites_is_warned_of_and_never_offered(target, precursor
     assert not works(Sight(parse_target(target)), list(map(reagent, precursors.split())))
 
 
-@pytest.mark.parametrize(("target", "precursors"), [("ZnS", "Zn S"), ("TiB2", "Ti B"), ("NiAl", "Ni Al")])
+@pytest.mark.parametrize(
+    ("target", "precursors"),
+    [
+        ("LiCoO2", "Li Co"),
+        ("MgAl2O4", "Mg Al"),
+        ("BaTiO3", "Ba Ti"),
+        ("LiFeAs", "LiH FeAs"),
+        ("CaTe", "CaH2 Te"),
+        ("HgI2", "HgO NH4I"),
+        ("TlBr", "Tl2CO3 NH4Br"),
+        ("Tl2S", "Tl H2S"),
+        ("KC8", "K C3H6N6"),
+        ("KC8", "K2CO3 C"),
+        ("CrI3", "(NH4)2Cr2O7 NH4I"),
+        ("BaTaO2N", "BaO2 Ta2O5"),
+        ("TaON", "Ta"),
+        ("MoS2", "Mo H2S H2SO4"),
+        ("HgBa2CuO4", "Hg BaO BaO2 CuO"),
+    ],
+)
+def test_a_set_that_would_burn_or_poison_is_not_offered_and_gets_no_procedure(target, precursors):
+    assert not works(Sight(parse_target(target)), list(map(reagent, precursors.split())))
+    with suppress(InputError):  # some have no one balance
+        assert Predictor.weigh(target, precursors.split(), 1).procedure == ()
+
+
+def test_weigh_names_a_thermite_even_when_it_needs_a_ratio():
+    with pytest.raises(InputError, match=r"give their ratio.*thermite"):
+        weighed("BaTiO3", "BaH2 BaO2 TiO2")
+
+
+def test_an_additive_that_gives_off_gas_is_not_sealed_in():
+    sheet = Predictor.weigh("ZnS", ["Zn", "S"], 1, additives={"NH4Cl": 0.05})
+    assert (sheet.procedure, "burst" in sheet.cautions[0]) == ((), True)
+    route = Predictor.load().predict("ZnS", grams=1, additives={"NH4Cl": 0.05}).routes[0]
+    assert (route.sheet, "burst" in route.notes[0]) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors"), [("ZnS", "Zn S"), ("TiB2", "Ti B"), ("NiAl", "Ni Al"), ("MoS2", "MoCl5 Na2S")]
+)
 def test_weigh_warns_of_the_heat_of_a_reaction(target, precursors):
     assert "kJ of heat" in weighed(target, precursors)
 

@@ -1,7 +1,13 @@
+from io import BytesIO
+
 import pytest
+from openpyxl import load_workbook
 
 from precursa import Predictor
+from precursa.chemistry.parser import parse_target
+from precursa.chemistry.reagents.identity import reagent
 from precursa.energetics.melting import listed_points
+from precursa.procedure.vessels import open_vessel
 
 FAMILIES = """
 BaTiO3 Li7La3Zr2O12 LiFePO4 Y2O3:Eu Bi2Sr2CaCu2Ox Li2B4O7 NaYF4 Li3YCl6 Cu2ZnSnS4 ZnS GaAs LaFeAsO Ca2Si5N8 Fe4N MgH2
@@ -156,8 +162,101 @@ def test_a_gas_flows_and_is_not_weighed(predictor):
     assert {step.gas for step in heated(route)} == {"H2S in Ar"}
 
 
-@pytest.mark.parametrize("target", ["AlH3", "NdNiO2"])
+@pytest.mark.parametrize("target", ["AlH3", "NaN3", "Pb(N3)2", "Ag2C2", "KClO4", "KCN"])
 def test_what_no_furnace_gives_has_no_procedure_and_says_why(predictor, target):
     route = predictor.predict(target).routes[0]
     assert route.procedure == ()
     assert route.temperature.note.startswith("No temperature is given")
+
+
+def own(target, precursors, **options):
+    return Predictor.weigh(target, precursors.split(), 1, **options)
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "at_c"),
+    [("SrFeO2", "SrFeO3 CaH2", 280), ("LaNiO2", "LaNiO3 NaH", 200), ("BaTiO2.4H0.6", "BaTiO3 CaH2", 550)],
+)
+def test_a_hydride_reduces_a_parent_oxide_gently_and_is_washed_out(target, precursors, at_c):
+    sheet = own(target, precursors)
+    assert [step.temperature_c for step in heated(sheet)] == [at_c]
+    assert "keeps the H2 under 10 bar" in text(sheet)
+    assert sheet.procedure[-2].action == "wash"
+    assert "Dangerous" not in " ".join(sheet.cautions)
+
+
+@pytest.mark.parametrize(("target", "parent"), [("SrFeO2", "SrFeO3"), ("NdNiO2", "NdNiO3")])
+def test_a_target_of_conversion_gets_its_parent_and_then_a_hydride(predictor, target, parent):
+    for route in predictor.predict(target).routes:
+        assert f"first make {parent}" in text(route)
+        assert hottest_c(route) == route.temperature.hottest_c == 280
+
+
+def test_a_set_of_ones_own_gets_the_procedure_of_that_route(predictor):
+    sheet, route = own("LaAlO3", "La2O3 Al2O3"), only(predictor, "LaAlO3", "La2O3 Al2O3", grams=1)
+    assert [step.action for step in sheet.procedure] == [step.action for step in route.procedure]
+    assert f"{sheet.grams['La2O3']:.4f} g of La2O3" in text(sheet)
+    assert own("Na3PS4", "Na2S·9H2O P2S5").procedure == ()
+
+
+def test_an_intermediate_is_not_sintered(predictor):
+    for route in predictor.predict("YBa2Cu3O7").two_step[0].made_from.values():
+        assert "press" not in [step.action for step in route.procedure]
+        assert route.temperature.sintering_c is None
+        assert hottest_c(route) == route.temperature.calcination_c.median
+        assert heated(route)[-1].hours == route.temperature.time_h.median
+
+
+@pytest.mark.parametrize("precursors", ["BaO CuO HgO", "BaCO3 CuO HgO"])
+def test_the_calcination_that_is_quoted_for_a_toxic_oxide_is_one_that_is_done(predictor, precursors):
+    route = only(predictor, "HgBa2CuO4", precursors)
+    spans = route.temperature.calcination_c, route.temperature.sintering_c
+    assert [step.temperature_c for step in heated(route)] == [span.median for span in spans if span]
+
+
+@pytest.mark.parametrize(("target", "precursors"), [("LiCoO2", "LiNO3 Co(NO3)2"), ("BaB2O4", "Ba(NO3)2 H3BO3")])
+def test_no_hold_is_cooler_than_a_firing_before_it(target, precursors):
+    temperatures_c = [step.temperature_c for step in heated(own(target, precursors))]
+    assert temperatures_c == sorted(temperatures_c)
+
+
+@pytest.mark.parametrize(("target", "precursors"), [("Na2SeO3", "Na2CO3 SeO2"), ("Zn3(AsO4)2", "ZnO As2O3")])
+def test_an_oxide_that_sublimes_is_taken_up_first(target, precursors):
+    assert heated(own(target, precursors))[0].temperature_c <= 300
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "ruined"),
+    [("AlBO3", "Al B2O3", "platinum"), ("NaBO2", "NaOH H3BO3", "platinum"), ("Mg3Sb2", "MgH2 Sb", "tantalum")],
+)
+def test_no_crucible_is_one_that_a_reagent_attacks(target, precursors, ruined):
+    host, reagents = parse_target(target).amounts, list(map(reagent, precursors.split()))
+    assert ruined not in open_vessel(host, "air" if "O" in host else "Ar", 800, reagents)
+
+
+@pytest.mark.parametrize(("target", "precursors"), [("ZrO2", "Zr"), ("CaZrO3", "CaCO3 Zr"), ("NiPS3", "Ni P S")])
+def test_what_ignites_by_friction_is_not_ground(target, precursors):
+    sheet = own(target, precursors)
+    assert "do not grind" in next(step for step in sheet.procedure if step.action == "mix").text.lower()
+    assert heated(sheet)[0].ramp_c_min <= 1
+
+
+def test_a_nitride_has_its_own_gas_and_the_caution_for_it():
+    assert {step.gas for step in heated(own("Ca3N2", "Ca"))} == {"N2"}
+    assert "Fired in NH3" in " ".join(own("Ta3N5", "Ta").cautions)
+
+
+def test_a_solid_is_not_taken_for_its_molecular_higher_oxide():
+    assert hottest_c(own("RuO2", "Ru")) > 500
+
+
+def test_a_melt_is_not_rich_in_selenium():
+    assert "melt" not in [step.action for step in own("CuSe2", "Cu Se").procedure]
+
+
+def test_a_worksheet_has_one_procedure_in_full_and_then_what_differs(predictor):
+    sheet = predictor.worksheet("Ba1-xSrxTiO3 (x = 0.2, 0.4)", 2)
+    cells = [str(cell.value) for row in load_workbook(BytesIO(sheet.to_xlsx())).active.rows for cell in row]
+    assert all(step.text in cells for step in sheet.samples[0].procedure if step.action != "weigh")
+    assert all(step.text in cells for step in heated(sheet.samples[1]))
+    assert sum(text.startswith("Grind together") for text in cells) == 1

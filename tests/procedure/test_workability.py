@@ -164,7 +164,10 @@ def test_hydrogen_and_ammonia_are_reactants(predictor, target, precursors, equat
 )
 def test_what_no_furnace_gives_gets_no_ordinary_firing(predictor, target, atmosphere):
     for route in predictor.predict(target).routes:
-        assert (route.temperature.atmosphere, route.temperature.hottest_c) == (atmosphere, None)
+        assert (route.temperature.atmosphere, route.temperature.hottest_c) == (
+            atmosphere,
+            280 if atmosphere == "reducing" else None,
+        )
 
 
 @pytest.mark.parametrize(("target", "gas"), [("LaNiO3", "O2"), ("PrNiO3", "O2"), ("NdNiO3", "O2 under pressure")])

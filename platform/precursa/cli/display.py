@@ -12,6 +12,7 @@ from rich.text import Text
 
 from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.planning.sheets import SheetWithCautions
+from precursa.procedure.steps import Step
 
 if TYPE_CHECKING:
     from precursa.planning.advice.advisor import Advice
@@ -29,7 +30,13 @@ _ADVICE = (
     " --route N shows the procedure of other advice."
 )
 _MORE = " --route N shows that of another route, and --procedures all."
-_HOTTEST = {"melt, anneal and densify": "Melt", "arc melting": "Anneal", "ammonolysis": "Fire", "hydriding": "Fire"}
+_HOTTEST = {
+    "melt, anneal and densify": "Melt",
+    "arc melting": "Anneal",
+    "ammonolysis": "Fire",
+    "hydriding": "Fire",
+    "hydride reduction": "Reduce",
+}
 
 
 def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure: int | None = 1) -> None:
@@ -61,8 +68,7 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure
         console.print(table)
         if procedure is None or result is results[0]:
             for title, route in _procedures(result, procedure):
-                steps = [(f"{number}.", step.text) for number, step in enumerate(route.procedure, start=1)]
-                console.print(Text(title, "bold"), _labelled(steps), "", sep="\n")
+                _show_procedure(console, title, route.procedure)
     console.print(PROBABILITY_MEANING, _RANGES, _PROCEDURES + _MORE * (procedure is not None), sep="\n", style="dim")
     if not has_precedents:
         console.print("Run `precursa fetch` once to see the published recipes behind each route.", style="dim")
@@ -84,9 +90,8 @@ def show_advice(advice: Sequence["Advice"], procedure: int) -> None:
     console.print(_labelled(("Caution", text) for text in shared), table)
     for last in routes[procedure - 1 : procedure]:
         for route in (*(last.made_from.values() if isinstance(last, TwoStep) else ()), last):
-            steps = [(f"{number}.", step.text) for number, step in enumerate(route.procedure, start=1)]
             title = f"Procedure for advice {procedure}: {' + '.join(route.precursors)}"
-            console.print(*[Text(title, "bold"), _labelled(steps), ""] * bool(steps), sep="\n")
+            _show_procedure(console, title, route.procedure)
     console.print(_ADVICE, style="dim")
 
 
@@ -109,6 +114,9 @@ def show_sheets(sheets: Sequence[SheetWithCautions]) -> None:
         console.print(table)
         notes = [("Note", note) for note in (*sheet.reaction.notes, *sheet.notes)]
         console.print(_labelled([("Total", _total(sheet)), *notes, *(("Caution", text) for text in sheet.cautions)]))
+    if steps := sheets[0].procedure:
+        _show_procedure(console, f"Procedure for {sheets[0].target}", steps)
+        console.print(_PROCEDURES, style="dim")
 
 
 def show_worksheet(worksheet: "Worksheet", title: str) -> None:
@@ -127,6 +135,12 @@ def show_worksheet(worksheet: "Worksheet", title: str) -> None:
         ("Caution", f"The shelf is {_mass(one.short_g)} g short of {one.form}.") for one in reagents if one.short_g
     ]
     _console().print(Text(title, "bold"), table, _labelled(short))
+
+
+def _show_procedure(console: Console, title: str, steps: Sequence[Step]) -> None:
+    numbered = [(f"{number}.", step.text) for number, step in enumerate(steps, start=1)]
+    if numbered:
+        console.print(Text(title, "bold"), _labelled(numbered), "", sep="\n")
 
 
 def _console() -> Console:
@@ -160,8 +174,7 @@ def _two_steps(last: "TwoStep", shared_cautions: Sequence[str]) -> Iterator[tupl
     said = list(shared_cautions)
     for label, step in [*(("First", route) for route in last.made_from.values()), ("Then", last)]:
         yield label, str(step.sheet.reaction if step.sheet else step.reaction or " + ".join(step.precursors))
-        is_powder = step is not last and step.temperature and step.temperature.calcination_c
-        shown = _OF_EACH_STEP if is_powder else (*_OF_EACH_STEP, "Sinter", *_HOTTEST.values())
+        shown = (*_OF_EACH_STEP, "Sinter", *_HOTTEST.values())
         yield from (line for line in _details(step, said, False) if line[0] in shown)
         said += step.cautions
 

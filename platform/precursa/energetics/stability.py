@@ -127,15 +127,11 @@ def beyond_a_furnace(formula: Formula) -> str | None:
     amounts = formula.amounts
     if not _has_exact_oxygen(formula):
         return None
-    least_ev = _ON_HULL_EV if _has_iron_ii_beside_a_base(amounts) else NEAR_HULL_EV
-    if least_ev < NEAR_HULL_EV or _starved(amounts) >= _STARVED:
-        host = next(iter(placed(formula).hosts), None)
-        if host and host.above_hull_ev > least_ev and (parent := _parent(host)):
-            return (
-                "Firing does not give it. It is reached only by a low-temperature conversion: "
-                f"make {'the analogue of ' * (host != placed(formula).listed)}{parent.formula}, then reduce that, "
-                "as with CaH2 at 250 to 350 °C."
-            )
+    if parent := converted_from(formula):
+        return (
+            "Firing does not give it. It is reached only by a low-temperature conversion: "
+            f"make {parent}, then reduce that with CaH2."
+        )
     if not (host := _oxidised_host(formula)):
         return None
     coolest_k = _COOLEST_WITHOUT_A_BASE_K if BASIC_HOSTS.isdisjoint(host.amounts) else _COOLEST_FIRING_K
@@ -148,6 +144,16 @@ def beyond_a_furnace(formula: Formula) -> str | None:
             "It needs more oxygen pressure than a furnace has: even in pure O2 it comes out short of oxygen. "
             "Use high pressure, or oxidise it at low temperature."
         )
+    return None
+
+
+def converted_from(formula: Formula) -> str | None:
+    """The parent, in words, of an oxide that is reached only by taking oxygen out of that at a low temperature."""
+    least_ev = _ON_HULL_EV if _has_iron_ii_beside_a_base(formula.amounts) else NEAR_HULL_EV
+    if (least_ev < NEAR_HULL_EV or _starved(formula.amounts) >= _STARVED) and _has_exact_oxygen(formula):
+        host = next(iter(placed(formula).hosts), None)
+        if host and host.above_hull_ev > least_ev and (parent := _parent(host)):
+            return "the analogue of " * (host != placed(formula).listed) + parent.formula
     return None
 
 

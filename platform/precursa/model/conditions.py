@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
@@ -67,3 +70,11 @@ def forward(values: Any, layers: Sequence[Any], keep: Any = 1) -> Any:
 
 def quantiles_of(outputs: np.ndarray) -> np.ndarray:
     return np.sort(outputs[:, :SPANS].reshape(-1, len(QUANTITIES), len(QUANTILES)))
+
+
+@cache
+def bundled_conditions() -> ConditionsModel:
+    """Without the rest of the bundle, which brings torch."""
+    arrays = load_file(Path(__file__).parent / "bundled" / "weights.safetensors")
+    parts = (key.partition(".") for key in arrays)
+    return ConditionsModel(**{name: arrays[f"{part}.{name}"] for part, _, name in parts if part == "conditions"})

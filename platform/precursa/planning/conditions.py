@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from precursa.planning.firing import Firing, Span
+from precursa.planning.firing import Firing, Span, unsintered
+from precursa.procedure.atmosphere import USUAL_GASES
 from precursa.procedure.methods import SILICA_LIMIT, Method
 
-_GASES = {"air": "air", "oxygen": "O2", "inert": "Ar", "reducing": "5% H2 in Ar"}
 _COOLER_C = 50  # by which the firing that makes the powder has to be, to stay as it is
 
 
@@ -20,13 +20,18 @@ class Conditions:
     excess: dict[str, float] = field(default_factory=dict)
     regrind: bool = False  # once more than is usual
     powder_bed: bool = False
+    powder_only: bool = False  # an intermediate, which is not sintered
     why: str = "as in your run"  # for an atmosphere that is not the usual one
 
     def applied(self, usual: Firing) -> Firing:
-        firing = usual
+        firing, span = usual, usual.sintering_c
+        if usual.method is Method.CONVERSION and span:
+            is_gentle = (self.temperature_c or 0) <= span.high and self.atmosphere in (None, usual.atmosphere)
+            if not is_gentle or self.gas not in (None, usual.gas):
+                return usual  # these are an ordinary firing's, and would burst a tube that holds a hydride
         if self.atmosphere not in (None, usual.atmosphere) or self.gas not in (None, usual.gas):
             atmosphere = self.atmosphere or usual.atmosphere
-            gas = self.gas or _GASES.get(atmosphere)
+            gas = self.gas or USUAL_GASES.get(atmosphere)
             firing = replace(firing, atmosphere=atmosphere, gas=gas, atmosphere_reason=self.why)
         if firing.method in (Method.POWDER, Method.TUBE) or stays_solid(usual, self.temperature_c):
             firing = replace(firing, method=Method.TUBE if firing.atmosphere == "sealed" else Method.POWDER)
@@ -41,7 +46,7 @@ class Conditions:
             firing = replace(firing, calcination_c=first, sintering_c=Span(hottest_c, hottest_c, hottest_c), note=note)
         if self.time_h is not None:
             firing = replace(firing, time_h=Span(self.time_h, self.time_h, self.time_h))
-        return firing
+        return unsintered(firing) if self.powder_only else firing
 
 
 def stays_solid(usual: Firing, temperature_c: float | None) -> bool:

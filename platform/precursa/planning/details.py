@@ -12,18 +12,18 @@ from precursa.energetics.impurities import likely_impurities, with_leftovers
 from precursa.energetics.reaction import driving_force_ev
 from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
-from precursa.planning.firing import Firing, excess_for, plan_firing
+from precursa.planning.firing import Firing, bench_plan, excess_for, plan_firing
 from precursa.planning.options import WeighOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.results import Energetics, Route
 from precursa.planning.sheets import with_bystanders
 from precursa.procedure.atmosphere import likely_gases
-from precursa.procedure.bench import Plan
 from precursa.procedure.drying import Dried, dried, is_wet, must_be_dry
 from precursa.procedure.excess import by_itself
-from precursa.procedure.hazards import cautions, oxidiser_and_fuel, runaway
+from precursa.procedure.hazards import cautions, runaway
 from precursa.procedure.programme import procedure
 from precursa.procedure.steps import Step
+from precursa.procedure.tubes import bursting
 from precursa.procedure.workability import unchecked
 
 
@@ -53,7 +53,7 @@ def fill_details(
             route.notes += (why,)
         route.energetics = _energetics(target, route, balance)
         heat = runaway(target, balance.moles, route.reaction.released) if balance and route.reaction else ()
-        route.cautions = heat + cautions(target, route.reagents, route.reaction)
+        route.cautions = heat + cautions(target, route.reagents, route.reaction, furnace_gas=firing.gas)
         route.procedure = _procedure(target, route, firing, bool(heat), dry, options)
         if options.additives:
             route.cautions = with_bystanders(
@@ -70,26 +70,14 @@ def is_open_to_air(route: Route) -> bool:
 def _procedure(
     target: Formula, route: Route, firing: Firing, violent: bool, dry: Dried | None, options: WeighOptions
 ) -> tuple[Step, ...]:
-    if firing.method is None:
+    released = route.reaction.released if route.reaction else likely_gases(target, route.reagents)
+    if not (plan := bench_plan(target, route.reagents, firing, released, violent)):
         return ()
     sheet, suggested = route.sheet, route.suggested_excess or {}
     weighed_in = (suggested if options.auto_excess else options.excess) if sheet else {}
-    plan = Plan(
-        target,
-        route.reagents,
-        firing.method,
-        firing.gas,
-        firing.atmosphere == "sealed",
-        firing.calcination_c.median if firing.calcination_c else None,
-        firing.hottest_c,
-        firing.time_h.median if firing.time_h else None,
-        route.reaction.released if route.reaction else likely_gases(target, route.reagents),
-        violent or oxidiser_and_fuel(route.reagents) is not None,
-        sheet.grams if sheet else {},
-        dry.hydrates if dry else (),
-        {element: share for element, share in suggested.items() if element not in weighed_in},
-        route.energetics.impurities if route.energetics else (),
-    )
+    plan.masses_g, plan.hydrates = sheet.grams if sheet else {}, dry.hydrates if dry else ()
+    plan.excess = {element: share for element, share in suggested.items() if element not in weighed_in}
+    plan.impurities = route.energetics.impurities if route.energetics else ()
     if route.conditions:
         plan.regrind, plan.powder_bed = route.conditions.regrind, route.conditions.powder_bed
     return procedure(plan)
@@ -123,7 +111,8 @@ def _fill_sheet(
     balance: Balance, route: Route, grams: float, options: WeighOptions, stock: Stock | None, dry: Dried | None
 ) -> None:
     target, required, notes = balance.target, options.required(), list[str]()
-    weighed = [*route.reagents, *map(reagent, options.additives)]
+    additives = list(map(reagent, options.additives))
+    weighed = [*route.reagents, *additives]
     excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}
     if options.auto_excess:
         excess = by_itself(route.suggested_excess or {}, target, route.reagents) | excess
@@ -134,6 +123,8 @@ def _fill_sheet(
         purity = {reagent(label).name: share for label, share in purity.items()}
     notes += [f"No excess of {each}: no reagent has to supply it." for each in options.excess if each not in excess]
     try:
+        if route.temperature and route.temperature.atmosphere == "sealed" and (why := bursting(additives)):
+            raise InputError(why)
         route.sheet = weigh(
             balance, grams, required=required, stock=stock, purity=purity, excess=excess, additives=options.additives
         )

@@ -1,7 +1,7 @@
 """How to fire a route: the model's temperatures and time, held within what the chemistry allows."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import median
 
 from precursa.chemistry.formula import Formula
@@ -9,12 +9,16 @@ from precursa.chemistry.oxidation import balance_charges
 from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import ATMOSPHERES
-from precursa.energetics.stability import beyond_a_furnace
+from precursa.energetics.stability import beyond_a_furnace, converted_from
 from precursa.model.conditions import ConditionsModel
-from precursa.procedure.atmosphere import Atmospheres, Obstacle, atmospheres
+from precursa.procedure.atmosphere import Atmospheres, Obstacle, atmospheres, calcined_first
+from precursa.procedure.bench import Plan, first_hours
+from precursa.procedure.closed_firing import calcining_c, is_fired_once
+from precursa.procedure.conversion import HYDRIDE_GAS, converting_hydride, regime
 from precursa.procedure.demands import demand_of
 from precursa.procedure.excess import suggested_excess
 from precursa.procedure.handling import GASES
+from precursa.procedure.hazards import oxidiser_and_fuel
 from precursa.procedure.methods import Method, Regime, plan_method
 from precursa.procedure.temperature_limits import Ceiling, ceiling
 from precursa.procedure.workability import trial
@@ -87,6 +91,9 @@ def plan_firing(
     plans = []
     for row, ((target, reagents, reaction), calcination_c, hottest_c, time_h) in enumerate(rows):
         limit, indirect, reported_c = by_target[target]
+        if converting := _conversion(target, reagents, indirect):
+            plans.append(converting)
+            continue
         hottest_c, steered = _steered(hottest_c, reported_c)
         found, limit = (indirect[0], indirect[1] or limit) if indirect else (_found(target, reagents, reaction), limit)
         atmosphere = next(iter(found.gases))
@@ -122,15 +129,64 @@ def _with_temperatures(
         atmosphere, gas = "inert", "Ar"
 
     if isinstance(bounds, Regime):
-        note = f"Set by a rule, not by data: {bounds.reason}."
-        return Firing(None, _rounded(bounds.temperature_c), Span(*bounds.hours), atmosphere, reason, note, gas, method)
+        return _by_rule(bounds, atmosphere, reason, gas, method)
     if not bounds.temperature_c:
         return Firing(None, None, None, atmosphere, reason, f"No temperature is given: {bounds.reason}.", gas)
     first, hot, held = _under(bounds, calcination_c, hottest_c)
+    if method is Method.TUBE and hot and is_fired_once(target):
+        first = _rounded([calcining_c(target)] * 3) if calcined_first(target, reagents) else None
     if time_h and method is Method.TUBE:
         time_h = list(map(max, time_h, _LEAST_TUBE_H))
     time = Span(*map(_hours, time_h)) if time_h else None
     return Firing(first, hot, time, atmosphere, reason, held or bare.note, gas, method)
+
+
+def _by_rule(rule: Regime, atmosphere: str, reason: str, gas: str | None, method: Method) -> Firing:
+    note = f"Set by a rule, not by data: {rule.reason}."
+    return Firing(None, _rounded(rule.temperature_c), Span(*rule.hours), atmosphere, reason, note, gas, method)
+
+
+def _conversion(
+    target: Formula, reagents: Sequence[Reagent], indirect: tuple[Atmospheres, Ceiling | None] | None
+) -> Firing | None:
+    """Of a parent oxide that is in the set beside a hydride, or that the set has to give first."""
+    if hydride := converting_hydride(target, reagents):
+        reason = f"{hydride} takes oxygen from the parent oxide, in a tube with room for the H2"
+    elif indirect and "reducing" in indirect[0].gases:
+        hydride, reason = "CaH2", indirect[0].reason
+    else:
+        return None
+    return _by_rule(regime(target, hydride), "reducing", reason, HYDRIDE_GAS.format(hydride), Method.CONVERSION)
+
+
+def unsintered(firing: Firing) -> Firing:
+    """For a powder that only goes on into another reaction."""
+    if firing.method is not Method.POWDER or not firing.calcination_c:
+        return firing
+    hours = first_hours(firing.time_h and firing.time_h.median, sealed=False)
+    return replace(firing, sintering_c=None, time_h=Span(hours, hours, hours))
+
+
+def bench_plan(
+    target: Formula, reagents: Sequence[Reagent], firing: Firing, released: Mapping[str, float], runs_away: bool
+) -> Plan | None:
+    """What the steps follow from, but for what only the caller knows, such as masses. None if there are no steps."""
+    if firing.method is None:
+        return None
+    return Plan(
+        target,
+        reagents,
+        firing.method,
+        firing.gas,
+        firing.atmosphere == "sealed",
+        firing.calcination_c.median if firing.calcination_c else None,
+        firing.hottest_c,
+        firing.time_h.median if firing.time_h else None,
+        released,
+        runs_away or oxidiser_and_fuel(reagents) is not None,
+        powder_only=bool(firing.calcination_c and not firing.sintering_c),
+        parent=converted_from(target.anhydrous()) if firing.method is Method.CONVERSION else None,
+    )
 
 
 def excess_for(target: Formula, firing: Firing) -> dict[str, float]:
@@ -156,7 +212,7 @@ def _indirect(target: Formula) -> tuple[Atmospheres, Ceiling | None] | None:
         return None
     charges, reason = balance_charges(target), why[0].lower() + why[1:].rstrip(".")
     if "conversion" in why:
-        return Atmospheres({"reducing": "H2 from CaH2"}, reason), _NO_FIRING
+        return Atmospheres({"reducing": None}, reason), None
     limit = _NO_FIRING if charges.surplus > _GREAT_SURPLUS * target.amounts["O"] else None
     return Atmospheres({"oxygen": "O2 under pressure"}, reason), limit
 

@@ -1,8 +1,7 @@
-"""From the options that bear on masses to a weighing sheet. Only an automatic excess needs a model."""
+"""From the options that bear on masses to a weighing sheet. It needs only the bundled model of conditions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cache
 
 from pydantic import TypeAdapter
 
@@ -17,18 +16,24 @@ from precursa.chemistry.reagents.additives import read_additive
 from precursa.chemistry.reagents.bottles import Bottle
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.energetics.heat import thermite
+from precursa.energetics.impurities import likely_impurities
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.stability import beyond_a_furnace
 from precursa.errors import InputError
-from precursa.model.conditions import ConditionsModel
-from precursa.planning.firing import excess_for, plan_firing
+from precursa.model.conditions import bundled_conditions
+from precursa.planning.firing import Firing, bench_plan, excess_for, plan_firing
 from precursa.planning.options import WeighOptions
-from precursa.procedure.atmosphere import Atmospheres, Obstacle
+from precursa.procedure.atmosphere import Obstacle
 from precursa.procedure.clashes import clash
+from precursa.procedure.conversion import converting_hydride
 from precursa.procedure.drying import dries_cleanly, is_wet, must_be_dry
 from precursa.procedure.excess import by_itself
 from precursa.procedure.hazards import cautions, runaway
+from precursa.procedure.methods import Method
 from precursa.procedure.precautions import precautions
+from precursa.procedure.programme import procedure
+from precursa.procedure.steps import Step
+from precursa.procedure.tubes import bursting
 from precursa.procedure.workability import judge
 
 
@@ -37,6 +42,7 @@ class SheetWithCautions(WeighingSheet):
     """The sheet for a set that the user picks, which has no route to carry its cautions."""
 
     cautions: tuple[str, ...]
+    procedure: tuple[Step, ...]  # empty for a set that is dangerous, cannot work, or is beyond the rules
 
     def to_json(self) -> str:
         return TypeAdapter(SheetWithCautions).dump_json(self).decode()
@@ -52,59 +58,76 @@ def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions
     inline = {text: found for text in precursors[: MAX_PRECURSORS + 1] if (found := read_additive(text, formula))}
     additives = options.additives | dict(inline.values())
     forms = forms_by_reagent([text for text in precursors if text not in inline])
-    balance = balance_as_practised(formula, list(forms), options.ratio)
-    suggested = _suggested_excess(balance) if options.auto_excess else {}
+    balance, added = _balanced(formula, list(forms), options.ratio), list(map(reagent, additives))
+    dry, reagents, reaction = formula.anhydrous(), list(balance.moles), balance.reaction()
+    [firing] = plan_firing(bundled_conditions(), [(formula, reagents, reaction)])
+    suggested = excess_for(formula, firing)
+    excess = (by_itself(suggested, formula, reagents) if options.auto_excess else {}) | options.excess
     sheet = weigh(
         balance,
         options.grams,
         forms=forms,
         stock=options.bottles(),
         purity=options.purity,
-        excess=suggested | options.excess,
+        excess=excess,
         additives=additives,
     )
+    solids, warnings = (balance.solids, balance.warnings) if isinstance(balance, Practice) else ({}, ())
+    hazards = (*warnings, *cautions(formula, reagents, sheet.reaction, furnace_gas=firing.gas))
+    hazards = with_bystanders(hazards, formula, reagents, [*solids, *added])
+    objections = tuple(_objections(balance, sheet, firing, added))
+    heat = runaway(dry, balance.moles, reaction.released, solids)
+    care: tuple[str, ...] = ()
+    if firing.method and firing.method is not Method.CONVERSION and not isinstance(balance, Practice):
+        gas = None if firing.atmosphere == "sealed" else firing.gas
+        care = tuple(precautions(dry, reagents, gas, firing.atmosphere_reason, reaction.released))
+    is_conversion = converting_hydride(dry, reagents) is not None
+    doubt = why_implausible(dry) or (None if is_conversion else beyond_a_furnace(dry))
+    steps: tuple[Step, ...] = ()
+    plan = bench_plan(formula, reagents, firing, reaction.released, bool(heat))
+    if plan and not objections and not why_implausible(dry) and _is_understood(balance, firing):
+        plan.masses_g = sheet.grams
+        plan.excess = {element: share for element, share in suggested.items() if element not in excess}
+        plan.impurities = likely_impurities(dry, in_air=firing.atmosphere in ("air", "oxygen"))
+        steps = procedure(plan)
     values = {field.name: getattr(sheet, field.name) for field in fields(sheet) if field.name != "notes"}
-    hazards = cautions(formula, list(forms), sheet.reaction)
-    if isinstance(balance, Practice):
-        hazards = with_bystanders((*balance.warnings, *hazards), formula, list(forms), list(balance.solids))
-    hazards = with_bystanders(hazards, formula, list(forms), list(map(reagent, additives)))
-    hazards = (*_objections(balance, sheet), *hazards)
-    if doubt := why_implausible(formula.anhydrous()) or beyond_a_furnace(formula.anhydrous()):
-        hazards = (doubt, *hazards)
-    return SheetWithCautions(**values, notes=formula.notes + sheet.notes, cautions=hazards)
+    said = (*filter(None, [doubt]), *objections, *heat, *care, *hazards)
+    return SheetWithCautions(**values, notes=formula.notes + sheet.notes, cautions=said, procedure=steps)
 
 
-def _suggested_excess(balance: Balance) -> dict[str, float]:
-    """For the firing that the bundled model expects of this set."""
-    target, reagents = balance.target, list(balance.moles)
-    [firing] = plan_firing(_bundled_conditions(), [(target, reagents, balance.reaction())])
-    return by_itself(excess_for(target, firing), target, reagents)
+def _balanced(target: Formula, reagents: list[Reagent], ratio: Mapping[str, float]) -> Balance:
+    """A danger is named even where there is no balance."""
+    try:
+        return balance_as_practised(target, reagents, ratio)
+    except InputError as error:
+        if fire := thermite(target.anhydrous(), reagents) or clash(target.anhydrous(), reagents):
+            raise InputError(f"{error}. Dangerous: {fire}") from None
+        raise
 
 
-@cache
-def _bundled_conditions() -> ConditionsModel | None:
-    from precursa.model.bundle import BUNDLED, Bundle  # it brings torch
-
-    return Bundle.load(BUNDLED).conditions
-
-
-def _objections(balance: Balance, sheet: WeighingSheet) -> Iterator[str]:
+def _objections(balance: Balance, sheet: WeighingSheet, firing: Firing, additives: Sequence[Reagent]) -> Iterator[str]:
     """The set is the user's own choice, so what would keep it from being offered is said, and not refused."""
     target, reagents = balance.target.anhydrous(), list(balance.moles)
-    found = None if isinstance(balance, Practice) else judge(target, reagents, balance.moles)
-    if fire := thermite(target, reagents, balance.moles) or clash(target, reagents):
-        yield f"Dangerous: {fire}."
-    elif isinstance(found, Obstacle):
-        yield f"This cannot work as weighed: {found.reason}."
-    if not fire:
-        solids = balance.solids if isinstance(balance, Practice) else {}
-        yield from runaway(target, balance.moles, balance.reaction().released, solids)
-    for line in sheet.lines if must_be_dry(target) else ():
+    if not converting_hydride(target, reagents):
+        found = None if isinstance(balance, Practice) else judge(target, reagents, balance.moles)
+        if fire := thermite(target, reagents, balance.moles) or clash(target, reagents):
+            yield f"Dangerous: {fire}."
+        elif isinstance(found, Obstacle):
+            yield f"This cannot work as weighed: {found.reason}."
+    is_sealed = firing.atmosphere == "sealed"
+    if is_sealed and (why := bursting(additives)):
+        yield f"Dangerous: {why}."
+    for line in sheet.lines if is_sealed or must_be_dry(target) or firing.method is Method.CONVERSION else ():
         if is_wet(bottle := Bottle(line.form)):
             remedy = "dry it, and weigh it as anhydrous" if dries_cleanly(bottle.reagent) else "it does not dry cleanly"
             yield f"The water of {line.form} would spoil the target, or burst a sealed tube: {remedy}."
-    if isinstance(found, Atmospheres):
-        yield from precautions(target, reagents, found, sheet.reaction.released)
+
+
+def _is_understood(balance: Balance, firing: Firing) -> bool:
+    """Whether the rules of a procedure cover it. They know no solid by-product but that of a hydride."""
+    if firing.method is Method.CONVERSION:
+        return converting_hydride(balance.target, list(balance.moles)) is not None
+    return not isinstance(balance, Practice) or not (balance.solids or balance.is_unlikely)
 
 
 def with_bystanders(

@@ -7,6 +7,7 @@ from itertools import islice
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.energetics.intermediates import WEIGHED_AS_SALTS, Pair, reacting_pairs
+from precursa.planning.conditions import Conditions
 from precursa.planning.details import is_open_to_air
 from precursa.planning.limits import Limits
 from precursa.planning.options import WeighOptions
@@ -16,6 +17,7 @@ from precursa.procedure.at_sight import Sight
 
 OFFERED = 3
 _REMEMBERED = 4096
+_A_POWDER = Conditions(powder_only=True)
 Fill = Callable[[Sequence[tuple[Formula, Route]], Sequence[WeighOptions]], None]
 _Made = tuple[Reagent, ...]
 
@@ -45,7 +47,7 @@ class TwoStepPlanner:
             for one in made:
                 key = one, id(step) if step.sheet else 0
                 if key not in batches:
-                    route = replace(first_steps[one])
+                    route = replace(first_steps[one], conditions=_A_POWDER)
                     batches[key] = (_as_target(one), route), _for_first(one, step, made, options)
                 step.made_from[one.name] = batches[key][0][1]
         self._fill_details([route for route, _ in batches.values()], [batch for _, batch in batches.values()])

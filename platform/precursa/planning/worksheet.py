@@ -1,19 +1,24 @@
 """The masses of a whole series in one matrix, with what that takes from the shelf."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from precursa.chemistry.parser import expand_series
 from precursa.chemistry.reactions.weighing import SMALLEST_MASS_G, Line, WeighingSheet
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.planning.sheets import SheetWithCautions
+from precursa.procedure.steps import Step
 from precursa.tables.forms import Cell, form_workbook, save_form
 
 if TYPE_CHECKING:
     from precursa.planning.results import Result
+
+_MASS = re.compile(r"[\d.e-]+ g of ")
+_UNCHECKED = "It follows from rules that were written by a language model and not checked: have it reviewed."
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,7 @@ class Sample:
     equation: str
     firing: str  # empty for a set that the user picked
     notes: tuple[str, ...]  # those that are its own
+    procedure: tuple[Step, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +64,18 @@ class Worksheet:
         save_form(expanded(path), self.to_xlsx())
 
 
+class _Entry(NamedTuple):
+    target: str  # as typed
+    sheet: WeighingSheet
+    procedure: tuple[Step, ...]
+    firing: str = ""
+    notes: tuple[str, ...] = ()  # beside those of the sheet
+
+
 def worksheet_of_sheets(series: str, sheets: Sequence[SheetWithCautions]) -> Worksheet:
-    entries = [(member, sheet, "", ()) for member, sheet in zip(expand_series(series), sheets, strict=True)]
+    entries = [
+        _Entry(member, sheet, sheet.procedure) for member, sheet in zip(expand_series(series), sheets, strict=True)
+    ]
     return _worksheet(entries, [text for sheet in sheets for text in sheet.cautions], [])
 
 
@@ -69,7 +85,8 @@ def worksheet_of_results(results: Sequence["Result"], rank: int = 1) -> Workshee
     for result in results:
         route = result.routes[rank - 1] if 0 < rank <= len(result.routes) else None
         if route and route.sheet:
-            entries.append((result.target, route.sheet, str(route.temperature or ""), result.notes + route.notes))
+            firing, notes = str(route.temperature or ""), result.notes + route.notes
+            entries.append(_Entry(result.target, route.sheet, route.procedure, firing, notes))
             cautions += route.cautions
         else:
             why = (
@@ -83,12 +100,11 @@ def worksheet_of_results(results: Sequence["Result"], rank: int = 1) -> Workshee
     return _worksheet(entries, cautions, [f"Left out: {why}" for why in missing])
 
 
-def _worksheet(
-    entries: Sequence[tuple[str, WeighingSheet, str, tuple[str, ...]]], cautions: Sequence[str], notes: Sequence[str]
-) -> Worksheet:
-    """Each entry is a target as typed, its sheet, its firing and its other notes."""
+def _worksheet(entries: Sequence[_Entry], cautions: Sequence[str], notes: Sequence[str]) -> Worksheet:
     by_column: dict[tuple[str, bool], list[Line]] = {}
-    for _, sheet, _, _ in sorted(entries, key=lambda entry: -len(entry[1].lines)):  # the fullest sets the order
+    for sheet in sorted(
+        (entry.sheet for entry in entries), key=lambda each: -len(each.lines)
+    ):  # the fullest sets the order
         for line in sheet.lines:
             by_column.setdefault(_column(line), []).append(line)
     columns = sorted(by_column, key=lambda column: column[1])
@@ -101,14 +117,14 @@ def _worksheet(
         bottle = first.form, first.purity, first.molar_mass_g_mol, first.lot
         reagents.append(WorksheetReagent(*bottle, total_g, first.on_shelf_g, short_g, first.about_bottle, column[1]))
 
-    own = [_notes(sheet, more) for _, sheet, _, more in entries]
+    own = [_notes(entry.sheet, entry.notes) for entry in entries]
     shared = [note for note in own[0] if all(note in others for others in own)]
     samples = []
-    for (target, sheet, firing, _), its_notes in zip(entries, own, strict=True):
+    for (target, sheet, steps, firing, _), its_notes in zip(entries, own, strict=True):
         masses_g = {_column(line): line.mass_g for line in sheet.lines}
         numbers = sheet.target_g, tuple(map(masses_g.get, columns)), sheet.total_g, sheet.mass_loss_g
         its_own = tuple(note for note in its_notes if note not in shared)
-        samples.append(Sample(target, sheet.target, *numbers, sheet.reaction.equation, firing, its_own))
+        samples.append(Sample(target, sheet.target, *numbers, sheet.reaction.equation, firing, its_own, steps))
     return Worksheet(tuple(reagents), tuple(samples), (*notes, *shared), tuple(dict.fromkeys(cautions)))
 
 
@@ -181,4 +197,21 @@ def _form(sheet: Worksheet) -> tuple[list[list[Cell]], list[int], str]:
     for sample in sheet.samples:
         texts = filter(None, (sample.equation, sample.firing, *sample.notes))
         rows += [prose("" if at else sample.formula, text) for at, text in enumerate(texts)]
+    rows += [prose(label, text) if text else [] for label, text in _procedures(sheet.samples)]
     return rows, widths, "C7"
+
+
+def _procedures(samples: Sequence[Sample]) -> Iterator[tuple[str, str]]:
+    """Labelled lines. A sample with the same kinds of step as the last one in full gets only the steps that differ."""
+    model, model_texts = None, list[str]()
+    for sample in filter(lambda each: each.procedure, samples):
+        # The masses are in the table, and are the one thing that differs for all.
+        texts = [_MASS.sub("", step.text) if step.action == "weigh" else step.text for step in sample.procedure]
+        yield "", ""
+        if model and [step.action for step in model.procedure] == [step.action for step in sample.procedure]:
+            changed = [at for at, text in enumerate(texts) if text != model_texts[at]]
+            yield sample.formula, f"Procedure as for {model.formula}{', but for these steps' * bool(changed)}."
+        else:
+            model, model_texts, changed = sample, texts, list(range(len(texts)))
+            yield sample.formula, f"Procedure. {_UNCHECKED}"
+        yield from ((f"Step {at + 1}", texts[at]) for at in changed)

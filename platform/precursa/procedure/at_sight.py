@@ -19,8 +19,8 @@ from precursa.energetics.heat import thermite
 from precursa.energetics.hull import energy_ev
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
 from precursa.energetics.table import table
-from precursa.procedure.atmosphere import BOIL_AWAY, LEAK, SODAS, is_caustic, is_hydride, is_organic
-from precursa.procedure.clashes import FIERCE_OXIDISERS, clash
+from precursa.procedure.atmosphere import BOIL_AWAY, BURNING, LEAK, SODAS, is_caustic, is_hydride, is_organic
+from precursa.procedure.clashes import FIERCE_OXIDISERS, clash, misfit
 from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES
 from precursa.procedure.reduction import may_resist_hydrogen
 
@@ -32,6 +32,7 @@ _PHOSPHATE_DEFICIT = 0.4  # the same for a phosphate, which is easier to reduce
 _SURPLUS = 0.1  # the same, from which the energy of a listed target, such as a peroxide, has to be counted
 
 _UNUSUAL = TOXIC_OXIDES | {"C", "H", "N"}
+_NOT_WITH_A_HYDRIDE = BOIL_AWAY | {"F", "Te", "Tl"}
 _OXIDIC = HALOGENS | {"O"}
 _LOW = {element: -1 if element in HALOGENS else states.in_air[0] for element, states in STATES.items()}
 _HIGH = {element: -1 if element in HALOGENS else states.in_air[-1] for element, states in STATES.items()}
@@ -101,7 +102,7 @@ class Sight:
             return False
         if "O" not in amounts:
             leaving = frozenset().union(*[one.elements for one in reagents]).difference(amounts)
-            quiet = not leaving or (leaving == {"H"} and BOIL_AWAY.isdisjoint(amounts) and "F" not in amounts)
+            quiet = not leaving or (leaving == {"H"} and _NOT_WITH_A_HYDRIDE.isdisjoint(amounts))
             return quiet and not clash(self.target, reagents)
         gas_ev, oxidic = 0.0, True
         for one in reagents:
@@ -134,7 +135,8 @@ class Sight:
         """Metals burn to the oxide in air, unless the target is a phosphor or they take another reagent's oxygen."""
         target, amounts = self.target, self.target.amounts
         is_doped = any(0 < amounts.get(element, 0) < 0.15 * amounts["O"] for element in ACTIVATORS)
-        return not target.charges and not is_doped and not thermite(target, reagents) and not clash(target, reagents)
+        is_calm = not (target.charges or is_doped or thermite(target, reagents))
+        return is_calm and not clash(target, reagents) and not misfit(target, reagents)
 
 
 def bounds_of(one: Reagent) -> _Bounds:
@@ -145,7 +147,7 @@ def bounds_of(one: Reagent) -> _Bounds:
     cations = {element: amount for element, amount in one.amounts.items() if element not in VOLATILE}
     if (
         not cations
-        or (len(one.elements) == 1 and one.elements <= BOIL_AWAY | SODAS)
+        or (len(one.elements) == 1 and one.elements <= BOIL_AWAY | BURNING)
         or is_hydride(one)
         or one.name in FIERCE_OXIDISERS
     ):

@@ -10,13 +10,15 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.furnace_gases import AMMONOLYSED
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.procedure.demands import TOXIC_OXIDES, Demand, demand_of, is_nitride, loses_nitrogen
+from precursa.procedure.water import KEEN_METALS
 
 # As free elements these boil away from an open vessel long before they react.
 BOIL_AWAY = frozenset({"S", "Se", "P", "As", "Hg", "I", "Br"})
 _NOBLE = frozenset({"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"})
-_EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Eu", "Yb"}
+BURNING = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Eu"}  # metals that make a fire, not a firing, in air
+_EVAPORATE = BURNING | {"Zn", "Cd", "Yb"}
 _SUBLIME = frozenset({"SeO2", "As2O3", "Re2O7"})  # below 400 °C
-_KEEN = ALKALI | RARE_EARTHS | {"Mg", "Ca", "Sr", "Ba", "Al", "Ti", "Zr", "Hf", "Th", "U"}  # for oxygen
+_KEEN = KEEN_METALS | {"Ti", "Zr", "Hf"}  # for oxygen
 _HOLD_THEIR_GAS = ALKALI | {"Sr", "Ba"}  # as carbonate or hydroxide, unless another oxide takes its place
 _LOST_IN_AIR = VOLATILE - {"C", "H", "O"} | {"Se", "As", "Re", "Ru"}
 _BASIC = _HOLD_THEIR_GAS | RARE_EARTHS | {"Mg", "Ca"}
@@ -29,7 +31,7 @@ _NO_GAS = 2e-4  # molecules for each atom of the target: what a rounded formula 
 LEAK = 0.02  # oxygen for each atom of the target, or each of its oxygens if that must be exact, that goes unnoticed
 _TRACE = 0.02  # of the target's atoms
 SOLID_OXYGEN = "O2 from Ag2O"
-_GASES = {"air": "air", "oxygen": "O2", "inert": "Ar", "reducing": "5% H2 in Ar"}
+USUAL_GASES = {"air": "air", "oxygen": "O2", "inert": "Ar", "reducing": "5% H2 in Ar"}
 
 
 class Fault(Enum):
@@ -126,7 +128,7 @@ def _spoiled_by_gas(
     target: Formula, reagents: Sequence[Reagent], demand: Demand, flows: dict[str, float]
 ) -> Obstacle | None:
     """A gas of the equation that would not come or go quietly."""
-    if flows.get("O2", 0) < 0 and (fierce := [one for one in reagents if is_hydride(one) or one.name in SODAS]):
+    if flows.get("O2", 0) < 0 and (fierce := [one for one in reagents if _would_burn(one, target)]):
         return Obstacle(Fault.SHORT_OF_OXYGEN, f"{fierce[0]} would have to burn in oxygen")
     if (
         "NO2" in flows
@@ -164,6 +166,10 @@ def _for_nitrogen_or_hydrogen(
         return None
     if taken[0] != "H2" and not is_nitride(target, demand.anions):
         return Obstacle(Fault.OTHER, "no reagent supplies enough nitrogen, and no gas gives it to such a target")
+    if flows.get("O2", 0) < -LEAK * sum(target.amounts.values()) and flows.keys().isdisjoint({"NO2", "CO2"}):
+        return Obstacle(
+            Fault.SHORT_OF_OXYGEN, f"the reagents hold too little oxygen, and none can go with the {taken[0]}"
+        )
     if taken[0] == "NH3" and "O" in target.amounts and target.amounts.keys().isdisjoint(_NITRIDED):
         return Obstacle(Fault.OTHER, "NH3 takes no oxygen from these oxides")
     if taken[0] == "N2" and loses_nitrogen(target):
@@ -219,7 +225,15 @@ def _are_oxidic(reagents: Sequence[Reagent]) -> bool:
 def _gas(atmosphere: str, target: Formula, demand: Demand) -> str | None:
     if atmosphere == "inert" and is_nitride(target, demand.anions):
         return "N2"
-    return demand.reducer if atmosphere == "reducing" and demand.reducer not in (None, "Ar") else _GASES.get(atmosphere)
+    return (
+        demand.reducer
+        if atmosphere == "reducing" and demand.reducer not in (None, "Ar")
+        else USUAL_GASES.get(atmosphere)
+    )
+
+
+def _would_burn(one: Reagent, target: Formula) -> bool:
+    return is_hydride(one) or one.name in SODAS or (one.name in BURNING and _is_major(one, target))
 
 
 def is_caustic(oxide: Formula) -> bool:

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from precursa.chemistry.elements import HALOGENS, VOLATILE
+from precursa.chemistry.elements import HALOGENS, RADIOACTIVE, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.procedure.handling import GASES, Handling, handling
+from precursa.procedure.handling import FLAMMABLE_POWDERS, GASES, Handling, handling
 from precursa.procedure.methods import Method
 from precursa.procedure.steps import Step, listed
 from precursa.procedure.temperature_limits import host_of
 from precursa.procedure.water import REACTIVE_METALS, with_water
 
-_TOXIC_FUMES = frozenset("As Be Cd Hg Tl Os Pb Se Te Ru".split())
+_TOXIC_FUMES = frozenset("As Be Cd Hg Tl Os Pb Se Te Ru".split()) | RADIOACTIVE
 _IGNITE_WITH_METALS = frozenset({"S", "Se", "Te", "P"})
+USUAL_C = 1000  # stands in for a temperature that the model does not give
 _MAIN = 0.05  # of the cations
 PRESS = Step("press", "Press into pellets at about 200 MPa.", vessel="steel die")
 
@@ -40,10 +41,16 @@ class Plan:
     impurities: tuple[str, ...] = ()
     regrind: bool = False  # and fire, once more than is usual
     powder_bed: bool = False  # whatever the target
+    powder_only: bool = False  # an intermediate, which is not sintered
+    parent: str | None = None  # the oxide to make first, for a conversion
 
     @property
     def first_hours(self) -> float:
-        return min(max(self.hours or 0, 6), 24 if self.sealed else 12)
+        return first_hours(self.hours, self.sealed)
+
+
+def first_hours(hottest_hours: float | None, sealed: bool) -> float:
+    return min(max(hottest_hours or 0, 6), 24 if sealed else 12)
 
 
 class Charge(NamedTuple):
@@ -123,14 +130,18 @@ def mixing(plan: Plan, charge: Charge) -> tuple[Step, bool]:
     """And whether the mixture is a powder that may be pressed."""
     place = ", in the glovebox" if charge.boxed else ", in a fume hood" if charge.toxic else ""
     soft = [name for name, how in charge.bulk.items() if how.soft]
+    burning = not FLAMMABLE_POWDERS.isdisjoint(charge.bulk)
     if len(charge.solids) == 1:
         verb = "Take {} in small, clean pieces" if soft else "Grind {} to a fine powder"
+        verb = "Take {} as a coarse powder, and do not grind it" if burning and not soft else verb
         return Step("mix", f"{verb.format(listed(charge.solids))}{place}."), not soft
     if liquids := [name for name, how in charge.solids.items() if how.liquid]:
         if plan.sealed:
             text = f"Add {listed(liquids)} last, in a fume hood, and freeze it with liquid N2 before you evacuate."
             return Step("mix", text), False
-        text = f"In a fume hood, stir {listed(liquids)} drop by drop into the rest. Dry at 120 °C, and grind."
+        text = f"In a fume hood, stir {listed(liquids)} drop by drop into the rest"
+        text += ", cooled in ice, as it spits" * any(how.with_water for how in charge.bulk.values())
+        text += ". Dry at 120 °C, and grind."
         return Step("mix", text), True
     if soft:
         text = f"Do not grind {listed(soft)}: add it in small, clean pieces to the rest{place}."
@@ -139,7 +150,9 @@ def mixing(plan: Plan, charge: Charge) -> tuple[Step, bool]:
                 f" Keep the {listed(sorted(fierce))} in a crucible apart, so that only the vapour reaches the metal."
             )
         return Step("mix", text), False
-    if plan.violent:
+    # Red phosphorus with sulfur or iodine ignites by friction, and so does a flammable metal in air.
+    friction = "P" in charge.solids and not charge.solids.keys().isdisjoint({"S", "I2"})
+    if plan.violent or friction or (burning and not charge.boxed and plan.gas in ("air", "O2")):
         return Step("mix", f"Do not grind the powders together: blend them gently with a spatula{place}."), False
     return _grind(place, charge.boxed or any(how.dry_mixing for how in charge.solids.values())), True
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from precursa.chemistry.formula import Formula
 from precursa.energetics.table import ZERO_C_K
 from precursa.procedure.atmosphere import calcined_first
-from precursa.procedure.bench import PRESS, Charge, Plan, mixing, regrind
+from precursa.procedure.bench import PRESS, USUAL_C, Charge, Plan, mixing, regrind
 from precursa.procedure.demands import TOXIC_OXIDES
 from precursa.procedure.methods import Regime, hydriding, is_storage_alloy
 from precursa.procedure.open_firing import cooling
@@ -18,14 +18,26 @@ from precursa.procedure.vessels import AUTOCLAVE, SILICA_TUBE, open_vessel, tube
 _LOST_IN_THE_ARC = ("Mn", "Sm", "Tm", "Sb", "Bi", "Pb")
 _HEARTH = "water-cooled copper hearth"
 _CALCINING_C = 925  # BaCO3 and SrCO3 react with an oxide here
-_USUAL_C = 1000  # stands in for a temperature that the model does not give
 _ANNEALED, _DENSIFIED = 0.8, 0.75  # of the melting point in kelvin
+
+
+def is_fired_once(target: Formula) -> bool:
+    """A tube that may hold OsO4 or mercury is opened only once."""
+    return "O" in target.amounts and not TOXIC_OXIDES.isdisjoint(target.amounts)
+
+
+def calcining_c(target: Formula) -> float:
+    """For the reagents that lose their gas in the open, before a toxic oxide joins them."""
+    return 25 * (min(_CALCINING_C, ceiling(Formula.of(_harmless(target))).firing_c) // 25)
+
+
+def _harmless(target: Formula) -> dict[str, float]:
+    return {each: amount for each, amount in target.amounts.items() if each not in TOXIC_OXIDES}
 
 
 def sealed_tube(plan: Plan, charge: Charge) -> Iterator[Step]:
     vessel = tube_vessel(charge.host, plan.reagents)
-    # A tube that may hold OsO4 or mercury is opened only once.
-    once = "O" in charge.host and not TOXIC_OXIDES.isdisjoint(plan.target.amounts)
+    once = is_fired_once(plan.target)
     if once and (rest := calcined_first(plan.target, plan.reagents)):
         yield from _calcining(plan, [one.name for one in rest])
     else:
@@ -35,17 +47,17 @@ def sealed_tube(plan: Plan, charge: Charge) -> Iterator[Step]:
     first_c = plan.hottest_c if once else plan.first_c or plan.hottest_c
     holds, opening, ramp = _warming(plan, charge, vessel)
     yield from holds
-    if holds and (first_c or _USUAL_C) <= (holds[-1].temperature_c or 0):
+    if holds and (first_c or USUAL_C) <= (holds[-1].temperature_c or 0):
         first_c = plan.hottest_c
     yield heating("fire", opening, first_c, plan.hours if once else plan.first_hours, plan.gas, vessel, ramp)
-    yield _opening(vessel, charge.boxed and not once)
+    yield tube_opening(vessel, charge.boxed and not once)
     yield regrind("Then", charge.boxed and not once, charge.toxic)
     for again in range(0 if once else 1 + plan.regrind):
         yield from [regrind("Then", charge.boxed, charge.toxic)] * again
         yield PRESS
         yield Step("seal", "Seal the pellets in a new tube, as before.", vessel=vessel)
         yield heating("fire", "In the sleeve again,", plan.hottest_c, plan.hours, plan.gas, vessel, ramp)
-        yield _opening(vessel, charge.boxed)
+        yield tube_opening(vessel, charge.boxed)
 
 
 def melt(plan: Plan, charge: Charge) -> Iterator[Step]:
@@ -64,13 +76,13 @@ def melt(plan: Plan, charge: Charge) -> Iterator[Step]:
     yield heating("melt", opening, plan.hottest_c, plan.hours, gas, vessel, ramp, "This melts the charge, on purpose.")
     text = f"Cool at 2 °C/min to {anneal_c} °C, and anneal the ingot there for 72 h."
     yield Step("anneal", text, anneal_c, 72, gas, vessel, 2)
-    yield cooling(gas, vessel, charge.sensitive) if gas else _opening(vessel, charge.boxed)
+    yield cooling(gas, vessel, charge.sensitive) if gas else tube_opening(vessel, charge.boxed)
     yield regrind("Then", charge.sensitive, charge.toxic)
     if plan.regrind:
         yield PRESS
         yield from [Step("seal", "Seal the pellets in a new tube, as before.", vessel=vessel)] * plan.sealed
         yield heating("anneal", "In the same vessel, to anneal the pellets,", anneal_c, 96, gas, vessel, 2)
-        yield cooling(gas, vessel, charge.sensitive) if gas else _opening(vessel, charge.boxed)
+        yield cooling(gas, vessel, charge.sensitive) if gas else tube_opening(vessel, charge.boxed)
     text = f"For a dense sample, hot-press or spark-plasma sinter at {densify_c} °C and 50 MPa for 15 min, under Ar."
     yield Step("densify", text, densify_c, 0.25, "Ar", "graphite die", 50)
 
@@ -82,7 +94,7 @@ def arc_melting(plan: Plan, charge: Charge) -> Iterator[Step]:
         yield Step("seal", "Wrap the button in tantalum foil, and seal it in an evacuated silica tube.", vessel=vessel)
     opening = "To anneal the button," if plan.sealed else "Anneal the button in {vessel}, {gas}:"
     yield heating("anneal", opening, plan.hottest_c, plan.hours, plan.gas, vessel, 5)
-    yield cooling(plan.gas, vessel, False) if plan.gas else _opening(vessel, False)
+    yield cooling(plan.gas, vessel, False) if plan.gas else tube_opening(vessel, False)
     yield Step("regrind", "Crush or file a piece of the button to a powder, which may be flammable.")
 
 
@@ -113,8 +125,7 @@ def under_hydrogen(plan: Plan, charge: Charge) -> Iterator[Step]:
 def _calcining(plan: Plan, names: list[str]) -> Iterator[Step]:
     """The reagents that give off gas lose it in the open, before the toxic ones are added."""
     toxic = listed([one.name for one in plan.reagents if one.name not in names])
-    oxides = {each: amount for each, amount in plan.target.amounts.items() if each not in TOXIC_OXIDES}
-    hot_c = 25 * (min(_CALCINING_C, ceiling(Formula.of(oxides)).firing_c) // 25)
+    oxides, hot_c = _harmless(plan.target), calcining_c(plan.target)
     yield Step("mix", f"Keep the {toxic} aside. Grind {listed(names)} in an agate mortar.", vessel="agate mortar")
     remark = "Regrind and repeat until the mass is constant and X-rays show no carbonate: its gas would burst the tube."
     yield heating("fire", "Calcine in {vessel}, {gas}:", hot_c, 24, "air", open_vessel(oxides, "air", hot_c), 5, remark)
@@ -125,7 +136,9 @@ def _calcining(plan: Plan, names: list[str]) -> Iterator[Step]:
 
 def _sealing(plan: Plan, vessel: str) -> Step:
     oxygen = max(-plan.released.get("O2", 0), 0) if plan.gas else 0
-    room = room_ml_g(plan.target, plan.reagents, oxygen, plan.hottest_c or _USUAL_C)
+    # While the amounts are open, the solid source may have to give all of the oxygen.
+    most = oxygen or bool(plan.gas) * plan.target.amounts.get("O", 0) / 2
+    room = room_ml_g(plan.target, plan.reagents, most, plan.hottest_c or USUAL_C)
     text = f"Load into {with_article(vessel.replace('sealed ', ''))}."
     text += " Weld the metal tube shut under Ar." * ("welded" in vessel)
     text += f" {oxygen_source(plan.target, oxygen)}" if plan.gas else ""
@@ -141,7 +154,7 @@ def _warming(plan: Plan, charge: Charge, vessel: str) -> tuple[list[Step], str, 
     """The holds on the way up, with the opening and the ramp of the step that follows them."""
     place = "inside a fume hood" if charge.toxic else "behind a shield"
     steps, opening = [], f"Put the tube in a steel or ceramic sleeve, in a furnace {place}, and"
-    for hold in vapour_holds(plan.target, plan.reagents, plan.hottest_c or _USUAL_C):
+    for hold in vapour_holds(plan.target, plan.reagents, plan.hottest_c or USUAL_C):
         steps.append(heating("fire", opening, hold.temperature_c, hold.hours, plan.gas, vessel, 0.5, hold.remark))
         opening = "Without cooling,"
     gentle = steps or plan.violent or charge.toxic or any(how.soft for how in charge.bulk.values())
@@ -149,7 +162,7 @@ def _warming(plan: Plan, charge: Charge, vessel: str) -> tuple[list[Step], str, 
 
 
 @lru_cache(maxsize=64)
-def _opening(vessel: str, boxed: bool) -> Step:
+def tube_opening(vessel: str, boxed: bool) -> Step:
     place = "in the glovebox" if boxed else "in a fume hood"
     text = f"Cool at 2 °C/min to room temperature. Only then, wrapped and behind a shield, open the tube {place}."
     return Step("cool", text, vessel=vessel, ramp_c_min=2)

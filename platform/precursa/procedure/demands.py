@@ -38,6 +38,7 @@ _METAL_RICH = 0.45  # charge per oxygen beyond which a formula is meant, not car
 _RICH_IN_METAL = "it is richer in metal than an ordinary oxide"
 _SAME_OXYGEN = 0.015  # as a share of the formula's
 _NEARLY_AIR_BAR = 3e-3  # a manganese oxide that is stable at this pressure is taken to be so in air
+_FUMING = 0.001  # of the atoms
 _NITRIDING_K = 1700
 _BASE_STRENGTH = {"Li": 0.6, "Na": 0.75}  # beside K, Rb and Cs
 _CAUSTIC = 0.105  # Na3FeO3, Li4TiO4 and RbErO2 are above this basicity; NaFeO2, Li2TiO3 and K2WO4 below
@@ -60,6 +61,14 @@ class Demand:
 @lru_cache(maxsize=2048)
 def demand_of(target: Formula) -> Demand:
     """`target` is anhydrous."""
+    demand, atoms = _of_its_chemistry(target), sum(target.amounts.values())
+    fuming = [element for element in ("Hg", "Tl") if target.amounts.get(element, 0) > _FUMING * atoms]
+    if fuming and demand.choices != ("sealed",):
+        return Demand(("sealed",), f"compounds of {' and '.join(fuming)} are volatile and toxic", demand.anions, None)
+    return demand
+
+
+def _of_its_chemistry(target: Formula) -> Demand:
     if "O" not in target.amounts:
         return _other_anions(target, frozenset(target.amounts)) or _metallic(target)
     charges = balance_charges(target)
@@ -79,8 +88,8 @@ def is_nitride(target: Formula, anions: frozenset[str]) -> bool:
 @lru_cache(maxsize=256)
 def loses_nitrogen(nitride: Formula) -> bool:
     """Whether it gives off N2 at 1 bar before it is hot enough for N2 to react."""
-    if table().lacks(nitride.amounts):
-        return False
+    if table().lacks(nitride.amounts) or nitride.amounts.keys() <= {"N", "Li", "Mg", "Ca", "Sr", "Ba"}:
+        return False  # these metals burn in N2
     # Only the metals that evaporate take up N2 while they are cool.
     hottest_c = inf if _EVAPORATE.isdisjoint(nitride.amounts) else ceiling(nitride).temperature_c
     temperature_k = max(100 * round(min(hottest_c + ZERO_C_K, _NITRIDING_K) / 100), 300)

@@ -14,6 +14,7 @@ from precursa.procedure.water import REACTIVE_METALS, with_water
 OXIDISERS = frozenset(
     "Li2O2 Na2O2 K2O2 KO2 RbO2 CsO2 CaO2 SrO2 BaO2 CrO3 KMnO4 NaClO3 KClO3 LiClO4 NaClO4 KClO4".split()
 )
+FLAMMABLE_POWDERS = RARE_EARTHS | {"Mg", "Al", "Ti", "Zr", "Hf", "Zn", "TiH2", "ZrH2", "U", "Th"}
 BURNING_GASES = frozenset({"H2S", "H2Se"})
 GASES = BURNING_GASES | {"Cl2", "F2"}  # reagents that flow through the furnace, and are not weighed
 _SOFT = REACTIVE_METALS | {"Ga", "In", "Tl", "Hg", "Yb"}
@@ -122,5 +123,7 @@ def _melts_c(one: Reagent, metals: frozenset[str]) -> float | None:
     if len(metals) != 1 or "O" not in one.elements or metals & _ONLY_LOSE_OXYGEN:
         return None
     if metals <= ALKALI:
+        if one.name in ("Li2O", "Li2O2", "Na2O"):
+            return None
         return {"Li": 720, "Na": 850, "K": 890}.get(min(metals), 790) if "C" in one.elements else 450
     return OXIDE_MELTS_C.get(min(metals))

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from precursa.chemistry.elements import INDEX, RADIOACTIVE, RARE_EARTHS, VOLATILE, molar_mass_g_mol
+from precursa.chemistry.elements import INDEX, RADIOACTIVE, VOLATILE, molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import nitrate
 from precursa.energetics.hull import energy_ev
-from precursa.procedure.handling import OXIDISERS, handling
+from precursa.procedure.handling import FLAMMABLE_POWDERS, OXIDISERS, handling
 from precursa.procedure.water import with_water
 
 _TOXIC = {
@@ -40,7 +40,6 @@ _GASES = {
     "F2": "highly toxic and attacks silica",
     **dict.fromkeys(("HCl", "HBr", "HI", "Cl2", "Br2", "I2"), "toxic and corrosive"),
 }
-_FLAMMABLE_POWDERS = frozenset({"Mg", "Al", "Ti", "Zr", "Hf", "Zn", "TiH2", "ZrH2", "U", "Th", *RARE_EARTHS})
 # For each atom: enough to warm a solid by 1,900 K, which is about where a reaction keeps itself going.
 _RUNAWAY_EV = 0.5
 _KJ_MOL_EV = 96.485
@@ -52,6 +51,7 @@ _SINGLE = {
     "Br2": "is highly toxic, corrosive and volatile",
     "NaN3": "is highly toxic and can explode on heating",
     "Ba(N3)2": "is highly toxic and can explode on heating",
+    "OsO4": "is highly toxic and volatile, and blinds",
     "NH4NO3": "can explode on heating",
     "P": "is flammable, and its vapour can burst a sealed tube: heat slowly",
     "S": "can burst a sealed tube with its vapour: heat slowly",
@@ -59,7 +59,11 @@ _SINGLE = {
 
 
 def cautions(
-    target: Formula, reagents: Sequence[Reagent], reaction: Reaction | None, beside: Iterable[str] = ()
+    target: Formula,
+    reagents: Sequence[Reagent],
+    reaction: Reaction | None,
+    beside: Iterable[str] = (),
+    furnace_gas: str | None = None,
 ) -> tuple[str, ...]:
     """One sentence for each hazard, with those of the elements `beside` the target.
 
@@ -83,7 +87,7 @@ def cautions(
         [gas for gas, moles in reaction.released.items() if moles > 0] if reaction else _likely_gases(target, reagents)
     )
     found += [f"Releases {gas}, which is {_GASES[gas]}: vent the furnace." for gas in gases if gas in _GASES]
-    taken = [gas for gas in ("H2", "NH3") if reaction and reaction.released.get(gas, 0) < 0]
+    taken = [gas for gas in ("H2", "NH3") if gas == furnace_gas or (reaction and reaction.released.get(gas, 0) < 0)]
     found += [f"Fired in {gas}, which is {_GASES[gas]}: purge the tube first, and vent it." for gas in taken]
     return tuple(found)
 
@@ -105,7 +109,8 @@ def runaway(
         return ()
     atoms = sum(amount * sum(one.amounts.values()) for one, amount in moles.items())
     # A gas that has to come in sets the pace, and one that leaves takes the heat with it.
-    if sum(map(abs, released.values())) > 0.02 * atoms or (end_ev := _energy_ev(target)) is None:
+    gases = sum(abs(amount) for gas, amount in released.items() if gas != "S")
+    if gases > 0.02 * atoms or (end_ev := _energy_ev(target)) is None:
         return ()
     end_ev += sum(amount * (_energy_ev(one) or 0) for one, amount in (solids or {}).items())
     heat_ev = sum(amount * (_energy_ev(one) or 0) for one, amount in moles.items()) - end_ev
@@ -134,7 +139,7 @@ def _hazard(one: Reagent) -> str | None:
     how = handling(one)
     if how.with_water:
         return f"{how.with_water}: {'handle it in a glovebox' if how.glovebox else 'keep it dry'}"
-    return "can ignite as a fine powder" if one.name in _FLAMMABLE_POWDERS else None
+    return "can ignite as a fine powder" if one.name in FLAMMABLE_POWDERS else None
 
 
 def _is_fuel(one: Reagent) -> bool:

@@ -1,7 +1,8 @@
 """Where a compound melts: its listed point, or else an estimate from the listed compounds with the same anion.
 
-The estimate starts from the mean melting point of the compound's oxides, or of its elements. A Gaussian process on the
-shares of its cations corrects that by how far similar compounds lie from their own mean.
+The estimate starts from the mean melting point of the compound's oxides, or of its elements; a nitride's, from its
+heat of formation. A Gaussian process on the shares of its cations corrects that by how far similar compounds lie from
+their own start.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,8 +14,9 @@ import numpy as np
 
 from precursa.chemistry.elements import HALOGENS, INDEX, RARE_EARTHS, STATES, SYMBOLS, number_table
 from precursa.chemistry.formula import atoms_of
+from precursa.energetics.hull import energy_ev
 from precursa.energetics.melting import listed_points
-from precursa.energetics.table import ZERO_C_K
+from precursa.energetics.table import ZERO_C_K, table
 from precursa.procedure.recalled_melting import RECALLED_C
 
 # Model-labelled: where each element's usual oxide melts, sublimes or decomposes. Stored models take these as inputs.
@@ -40,6 +42,8 @@ _SAME = 0.03  # share of the atoms by which a doped compound may differ from a l
 _NEAR = 0.03  # a squared distance between two rows, as when a tenth of the cations differ
 _HYDRATE_C = 350  # a salt of two cations that is listed under this was measured as its hydrate
 _COLDEST_K = 380  # a molecule's point says nothing about a solid's
+_NITROGEN_EV_K = 1e-3  # the entropy of half a molecule of N2
+_WEAKEST_NITRIDE_K = 700
 _NOISE, _REACH, _LINEAR = 0.05, 0.7, 0.5  # of the process, beside a signal of one
 
 
@@ -77,7 +81,9 @@ class Melts:
         if apart <= _SAME:
             return Melting(point_c, True)
         if "O" in host and len(host) == 2:
-            return Melting(point_c if alike else OXIDE_MELTS_C.get(min(host - {"O"}), 1500), False)
+            # A higher oxide that is a molecule, as RuO4 is, says nothing about the others.
+            is_alike = alike and point_c + ZERO_C_K > _COLDEST_K
+            return Melting(point_c if is_alike else OXIDE_MELTS_C.get(min(host - {"O"}), 1500), False)
         row, mean_k = self._describe(amounts)
         products = self._rows @ row
         miss = self._usual_miss + self._likeness(products, row @ row) @ self._weights
@@ -101,7 +107,14 @@ class Melts:
             row[INDEX[element]] = 0.3 * amount / sum(anions.values())
         if "O" not in anions:  # an oxide's oxygen follows from its cations, and is often written carelessly
             row[_ANIONS_PER_CATION] = 0.25 * min(sum(anions.values()) / total, 6)
-        return row, mean_c + ZERO_C_K
+        return row, _nitride_k(amounts, mean_c + ZERO_C_K) if "N" in self._kind else mean_c + ZERO_C_K
+
+
+def _nitride_k(nitride: Mapping[str, float], boils_k: float) -> float:
+    """It lasts until the entropy of N2 outweighs its heat of formation, or until its metals boil."""
+    if table().lacks(nitride) or "N" not in nitride:
+        return boils_k
+    return min(max(-(energy_ev(nitride) or 0.0) / nitride["N"] / _NITROGEN_EV_K, _WEAKEST_NITRIDE_K), boils_k)
 
 
 def melting(amounts: Mapping[str, float]) -> Melting:
@@ -134,6 +147,10 @@ def _melts(kind: frozenset[str]) -> Melts:
 
 @cache
 def _starting_points(kind: frozenset[str]) -> dict[str, float]:
+    if "N" in kind:
+        return {
+            each: points.boiling_c for each in SYMBOLS if (points := listed_points().get(each)) and points.boiling_c
+        }
     if kind:
         return _IN_A_MIXED_OXIDE_C if kind.isdisjoint({"Cl", "S"}) else {}
     return {element: points.melting_c for element in SYMBOLS if (points := listed_points().get(element))}

@@ -18,6 +18,8 @@ from precursa.procedure.water import with_water
 SILICA_LIMIT = Ceiling(1150, "a sealed silica tube softens", 0)
 _ALKALI_VAPOUR = Ceiling(950, "alkali vapour eats through a silica tube", 50)
 _AMMONIA = Ceiling(1050, "NH3 cracks before it reaches the powder")
+_COOLEST_AMMONOLYSIS_C = 200
+_RICH_IN_CHALCOGEN = 0.62  # of the atoms: the melt of Bi2Se3 holds its vapour, and that of CuSe2 does not
 _SUPERHEAT_C = 25  # at least, and twice that where the vessel allows
 _DISSOLVES = 0.03  # of the atoms: so little of a metal is taken up before it can boil
 _NOT_METALLIC = HALOGENS | {"O", "N", "H", "S", "Se", "Te", "P", "As"}
@@ -39,6 +41,7 @@ class Method(StrEnum):
     ARC = "arc melting"
     AMMONOLYSIS = "ammonolysis"
     HYDRIDING = "hydriding"
+    CONVERSION = "hydride reduction"
 
 
 class Regime(NamedTuple):
@@ -63,7 +66,7 @@ def plan_method(
         return Method.HYDRIDING, hydriding(target)
     apparatus = apparatus_limit(target, reagents, gas)
     limit = min(limit, apparatus, key=lambda each: each.firing_c)
-    if gas == "NH3" and limit.firing_c >= 500:
+    if gas == "NH3" and limit.firing_c >= _COOLEST_AMMONOLYSIS_C:
         usual_c = min(950, 25 * round(limit.firing_c / 25))
         span_c = usual_c - 100, usual_c, min(usual_c + 50, limit.temperature_c)
         reason = "ammonolysis needs heat, but NH3 cracks above 1000 °C" if usual_c == 950 else limit.reason
@@ -159,6 +162,8 @@ def _melt(
     if any(host[each] > _DISSOLVES * atoms for each in held - {"S", "Se", "Te"}) or (
         held and (gas or with_water(host))
     ):
+        return None
+    if host.get("S", 0) + host.get("Se", 0) > _RICH_IN_CHALCOGEN * atoms:
         return None
     melts_c = melting_of(target).temperature_c
     if held and any(points.melting_c > _REFRACTORY_C for each in host if (points := listed_points().get(each))):

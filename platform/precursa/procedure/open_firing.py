@@ -3,30 +3,41 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from precursa.procedure.bench import PRESS, Charge, Plan, mixing, regrind
+from precursa.procedure.bench import PRESS, USUAL_C, Charge, Plan, mixing, regrind
+from precursa.procedure.handling import FLAMMABLE_POWDERS
 from precursa.procedure.steps import Step, heating, listed, under
 from precursa.procedure.vessels import EVAPORATING, open_vessel
 
 _VENTED = ("NH3", "NO2", "HCl", "HF", "CO", "SO2")
-_USUAL_C = 1000  # stands in for a temperature that the model does not give
-_MELTS_EARLY_C = 400, 900
+_MELTS_EARLY_C = 300, 900
 
 
 def powder(plan: Plan, charge: Charge) -> Iterator[Step]:
     gas, hottest_c = plan.gas or "Ar", plan.hottest_c
     first_c, oxide = plan.first_c or hottest_c, "O" in charge.host
     yield mixing(plan, charge)[0]
-    yield from _decomposing(plan, charge, first_c or _USUAL_C, gas)
+    decomposing = list(_decomposing(plan, charge, first_c or USUAL_C, gas))
+    yield from decomposing
 
-    vessel, opening = open_vessel(charge.host, gas, first_c or _USUAL_C), "Calcine in {vessel}, {gas}:"
+    vessel, opening = open_vessel(charge.host, gas, first_c or USUAL_C, plan.reagents), "Calcine in {vessel}, {gas}:"
     remark, ramp = _before_heating(gas, charge.toxic), 1 if plan.violent else 5 if oxide else 2
-    melts_c, name = min([(how.melts_c, name) for name, how in charge.bulk.items() if how.melts_c], default=(0, ""))
-    if first_c and _MELTS_EARLY_C[0] <= melts_c < min(first_c - 50, _MELTS_EARLY_C[1]):
+    if gas in ("air", "O2") and (burning := [name for name in charge.bulk if name in FLAMMABLE_POWDERS]):
+        remark, ramp = f"{listed(burning)} can catch fire: spread it thinly, and try under 1 g first. {remark}", 1
+    # What melts no higher than the decomposition has reacted by now.
+    least_c = (decomposing[0].temperature_c or 0) + 80 if decomposing else _MELTS_EARLY_C[0]
+    early = [(how.melts_c, name) for name, how in charge.bulk.items() if how.melts_c and how.melts_c >= least_c]
+    melts_c, name = min(early, default=(0, ""))
+    if first_c and early and melts_c < min(first_c - 50, _MELTS_EARLY_C[1]):
         why = f"This lets {name} react before it melts or evaporates. {remark}"
         yield heating("fire", opening, 50 * ((melts_c - 30) // 50), 4, gas, vessel, ramp, why)
         opening, remark = "Without cooling,", ""
     yield heating("fire", opening, first_c, plan.first_hours, gas, vessel, ramp, remark)
-    again = regrind(_after_heating(gas), charge.sensitive if oxide else charge.boxed, charge.toxic), PRESS
+    boxed = charge.sensitive if oxide else charge.boxed
+    if plan.powder_only:
+        yield cooling(gas, vessel, charge.sensitive)
+        yield regrind("Then, and again after a second such firing if X-rays show reagents,", boxed, charge.toxic)
+        return
+    again = regrind(_after_heating(gas), boxed, charge.toxic), PRESS
     yield from again
 
     remark = ""
@@ -36,7 +47,7 @@ def powder(plan: Plan, charge: Charge) -> Iterator[Step]:
         remark = "Bury the pellets in spare powder, against evaporation."
     elif (hottest_c or 0) > 1750 and {"Si", "N"} <= charge.main:
         remark = "Above 1750 °C, silicon nitrides need about 10 bar of N2, in a gas-pressure furnace."
-    vessel = open_vessel(charge.host, gas, hottest_c or _USUAL_C)
+    vessel = open_vessel(charge.host, gas, hottest_c or USUAL_C, plan.reagents)
     yield heating("fire", "Sinter in {vessel}, {gas}:", hottest_c, plan.hours, gas, vessel, 5, remark)
     if plan.regrind:
         yield from again
@@ -45,9 +56,9 @@ def powder(plan: Plan, charge: Charge) -> Iterator[Step]:
 
 
 def ammonolysis(plan: Plan, charge: Charge) -> Iterator[Step]:
-    vessel = open_vessel(charge.host, "NH3", plan.hottest_c or _USUAL_C)
+    vessel = open_vessel(charge.host, "NH3", plan.hottest_c or USUAL_C)
     yield mixing(plan, charge)[0]
-    yield from _decomposing(plan, charge, plan.hottest_c or _USUAL_C, "NH3")
+    yield from _decomposing(plan, charge, plan.hottest_c or USUAL_C, "NH3")
     opening = "Spread it thinly in {vessel}, in a tube furnace inside a fume hood. Under NH3 at 200 mL/min,"
     remark = "Flush out the air with Ar first, and lead the outlet through an empty trap into dilute acid."
     if any("C" in one.elements and one.amounts.get("O", 0) < 2 * one.amounts["C"] for one in plan.reagents):
@@ -76,12 +87,17 @@ def _decomposing(plan: Plan, charge: Charge, first_c: float, gas: str) -> Iterat
     if not frothing or (at_c := min(max(frothing.values()), 50 * ((first_c - 50) // 50))) < 150:
         return
     # A gas that burns must not meet NO2. An oxide that is to be nitrided can be made in air.
+    before_hydrogen = _burns(gas) and plan.released.get("NO2", 0) > 0
     gas = "air" if gas == "NH3" and "NO2" in plan.released else "Ar" if _burns(gas) else gas
     gases = [each for each in _VENTED if plan.released.get(each, 0) > 0]
     remark = f"{listed(frothing)} can froth: fill the crucible under a third"
     remark += f", and vent the {listed(gases)}." if gases else "."
-    vessel = open_vessel(charge.host, gas, at_c).removesuffix(" with a lid")
-    yield heating("fire", "Decompose the loose powder in {vessel}, {gas}:", at_c, 4, gas, vessel, 2, remark)
+    remark += " Go on until no more brown fumes come: no nitrate may meet the reducing gas." * before_hydrogen
+    remark += " The mixture can ignite: try under 1 g first." * plan.violent
+    remark += " Keep the furnace under extraction." * charge.toxic
+    vessel = open_vessel(charge.host, gas, at_c, plan.reagents).removesuffix(" with a lid")
+    ramp = 1 if plan.violent else 2
+    yield heating("fire", "Decompose the loose powder in {vessel}, {gas}:", at_c, 4, gas, vessel, ramp, remark)
     yield regrind(_after_heating(gas), charge.boxed and gas != "air", charge.toxic)
 
 

@@ -1,6 +1,6 @@
 """A route's whole procedure, from its reagents, its method and its firing. The rules are model-labelled."""
 
-from precursa.procedure import closed_firing, open_firing
+from precursa.procedure import closed_firing, conversion, open_firing
 from precursa.procedure.bench import Plan, charge_of, check, drying, weighing
 from precursa.procedure.methods import Method
 from precursa.procedure.steps import Step
@@ -12,6 +12,7 @@ _METHODS = {
     Method.MELT: closed_firing.melt,
     Method.ARC: closed_firing.arc_melting,
     Method.HYDRIDING: closed_firing.under_hydrogen,
+    Method.CONVERSION: conversion.reduction,
 }
 
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import Literal
 
 Action = Literal[
-    "dry", "weigh", "mix", "press", "seal", "fire", "regrind", "melt", "arc melt", "anneal", "densify", "cool", "check"
+    "dry", "weigh", "make", "mix", "press", "seal", "fire", "regrind", "melt", "arc melt", "anneal", "densify", "cool",
+    "wash", "check",
 ]  # fmt: skip
 
 

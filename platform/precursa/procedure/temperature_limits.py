@@ -1,6 +1,6 @@
 """How hot a solid can be fired. The limits of fragile salts are model-labelled, and rounded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -90,6 +90,8 @@ def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
         return Ceiling(600, "carbon nitride decomposes")
     if not metals and amounts.keys() != {"C"}:
         return Ceiling(0, "the target is molecular")
+    if not oxygen and not hydrogen and (carbon or nitrogen) and (why := _unfit_to_heat(amounts, metals)):
+        return Ceiling(0, why)
     if (carbon and hydrogen >= carbon) or (nitrogen and hydrogen >= 3 * nitrogen):
         return Ceiling(200, "organic and ammonium ions decompose")
     if carbon >= 5 * sum(amounts[element] for element in metals) and metals and metals <= _GUESTS and len(amounts) < 4:
@@ -111,6 +113,10 @@ def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
         return Ceiling(1050, "the oxynitride of a transition metal loses N2", 100)
     if hydrogen >= 0.3 * oxygen and "H" not in anions:
         return Ceiling(300, "a hydroxide or an acid salt loses water")
+    if any(
+        1.9 * amounts[element] <= oxygen <= 4.5 * amounts[element] for element in {"Cl", "Br"} & amounts.keys() - anions
+    ):
+        return Ceiling(0, "chlorates, perchlorates and bromates are made in solution, and can explode when heated")
     if any(4.5 * amounts[element] >= oxygen for element in (HALOGENS | {"N"}) & amounts.keys() - anions):
         return Ceiling(300, "nitrates and halates melt or decompose")
     if metals <= ALKALI and sum(amounts.get(element, 0) for element in HALOGENS & anions) >= oxygen:
@@ -121,4 +127,16 @@ def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
             return Ceiling(300, "permanganates and dichromates melt or lose oxygen")
     if 2 * carbon <= oxygen <= 3.5 * carbon and not metals & {"P", "Si"}:
         return Ceiling(750 if metals <= ALKALI | {"Ca", "Sr", "Ba"} else 350, "a carbonate loses CO2")
+    return None
+
+
+def _unfit_to_heat(amounts: Mapping[str, float], metals: Set[str]) -> str | None:
+    """Of a compound of carbon or nitrogen with no oxygen and no hydrogen."""
+    carbon, nitrogen = amounts.get("C", 0), amounts.get("N", 0)
+    if nitrogen >= 2.9 * sum(amounts[element] for element in metals) and not carbon:
+        return "an azide is made in solution, and explodes when heated"
+    if (metals and metals <= {"Ag", "Au", "Hg"}) or (metals == {"Cu"} and not nitrogen):
+        return "the carbides and nitrides of the noble metals are explosives"
+    if carbon == nitrogen and not metals & {"B", "Si"} and carbon >= 0.9 * sum(amounts[each] for each in metals):
+        return "a cyanide is made in solution, and firing one gives HCN or cyanogen"
     return None

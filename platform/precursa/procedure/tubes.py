@@ -1,6 +1,6 @@
 """What keeps a sealed tube whole: waiting for vapours to react, and room for the gas that is left."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, exp
 from typing import NamedTuple
 
@@ -62,8 +62,20 @@ def room_ml_g(target: Formula, reagents: Sequence[Reagent], oxygen: float, hotte
     for one in reagents:
         if gas := _spare_gas(one):
             moles += gas * min(amounts.get(each, 0) / one.amounts[each] for each in one.elements - {"O", "H", "N"})
-    volume_ml = moles * _GAS_CONSTANT_ML_BAR * (hottest_c + ZERO_C_K) / MOST_BAR / molar_mass_g_mol(amounts)
+    return volume_ml_g(target, moles, hottest_c)
+
+
+def volume_ml_g(target: Formula, gas_moles: float, hottest_c: float) -> int:
+    volume_ml = gas_moles * _GAS_CONSTANT_ML_BAR * (hottest_c + ZERO_C_K) / MOST_BAR / molar_mass_g_mol(target.amounts)
     return max(5 * ceil(volume_ml / 5), LEAST_ML_G)
+
+
+def bursting(additives: Iterable[Reagent]) -> str | None:
+    """Why these must stay out of a sealed tube, if they must. A reagent's gas is in the reaction; theirs is not."""
+    for one in additives:
+        if "H" in one.elements or ("O" in one.elements and not one.elements.isdisjoint({"C", "N"})):
+            return f"the additive {one} gives off gas, which would burst a sealed tube"
+    return None
 
 
 def oxygen_source(target: Formula, oxygen: float) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from precursa.chemistry.elements import ALKALI, HALOGENS, NON_METALS, RARE_EARTHS
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.procedure.handling import GASES
 from precursa.procedure.water import KEEN_METALS, REACTIVE_METALS
 
 SILICA_TUBE = "sealed silica tube"
@@ -42,29 +43,37 @@ def tube_vessel(host: Mapping[str, float], reagents: Sequence[Reagent]) -> str:
     return f"alumina crucible inside a {SILICA_TUBE}" if lined else SILICA_TUBE
 
 
-def open_vessel(host: Mapping[str, float], gas: str, temperature_c: float) -> str:
+def open_vessel(host: Mapping[str, float], gas: str, temperature_c: float, reagents: Sequence[Reagent] = ()) -> str:
     oxidising = gas == "air" or gas.startswith("O2")
     if gas == "NH3":
         return "molybdenum boat" if "O" not in host and host.keys() & _ATTACK_ALUMINA else "alumina boat"
     if "N" in host and host["N"] > host.get("O", 0) and not oxidising:
         return "molybdenum crucible" if host.keys() & ALKALI else "boron nitride crucible"
-    if "O" not in host:
-        return _without_oxygen(host, temperature_c)
+    if "O" not in host and not oxidising:
+        vessel = _without_oxygen(host, temperature_c)
+        return vessel.removesuffix(" with a lid") if gas.split()[0] in GASES else vessel
     if temperature_c > _ALUMINA_C:
         return "zirconia crucible" if oxidising else "molybdenum crucible"
     lid = " with a lid" * bool(host.keys() & (EVAPORATING | HALOGENS | {"B", "Te", "Se", "Sb", "Cd", "Ru", "Re"}))
-    if oxidising and ("B" in host or "F" in host) and _POISON_PLATINUM.isdisjoint(host):
+    if oxidising and ("B" in host or "F" in host) and _spares_platinum(host, reagents):
         return f"platinum crucible{lid}"  # a borate or a fluoride melt dissolves alumina
     if _alkali_share(host) >= 0.45 and _ACIDIC.isdisjoint(host) and temperature_c > 700:
         return f"magnesia crucible{lid}"  # alumina would give LiAlO2 or NaAlO2
     return f"alumina crucible{lid}"
 
 
+def _spares_platinum(host: Mapping[str, float], reagents: Sequence[Reagent]) -> bool:
+    """A free element alloys with it, and the oxide or hydroxide of an alkali corrodes it."""
+    return _POISON_PLATINUM.isdisjoint(host) and not any(
+        one.elements.isdisjoint({"O", "F"}) or one.elements - ALKALI in ({"O"}, {"O", "H"}) for one in reagents
+    )
+
+
 def _without_oxygen(host: Mapping[str, float], temperature_c: float) -> str:
     if host.keys() & (HALOGENS | _CHALCOGENS):
         return "glassy-carbon crucible with a lid"
     if host.keys() & _ATTACK_ALUMINA:
-        return "tantalum crucible with a lid"
+        return f"{'boron nitride' if host.keys() & _ALLOY_WITH_TANTALUM else 'tantalum'} crucible with a lid"
     if "C" in host:
         return "graphite crucible with a lid"
     return "boron nitride crucible" if "B" in host or temperature_c > _ALUMINA_C else "alumina crucible"

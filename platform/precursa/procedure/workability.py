@@ -20,7 +20,7 @@ from precursa.energetics.table import ZERO_C_K, table
 from precursa.errors import InputError
 from precursa.procedure.at_sight import GATE_K, UPHILL_EV, Sight
 from precursa.procedure.atmosphere import Atmospheres, Fault, Obstacle, atmospheres, likely_gases
-from precursa.procedure.clashes import clash
+from precursa.procedure.clashes import clash, misfit
 from precursa.procedure.demands import demand_of
 from precursa.procedure.temperature_limits import ceiling, reacting_k
 
@@ -52,7 +52,7 @@ def judge(
     """The atmospheres in which a set that balances can work, or why there is none. `target` is anhydrous."""
     if fire := thermite(target, reagents, moles):
         return Obstacle(Fault.THERMITE, str(fire))
-    if why := clash(target, reagents):
+    if why := clash(target, reagents) or misfit(target, reagents):
         return Obstacle(Fault.OTHER, why)
     if _sheds_oxygen(target):
         return Obstacle(Fault.OTHER, "the target has more oxygen than its cations can bind, and no firing keeps it")

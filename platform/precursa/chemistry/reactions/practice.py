@@ -25,6 +25,7 @@ from precursa.errors import InputError
 # Oxygen up to this share of a target's atoms dissolves in it, as that of a dopant's oxide does in a nitride.
 _DISSOLVED_OXYGEN = 0.05
 _MOST_TRIED = 64  # sets of solid by-products
+_NO_TAKER, _UNLIKELY = "Nothing here takes the oxygen", "This balances, but is unlikely to work"
 _ANIONS = (*sorted(HALOGENS), "S")
 
 
@@ -32,6 +33,10 @@ _ANIONS = (*sorted(HALOGENS), "S")
 class Practice(Balance):
     solids: dict[Reagent, float] = field(default_factory=dict)  # moles of each solid by-product
     warnings: tuple[str, ...] = ()
+
+    @property
+    def is_unlikely(self) -> bool:
+        return any(warning.startswith((_NO_TAKER, _UNLIKELY)) for warning in self.warnings)
 
     def reaction(self, forms: Mapping[Reagent, str] | None = None) -> Reaction:
         moles, water = {}, -(self.target.water or 0)
@@ -182,7 +187,7 @@ def _warnings(found: Practice, reason: str) -> tuple[str, ...]:
     if oxygen > _DISSOLVED_OXYGEN * sum(wanted.values()):
         return (
             *warnings,
-            "Nothing here takes the oxygen: the O2 only balances the equation, and the target will not form unless a "
+            f"{_NO_TAKER}: the O2 only balances the equation, and the target will not form unless a "
             "gas such as H2 or NH3 removes it.",
         )
     if oxygen > 1e-9:
@@ -192,7 +197,7 @@ def _warnings(found: Practice, reason: str) -> tuple[str, ...]:
         )
     if found.solids or (found.gases().get("CO", 0) > 1e-9 and "O" not in wanted):
         return tuple(warnings)
-    return (f"This balances, but is unlikely to work: {reason}.",)
+    return (f"{_UNLIKELY}: {reason}.",)
 
 
 def _is_reducing(one: Reagent) -> bool:
