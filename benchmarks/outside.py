@@ -24,7 +24,12 @@ from precursa.model.config import preset_named
 from precursa.planning.results import Route
 from precursa.training.fit import fit
 
-OPEN = ("air", "oxygen")
+OPEN, AIRLESS = ("air", "oxygen"), ("inert", "reducing", "sealed")
+_ATMOSPHERE_ROWS = (
+    ("air for a synthesis that had none", AIRLESS, OPEN),
+    ("no air for one in air or oxygen", OPEN, AIRLESS),
+    ("no air for one that states nothing", (None,), AIRLESS),
+)
 
 
 def show(name: str, rows: Iterable[tuple[str, float]]) -> None:
@@ -53,11 +58,9 @@ def score(predictor: Predictor, recipes: Sequence[Recipe]) -> None:
         errors = [(paper, abs(plan.hottest_c - one.temperature_c)) for paper, one, plan in fired if plan.hottest_c]
         show("  hottest step, mean error in °C", errors)
         if source == TERNARY_OXIDES:
-            in_air = [(paper, one.atmosphere in (None, *OPEN), plan.atmosphere in OPEN) for paper, one, plan in fired]
-            show("  air for a synthesis that had none, %", [(at, 100 * given) for at, had, given in in_air if not had])
-            show(
-                "  no air for one in air or unstated, %", [(at, 100 * (not given)) for at, had, given in in_air if had]
-            )
+            for name, reported, wrong in _ATMOSPHERE_ROWS:
+                given = [(paper, plan.atmosphere) for paper, one, plan in fired if one.atmosphere in reported]
+                show(f"  {name}, %", [(paper, 100 * (atmosphere in wrong)) for paper, atmosphere in given])
 
 
 def score_cases(predictor: Predictor, path: Path) -> None:
