@@ -4,10 +4,10 @@ import pytest
 from precursa.model.calibration import Calibration
 
 
-def fitted(rows, ceiling, power):
+def fitted(rows, ceiling, power, weight=1.0):
     random = np.random.default_rng(0)
     top = random.uniform(0.05, 1, rows)
-    return Calibration.fit(top, random.random(rows) < ceiling * top**power)
+    return Calibration.fit(top, random.random(rows) < ceiling * top**power, np.full(rows, weight, np.float32))
 
 
 @pytest.mark.parametrize(("ceiling", "power"), [(1.0, 1.0), (0.8, 1.5), (0.6, 2.0)])
@@ -17,11 +17,12 @@ def test_the_curve_that_made_the_rows_is_found(ceiling, power):
     assert curve.power == pytest.approx(power, abs=0.2)
 
 
-def test_a_few_rows_move_the_curve_little():
+def test_a_few_rows_or_light_ones_move_the_curve_little():
     assert fitted(3, 0.0, 1.0).ceiling > 0.8
+    assert fitted(300, 0.0, 1.0, weight=0.01).ceiling > 0.8
     assert fitted(300, 0.0, 1.0).ceiling == 0.5
 
 
 def test_no_probability_is_ever_raised():
     top = np.linspace(0.05, 0.5, 500)
-    assert Calibration.fit(top, np.ones(500, bool)) == Calibration(1.0, 1.0)
+    assert Calibration.fit(top, np.ones(500, bool), np.ones(500, np.float32)) == Calibration(1.0, 1.0)

@@ -16,12 +16,12 @@ class Calibration:
     power: float = 1.0
 
     @classmethod
-    def fit(cls, top: NDArray[np.float64], right: NDArray[np.bool_]) -> "Calibration":
+    def fit(cls, top: NDArray[np.float64], right: NDArray[np.bool_], weight: NDArray[np.float32]) -> "Calibration":
         """The curve with the least squared error on validation rows, from each first set's raw probability."""
 
         def error(curve: Calibration) -> float:
             shown = curve.ceiling * top**curve.power
-            return float(np.sum((shown - right) ** 2) + _PRIOR_ROWS * np.mean((shown - top) ** 2))
+            return float(weight @ (shown - right) ** 2 + _PRIOR_ROWS * np.mean((shown - top) ** 2))
 
         curves = (cls(ceiling / 100, power / 20) for ceiling in range(50, 101) for power in range(20, 51))
         return min(curves, key=error)

@@ -169,7 +169,7 @@ def calibration_of(
     right = [
         case.rank_in(each.reagents for each in sets) == 1 for case, sets in zip(cases_of(rows), ranked, strict=True)
     ]
-    return Calibration.fit(top, np.array(right))
+    return Calibration.fit(top, np.array(right), weights_of(rows, bundle.config))
 
 
 def vocabulary_of(recipes: Sequence[Recipe], config: Config) -> dict[Reagent, int]:
