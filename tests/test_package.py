@@ -23,7 +23,7 @@ print(create_app(ServedModel(sys.argv[1])).version)
 
 
 def test_an_uploaded_checkout_screens_and_serves(tiny_bundle, tmp_path):
-    from precursa import __version__
+    from precursa.version import __version__
 
     output = subprocess.check_output([sys.executable, "-c", WITHOUT_METADATA, tiny_bundle], cwd=tmp_path, text=True)
     assert output.split() == ["1", __version__]

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from precursa.planning.results import Result, Route
 
 __all__ = ["InputError", "Options", "Predictor", "Result", "Route", "balance", "parse_formula"]
-__version__ = "0.1.0"  # here, since a checkout that a Ray job uploads has no installed metadata
 
 # OpenMP's threads spin while they wait for each other, which makes ranking and training ten times slower as soon as
 # another program wants a core. It reads this once, when torch or FAISS is first imported.

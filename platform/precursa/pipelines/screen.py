@@ -15,7 +15,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from precursa import __version__
 from precursa.corpus.store import citations_path
 from precursa.energetics.table import fetched_path
 from precursa.errors import InputError, failing_as
@@ -28,6 +27,7 @@ from precursa.planning.screen_columns import answer_schema, has_details
 from precursa.planning.screening import answer_queries, output_schema, read_chunks
 from precursa.planning.target_lists import TargetList, open_targets
 from precursa.tables.writing import check_writable, write_table
+from precursa.version import __version__
 
 # Below this much work, starting Ray and its workers takes longer than they save.
 RAY_FROM_ROWS = 60_000

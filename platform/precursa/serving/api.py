@@ -9,7 +9,6 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from precursa import __version__
 from precursa.errors import InputError
 from precursa.planning.results import PROBABILITY_MEANING
 from precursa.serving.batching import Overloaded
@@ -19,6 +18,7 @@ from precursa.serving.gate import Gate, overloaded, refusal
 from precursa.serving.manual.page import add_manual
 from precursa.serving.metrics import Metrics
 from precursa.serving.served import ServedModel
+from precursa.version import __version__
 
 _STATIC = Path(__file__).with_name("static")
 

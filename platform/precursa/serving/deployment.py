@@ -45,7 +45,7 @@ class Planner:
         self._host, self._port = details["http_options"]["host"], details["http_options"]["port"]
         self._has_proxy = details["proxy_location"] != "Disabled"
         check_binding(self._host, token)
-        if not self._has_proxy and _is_alone(details):
+        if not self._has_proxy and len(_replicas(details)) <= 1:
             _listen(self._host, self._port).close()  # else it would share the port with another service, unnoticed
         gc.freeze()  # a full collection would walk all that torch and Ray have imported, while requests wait
         self._served = ServedModel(model)
@@ -64,7 +64,12 @@ class Planner:
         return app
 
     async def record_autoscaling_stats(self) -> dict[str, float]:
-        return self._load.measure() if self._load else {}
+        if self._load is None:
+            return {}
+        # The replica's own `world_size` stays 1 under autoscaling.
+        replicas = await asyncio.to_thread(lambda: _replicas(serve_details() or {}))
+        self._load.has_company = sum(replica["state"] == "RUNNING" for replica in replicas) > 1
+        return self._load.measure()
 
     async def __del__(self) -> None:
         if self._server is not None:
@@ -120,10 +125,12 @@ def running(model: str | None, host: str, port: int) -> Iterator[None]:
             serve.shutdown()
 
 
-def _is_alone(details: dict[str, Any]) -> bool:
+def _replicas(details: dict[str, Any]) -> list[dict[str, Any]]:
     own = serve.get_replica_context()
-    replicas = details["applications"][own.app_name]["deployments"][own.deployment]["replicas"]
-    return len(replicas) <= 1
+    try:
+        return list(details["applications"][own.app_name]["deployments"][own.deployment]["replicas"])
+    except KeyError:  # the application is being deleted
+        return []
 
 
 def _listen(host: str, port: int, *, shared: bool = False) -> socket.socket:

@@ -3,7 +3,6 @@
 import time
 from typing import Any
 
-from ray import serve
 from ray.serve.config import AutoscalingContext
 from ray.serve.metrics import Counter
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -17,6 +16,7 @@ class Load:
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
+        self.has_company = False  # whether another replica is running
         self._total = Counter("precursa_requests", "Requests answered")  # a scrape of /metrics reaches one replica
         self._in_progress = self._answered = 0
         self._request_s = 0.0  # the integral of `_in_progress` since `_measured_at`
@@ -53,10 +53,10 @@ class Load:
 
     def _should_shed(self) -> bool:
         """The system shares out only new connections, so a busy replica ends one now and then if it has company."""
-        if not self._in_progress or self._changed_at - self._shed_at < _SHED_EVERY_S:
+        if not (self.has_company and self._in_progress) or self._changed_at - self._shed_at < _SHED_EVERY_S:
             return False
         self._shed_at = self._changed_at
-        return bool(serve.get_replica_context().world_size > 1)
+        return True
 
 
 def policy(context: AutoscalingContext) -> tuple[float, dict[str, Any]]:
