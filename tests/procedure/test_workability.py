@@ -55,6 +55,8 @@ def named(text):
         ("LaMgO3", "La2O3 Mg(CH3COO)2", "more oxygen than its cations can bind"),
         ("Cs8In2O7", "CsNO3 In2O3", "nitrate"),
         ("Rb5GaO4", "Rb2CO3 Ga2O3", "carbonate"),
+        ("KO2", "KHCO3", "carbonate"),
+        ("Na2O2", "NaOH", "hydroxide"),
         ("KNbO3", "K Nb", "burn"),
         ("NaTi2O4", "Na2CO3 TiO2", "too much oxygen"),
         ("EuO", "Eu2O3", "too much oxygen"),

@@ -128,7 +128,9 @@ def _spoiled_by_gas(
     target: Formula, reagents: Sequence[Reagent], demand: Demand, flows: dict[str, float]
 ) -> Obstacle | None:
     """A gas of the equation that would not come or go quietly."""
-    if flows.get("O2", 0) < 0 and (fierce := [one for one in reagents if _would_burn(one, target)]):
+    is_bare = target.amounts.keys() - SODAS == {"O"}  # as KO2 is, which is made by burning its metal
+    fierce = [one for one in reagents if (is_hydride(one) if is_bare else _would_burn(one, target))]
+    if flows.get("O2", 0) < 0 and fierce:
         return Obstacle(Fault.SHORT_OF_OXYGEN, f"{fierce[0]} would have to burn in oxygen")
     if (
         "NO2" in flows
@@ -137,8 +139,9 @@ def _spoiled_by_gas(
     ):
         return Obstacle(Fault.OTHER, "so basic an oxide does not drive the NO2 out of an alkali nitrate")
     heavy = sum(target.amounts.get(element, 0) for element in _KEEP_CARBONATE)
-    if "CO2" in flows and heavy > target.amounts.get("O", inf) and demand.takes_oxygen and not demand.anions:
-        return Obstacle(Fault.OTHER, "so basic an oxide would keep the CO2 as a carbonate")
+    is_basic = is_bare or (heavy > target.amounts.get("O", inf) and demand.takes_oxygen and not demand.anions)
+    if is_basic and ("CO2" in flows or "H2O" in flows):
+        return Obstacle(Fault.OTHER, "so basic an oxide would stay a carbonate or a hydroxide")
     if demand.takes_oxygen and not demand.anions:
         return None
     if flows.get("H2O", 0) < 0 and (demand.anions or "sealed" in demand.choices):
