@@ -1,13 +1,32 @@
+import shutil
 import socket
 import threading
 from contextlib import ExitStack
+from urllib.parse import urlencode
 
 import pytest
 import uvicorn
 from fastapi.testclient import TestClient
+from playwright.sync_api import expect, sync_playwright
 
 from precursa.serving.api import create_app
 from precursa.serving.served import ServedModel
+
+NO_BACKGROUND_TRAFFIC = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+]
+# Headless browsers have no print dialog, so the tests note what was on the sheets, and what was copied.
+RECORDERS = """
+window.print = () => {
+  dispatchEvent(new Event("beforeprint"));
+  const sheets = [...document.querySelectorAll(".sheet")].map((sheet) => sheet.textContent);
+  dispatchEvent(new Event("afterprint"));
+  window.onPaper?.(sheets);
+  return sheets;
+};
+navigator.clipboard.writeText = async (text) => (window.copied = text);
+"""
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +55,37 @@ def listening():
 
     with ExitStack() as stack:
         yield start
+
+
+@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.manual)])
+def browser(request):
+    """The system's own browser. Playwright drives a stock Firefox over WebDriver BiDi."""
+    path = shutil.which(request.param) or pytest.skip(f"{request.param} is not on PATH")
+    how = {"args": NO_BACKGROUND_TRAFFIC} if request.param == "chromium" else {"channel": "moz-firefox"}
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield getattr(playwright, request.param).launch(executable_path=path, **how)
+
+
+@pytest.fixture
+def visit(browser, served, listening):
+    """Opens the page at a link. A script error, a breach of the page's policy or a foreign request fails the test."""
+    context = browser.new_context(viewport={"width": 1280, "height": 1400})
+    context.add_init_script(RECORDERS)
+    own, faults = listening(create_app(served)), []
+
+    def open_page(url=None, *, app=None, **link):
+        address = listening(app) if app else own
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: "Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: address in request.url or faults.append(request.url))
+        page.goto(url or f"{address}/#{urlencode(link)}")
+        return page
+
+    yield open_page
+    context.close()
+    assert not faults
 
 
 @pytest.fixture(scope="session")

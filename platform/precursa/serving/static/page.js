@@ -1,192 +1,101 @@
-// The page's behaviour. The form is its whole state, and the address after the # is a copy of the form.
+// Events change the state, and every change of the state draws the page.
 
-import { failedSets, get, post, searchOptions, upload, weighOptions } from "./service.js";
-import { el, resultCard, sheetOf, sum } from "./view.js";
+import { downloadRoutes, importRuns, isBusy, openCif, openList, openStock, reveal } from "./actions.js";
+import { askAgain, followAll, formula, isWorking, members, model, results, settled } from "./answers.js";
+import { $, problem, show } from "./dom.js";
+import { fields, showForm } from "./form.js";
+import { print } from "./paper.js";
+import { answerViews } from "./results.js";
+import { enter, readAddress, state, type, update, watch, writeAddress } from "./state.js";
+import { count } from "./text.js";
 
-const $ = (id) => document.getElementById(id);
-const fields = $("ask").elements;
-const DEFAULTS = { target: "", grams: "5", top: "5", excess: "", ratio: "", stock: "", exclude: "", require: "", failed: "" };
-const SET_OPTIONS = { excess: "excess", ratio: "ratio", stock: "shelf", exclude: "left out", require: "must use", failed: "ruled out" };
+const OPENERS = { cif: openCif, stock: openStock, runs: importRuns, list: openList };
 const STRUCTURE_FILE = /\.(m?cif|vasp|poscar)$|^(poscar|contcar)/i;
+const wide = matchMedia("(min-width: 56rem)");
 
-let cif = null;
-let latest = 0;
-let shownTarget = null;
-let cardsToPrint = null;
-let loaded = { text: null, reports: [] }; // the last stock file, whose reports hold while the shelf is as it gave it
+let isPressed = false;
 
-const openCards = () => [...document.querySelectorAll("details.route[open]")];
+function draw() {
+  const isStale = followAll().some((answer) => answer.pending);
+  if (isPressed) return; // nothing may move from under a click
+  const { error, pending } = results();
+  const said = (place) => state.messageAt === place && state.message;
+  showForm();
+  show($("results"), answerViews());
+  for (const place of ["shelf-problem", "runs-problem", "list-problem"]) show($(place), problem(said(place)));
+  show($("problem"), problem(said("problem") || error));
+  $("welcome").hidden = Boolean(state.target || state.cif || state.advised);
 
-const chip = (content, label, onclick) =>
-  el("span.chip", {}, el("span", {}, content), el("button", { type: "button", ariaLabel: label, onclick }, "×"));
-
-function showState() {
-  $("phase-row").hidden = !cif?.hasPhases;
-  $("cif").replaceChildren(...(cif ? [chip(cif.name, "Remove the CIF", () => change(() => (cif = null)))] : []));
-  const sets = failedSets(fields.failed.value);
-  const allow = (set) => change(() => (fields.failed.value = sets.filter((other) => other !== set).join("\n")));
-  $("failed").replaceChildren(...sets.map((set) => chip(["Not ", sum(set)], `Allow ${set} again`, () => allow(set))));
-  const set = Object.entries(SET_OPTIONS).filter(([name]) => fields[name].value.trim());
-  $("options-set").textContent = [fields.grams.value && `${fields.grams.value} g`, ...set.map(([, label]) => label)]
-    .filter(Boolean)
-    .join(" · ");
+  const service = model().value;
+  $("model").textContent = !service ? "" : service.version ? `model version ${service.version}` : service.source ? "own model" : "bundled model";
+  const working = isWorking() || isBusy();
+  $("working").hidden = !working;
+  $("answers").ariaBusy = String(working);
+  $("results").classList.toggle("stale", isStale);
+  if (pending) return;
+  $("status").textContent = members().map((each) => `${count(each.routes.length, "route")} to ${each.reading ?? each.target}.`).join(" ");
+  document.title = [formula(), "precursa"].filter(Boolean).join(" · ");
+  writeAddress(formula());
 }
 
-function change(edit) {
-  edit();
-  fields.target.focus({ preventScroll: true }); // the button that was pressed is about to go
-  ask();
+function release() {
+  isPressed = false;
+  draw();
 }
 
-function writeAddress() {
-  const changed = Object.keys(DEFAULTS).filter((name) => fields[name].value !== DEFAULTS[name]);
-  const address = `#${new URLSearchParams(changed.map((name) => [name, fields[name].value]))}`;
-  if (address !== (location.hash || "#")) history.pushState(null, "", address);
-}
-
-// A link shows everyone the same answer, so the shelf that this browser remembers applies only without one.
-function readAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  for (const [name, value] of Object.entries(DEFAULTS)) fields[name].value = given.get(name) ?? value;
-  if (!given.size) fields.stock.value = localStorage.getItem("stock") ?? "";
-  cif = null;
-  ask({ fromAddress: true });
-}
-
-async function ask({ fromAddress = false } = {}) {
-  const turn = ++latest;
-  const target = fields.target.value.trim();
-  showState();
-  $("results").inert = true; // no one prints masses that are about to change
-  let results = [];
-  let problem = "";
-  try {
-    if (target || cif) {
-      const phase = (cif && fields.phase.value.trim()) || undefined;
-      const question = { targets: target ? [target] : [], cif: cif?.text, phase, series: true, details: true };
-      ({ results } = await post("v1/predict", { ...(await searchOptions(fields, reportShelf)), ...question }));
-    }
-  } catch (error) {
-    problem = error.message;
-  }
-  if (turn !== latest) return;
-  if (cif && problem.includes("choose a phase")) cif.hasPhases = true;
-  showState();
-  if (!target && results[0]?.reading) fields.target.value = results[0].reading; // a link cannot hold the CIF
-  if (!fromAddress) writeAddress();
-  document.title = [fields.target.value.trim(), "precursa"].filter(Boolean).join(" · ");
-  $("problem").textContent = problem;
-  $("welcome").hidden = Boolean(target || cif);
-  const opened = new Set(target === shownTarget ? openCards().map((card) => card.set) : []);
-  shownTarget = target;
-  // Even on an error the old masses go, as they no longer belong to what the form says.
-  $("results").replaceChildren(...results.map((result) => resultCard(result, opened, actions)));
-  $("results").inert = false;
-  $("status").textContent = results.map((each) => each.error ?? `${each.routes.length} routes to ${each.reading}.`).join(" ");
-}
-
-const actions = {
-  ruleOut: (set) => change(() => (fields.failed.value = `${fields.failed.value}\n${set.join(" + ")}`.trim())),
-  weigh: async (target, set) => post("v1/weigh", { ...(await weighOptions(fields)), target, precursors: set }),
-  print(cards) {
-    cardsToPrint = cards;
-    window.print();
-  },
-  async share(button) {
-    try {
-      await navigator.clipboard.writeText(location.href);
-      button.textContent = "Link copied";
-    } catch {
-      window.prompt("Copy this link:", location.href); // over plain HTTP, only localhost has a clipboard
-    }
-  },
+$("ask").onsubmit = async (event) => {
+  event.preventDefault();
+  askAgain();
+  enter({}, "target");
+  if (document.activeElement.closest("#list")) return downloadRoutes();
+  if (!state.target && !state.cif) update({ message: "Type a formula, such as BaTiO3, or open a CIF.", messageAt: "problem" });
+  if (!wide.matches) $("options").open = false;
+  await settled();
+  reveal("answers");
 };
-
-async function openCif(file) {
-  cif = { name: file.name, text: await file.text() };
-  fields.target.value = fields.phase.value = "";
-  await ask();
-}
-
-function reportShelf(typed) {
-  const reports = [...(fields.stock.value === loaded.text ? loaded.reports : []), ...typed].map((why) => el("li", {}, why));
-  const more = reports.splice(5);
-  const folded = el("li", {}, el("details", {}, el("summary", {}, `${more.length} more`), el("ul", {}, more)));
-  $("skipped").replaceChildren(...reports, ...(more.length ? [folded] : []));
-}
-
-async function openStock(file) {
-  const { text, skipped, notes } = await (await upload("v1/stock", file)).json();
-  fields.stock.value = text;
-  loaded = { text, reports: [...skipped, ...notes] };
-  reportShelf([]);
-  fields.stock.dispatchEvent(new Event("change", { bubbles: true }));
-}
-
-async function openList(file) {
-  $("options").open = true;
-  $("list").textContent = `Working through ${file.name}…`;
-  try {
-    const table = await (await upload("v1/screen", file, await searchOptions(fields, reportShelf))).blob();
-    const download = `${file.name.replace(/\.[^.]*$/, "")}-routes.csv`;
-    const link = el("a", { href: URL.createObjectURL(table), download }, `Download ${download}`);
-    $("list").replaceChildren(link);
-    link.focus();
-  } catch (error) {
-    $("list").replaceChildren(el("span.problem", {}, error.message));
+for (const field of fields) {
+  if (field.type === "checkbox") {
+    field.onchange = () => enter({ [field.name]: field.checked ? "1" : "" });
+    continue;
   }
+  Object.assign(field, { spellcheck: false, autocapitalize: "off", autocomplete: "off" });
+  field.oninput = () => type(field.name, field.value);
+  if (field.name !== "target") field.onchange = () => enter({}, "target");
 }
+$("download-routes").onclick = () => downloadRoutes();
 
-const reporting = (work) => work.catch((error) => ($("problem").textContent = error.message));
-
-for (const [id, open] of Object.entries({ "cif-file": openCif, "stock-file": openStock, "list-file": openList })) {
-  document.querySelector(`[data-picks="${id}"]`).onclick = () => $(id).click();
-  $(id).onchange = () => reporting(open($(id).files[0])).finally(() => ($(id).value = ""));
+for (const [kind, open] of Object.entries(OPENERS)) {
+  const picker = $(`${kind}-file`);
+  document.querySelector(`[data-picks="${kind}"]`).onclick = () => picker.click();
+  picker.onchange = () => picker.files[0] && open(picker.files[0]).finally(() => (picker.value = ""));
 }
-for (const type of ["dragover", "dragleave", "drop"]) {
-  document.addEventListener(type, (event) => {
+for (const name of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(name, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    document.body.classList.toggle("dropping", type === "dragover");
-    const file = type === "drop" && event.dataTransfer.files[0];
-    if (file) reporting((STRUCTURE_FILE.test(file.name) ? openCif : event.target === fields.stock ? openStock : openList)(file));
+    document.body.classList.toggle("dropping", name === "dragover");
+    const file = name === "drop" && event.dataTransfer.files[0];
+    const kind = event.target.closest?.("[data-takes]")?.dataset.takes ?? "list";
+    if (file) OPENERS[STRUCTURE_FILE.test(file.name) ? "cif" : kind](file);
   });
 }
 
-$("ask").onsubmit = (event) => {
-  event.preventDefault();
-  ask();
-};
-fields.phase.oninput = () => (fields.target.value = ""); // it was the formula of the last phase
-fields.target.oninput = () => {
-  cif = null; // a new formula is a new question
-  showState();
-};
-$("options").onchange = (event) => {
-  if (event.target === fields.stock) localStorage.setItem("stock", fields.stock.value);
-  ask();
-};
+document.addEventListener("mousedown", (event) => (isPressed = event.button === 0 && Boolean(event.target.closest("button, summary, a, label:has([type=checkbox])"))));
+for (const name of ["mouseup", "dragend", "keydown", "contextmenu"]) {
+  // After the click, which comes in the same turn.
+  document.addEventListener(name, () => isPressed && setTimeout(release));
+}
 document.onkeydown = (event) => {
   if (event.key === "/" && !event.target.matches("input, textarea")) {
     event.preventDefault();
-    fields.target.focus();
-    fields.target.select();
+    $("target").focus();
+    $("target").select();
+  } else if (event.key === "p" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    print();
   }
 };
-window.onpopstate = readAddress;
-window.onbeforeprint = () => {
-  const cards = cardsToPrint ?? openCards();
-  $("sheets").replaceChildren(...cards.map((card) => sheetOf.get(card)()));
-};
-window.onafterprint = () => (cardsToPrint = null);
 
-for (const field of document.querySelectorAll(".formulas")) {
-  Object.assign(field, { spellcheck: false, autocapitalize: "off", autocomplete: "off" });
-}
-$("options").open = matchMedia("(min-width: 56rem)").matches;
+$("options").open = wide.matches;
+watch(draw);
 readAddress();
-reporting(
-  get("v1/model").then((model) => {
-    $("model").textContent = model.version ? `model version ${model.version}` : model.source ? "own model" : "bundled model";
-  }),
-);
