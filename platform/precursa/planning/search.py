@@ -24,7 +24,7 @@ from precursa.model.search import search
 from precursa.planning.limits import NO_LIMITS, Limits
 from precursa.planning.results import Route
 
-_BATCH_BEAMS = {"cpu": 1536, "gpu": 16384}  # on a CPU, as many as stay in cache
+_BATCH_BEAMS = {"cpu": 4608, "gpu": 16384}  # on a CPU, as many as stay in cache
 Leading = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.int64]]  # see `Sieve.leading`
 _Set = tuple[tuple[Reagent, ...], float]
 
