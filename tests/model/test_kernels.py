@@ -2,17 +2,17 @@ import pytest
 import torch
 from torch.nn import functional
 
-from precursa.model.kernels import Gelu, Linear, attend, largest
+from precursa.model.kernels import Linear, attend, largest
 
 
 @pytest.mark.parametrize("rows", [1, 85, 86, 128, 300])
 @pytest.mark.parametrize("bias", [True, False])
 def test_the_fast_layers_give_what_pytorch_gives(rows, bias):
     torch.manual_seed(0)
-    layer, values = Linear(24, 40, bias=bias), torch.randn(rows, 6, 24)
+    layer, values = Linear(24, 40, bias=bias, gelu=True), torch.randn(rows, 6, 24)
     expected = functional.gelu(functional.linear(values, layer.weight, layer.bias))
     with torch.inference_mode():
-        assert torch.allclose(Gelu()(layer(values)), expected, atol=1e-5)
+        assert torch.allclose(layer(values), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("size", [3, 40, 100, 500])

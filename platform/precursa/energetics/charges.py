@@ -28,6 +28,7 @@ _AS_LEADING_ANION = number_table("F -1 O -2 Cl -1 N -1 Br -1 I -0.5 S -0.4 Se -0
 # Only beside an alkali or an alkaline earth do anions chain up so far. Beside others they are as in FeS2 and GaN.
 _WITHOUT_CHAINS = number_table("N -3 S -1 Se -1")
 _SALT_FORMERS = ALKALI | set("Be Mg Al Ga Si Zn Cd".split())  # alone, they form no metal-rich nitride or sulfide
+_BOTTLED = {element: min(states.bottled, default=0) for element, states in STATES.items()}
 _TRACE = 0.05  # an anion with a smaller share of the atoms is a dopant
 _INTERSTITIAL = 0.18  # with a smaller share of oxygen and halogens a solid may be a metal, as Ti4Ni2O is
 
@@ -92,8 +93,8 @@ def usual_charge(amounts: Mapping[str, float], anion: str) -> tuple[float, float
 
 def bottled_charge(amounts: Mapping[str, float], anion: str) -> float:
     """The charge left over with each cation in the lowest state that keeps in a bottle."""
-    states = {each: min(STATES[each].bottled, default=0) for each in amounts} | {anion: STATES[anion].ladder[0]}
-    return sum(amount * states[each] for each, amount in amounts.items())
+    ion = STATES[anion].ladder[0]
+    return sum([amount * (ion if each == anion else _BOTTLED[each]) for each, amount in amounts.items()])
 
 
 def _left_over(anion: str, charge: float, amounts: Mapping[str, float], states: list[float]) -> Imbalance:

@@ -1,5 +1,6 @@
 """The known phase that a doped or non-stoichiometric formula derives from."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -42,19 +43,22 @@ def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False)
     """
     wanted = near.vector(amounts)[:, None] / sum(amounts.values())
     rows = table().rows_within(near.elements) if computed else near.rows
-    sizes = table().counts[rows].sum(1)
-    real = table().known[rows] | (computed & (sizes <= _SIMPLE_ATOMS) & (table().above_hull_ev[rows] < _NEAR_HULL_EV))
+    sizes, real = table().atoms.take(rows), table().known.take(rows)
+    if computed:
+        real |= (sizes <= _SIMPLE_ATOMS) & (table().above_hull_ev[rows] < _NEAR_HULL_EV)
     rows, sizes = rows[real], sizes[real]
-    fractions = table().fractions(rows, near.elements) if computed else near.fractions[:, real]
+    fractions = table().fractions(rows, near.elements) if computed else near.fractions.compress(real, 1)
     kinds = _SITES[:, int("O" in amounts), [INDEX[element] for element in near.elements], None]
     fitting, misfit = _fit(wanted, fractions, sizes, kinds, int(wanted.argmax()), is_whole(amounts))
-    fits = np.flatnonzero(fitting)
-    rows, sizes = rows[fits % len(rows)], sizes[fits % len(rows)]
-    costs = misfit.ravel()[fits] * (2 + np.log(sizes))  # simple ones first
-    costs += _COST_PER_EV * table().above_hull_ev[rows]
-    rows = rows[costs.argsort(kind="stable")]
-    patterns = np.sort(table().counts[rows])
-    return [table().phase(row) for row in dict.fromkeys(rows[(patterns == patterns[:1]).all(1)].tolist())]
+    costs = []
+    for fit in np.flatnonzero(fitting).tolist():
+        row, simplicity = rows.item(fit % len(rows)), 2 + math.log(sizes.item(fit % len(rows)))  # simple ones first
+        costs.append(
+            (misfit.item(fit) * simplicity + _COST_PER_EV * table().above_hull_ev.item(row), table().phase(row))
+        )
+    found = [phase for _, phase in sorted(costs, key=lambda each: each[0])]
+    patterns = [sorted(table().counts[phase.row].tolist()) for phase in found]
+    return list(dict.fromkeys(phase for phase, pattern in zip(found, patterns, strict=True) if pattern == patterns[0]))
 
 
 def have_hosts(targets: Sequence[Mapping[str, float]]) -> list[bool]:

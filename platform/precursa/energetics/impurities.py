@@ -15,7 +15,7 @@ from precursa.energetics.plausibility import is_artefact
 from precursa.energetics.reaction import SWEPT_BAR
 from precursa.energetics.stability import placed
 from precursa.energetics.surroundings import surroundings
-from precursa.energetics.table import BOLTZMANN_EV_K, ZERO_C_K, table
+from precursa.energetics.table import BOLTZMANN_EV_K, ZERO_C_K, PhaseTable, table
 
 SHOWN = 5
 _SURE = 2  # of those, the first never give way to a reagent
@@ -53,22 +53,24 @@ def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
 def _cheapest(formula: Formula, in_air: bool) -> tuple[str, ...]:
     around = surroundings(formula, in_air)
     columns = np.flatnonzero(around.others & (around.heights_ev < _MOST_HEIGHT_EV))
-    rows, fractions = around.place.system.rows[columns], around.fractions[:, columns]
-    costs_ev = (
-        around.heights_ev[columns]
-        + _SCARCE_EV * np.log((fractions / around.wanted[:, None]).max(0))
-        + _INTRICATE_EV * np.log(table().counts[rows].sum(1))
-        + _EVAPORATING_EV * (np.array([element in _EVAPORATE for element in around.elements]) @ fractions)
-        + _UNREPORTED_EV * ~table().known[rows]
-    )
-    chosen: dict[bytes, str] = {}
+    rows, fractions = around.place.system.rows.take(columns), around.fractions.take(columns, 1)
+    costs_ev = around.heights_ev.take(columns) + _own_costs_ev(table()).take(rows)
+    costs_ev += _SCARCE_EV * np.log((fractions / around.wanted[:, None]).max(0))
+    if not _EVAPORATE.isdisjoint(around.elements):
+        costs_ev += np.array([_EVAPORATING_EV * (element in _EVAPORATE) for element in around.elements]) @ fractions
+    chosen, cations = dict[bytes, str](), fractions.T.astype(np.float32, order="C")
     for column in costs_ev.argsort().tolist():
-        if not is_artefact(phase := table().phase(int(rows[column]))):
-            # In air, only one oxide of any one set of cations is left.
-            chosen.setdefault(fractions[:, column].astype(np.float32).tobytes(), phase.formula)
+        if not is_artefact(phase := table().phase(rows.item(column))):
+            chosen.setdefault(cations[column].tobytes(), phase.formula)  # in air, only one oxide of these is left
         if len(chosen) == SHOWN:
             break
     return tuple(chosen.values())
+
+
+@lru_cache(maxsize=1)
+def _own_costs_ev(phases: PhaseTable) -> np.ndarray:
+    costs_ev: np.ndarray = _INTRICATE_EV * np.log(phases.atoms) + _UNREPORTED_EV * ~phases.known
+    return costs_ev
 
 
 def with_leftovers(
@@ -80,7 +82,9 @@ def with_leftovers(
     it comes last, unless it is an alkali's, which melts and then reacts at once.
     """
     temperature_k = 50 * round((temperature_c + ZERO_C_K) / 50)
-    if "C" in target.amounts or not (left := [one for one in moles if _keeps_its_co2(one, temperature_k)]):
+    if "C" in target.amounts or not (
+        left := [one for one in moles if "C" in one.elements and _keeps_its_co2(one, temperature_k)]
+    ):
         return impurities
     held_back_ev = (
         -BOLTZMANN_EV_K * temperature_k * math.log(SWEPT_BAR) * sum(moles[one] * one.amounts["C"] for one in left)

@@ -122,6 +122,7 @@ def _own_status(phase: Phase) -> Status:
     return "computed" if not phase.known else "near known" if is_borrowed else "known"
 
 
+@lru_cache(maxsize=2048)
 def beyond_a_furnace(formula: Formula) -> str | None:
     """Why firing at up to 1 bar of oxygen cannot give this oxide as written, if it cannot."""
     amounts = formula.amounts

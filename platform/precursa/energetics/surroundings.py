@@ -1,5 +1,6 @@
 """The known phases around a target as it is fired, from which both impurities and intermediates are chosen."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +17,11 @@ OXYGEN_BAR = 1e-3  # less than air has, as the table makes high oxidation states
 _DOUBTFUL_EV = 0.2  # a reported formula that lies higher mostly lacks atoms that were not located
 _UNBURNT = HALOGENS | {"O", "Ag", "Au", "Pt", "Pd", "Ir", "Rh"}
 _PEROXIDISED = 0.21  # charge per atom beyond the highest states in air; LaNiO3 has 0.2
+# Of each element: its highest state in air, whether it makes a solid, and whether air leaves a phase that has it.
+_TRAITS = {
+    element: (states.in_air[-1], element not in VOLATILE or element == "C", element in _UNBURNT)
+    for element, states in STATES.items()
+}
 
 
 class Surroundings:
@@ -27,26 +33,30 @@ class Surroundings:
         self.in_air = in_air and "O" in formula.amounts and len(formula.amounts) > 1
         self.hull = hull(near.elements, FIRING_K, OXYGEN_BAR if self.in_air else None)
         self.elements = [element for element in near.elements if not (self.in_air and element == "O")]
-        counted = near.fractions[[near.elements.index(element) for element in self.elements]]
+        counted = near.fractions.take([near.elements.index(element) for element in self.elements], 0)
         self.counted = np.maximum(counted.sum(0), 1e-9)  # the share of each phase's atoms that are counted
         self.fractions = counted / self.counted
-        wanted = np.array([formula.amounts[element] for element in self.elements])
-        self.wanted = wanted / wanted.sum()
 
         # The target itself, the end members of its solid solution, and in air their forms with other oxygen.
-        own = [self.wanted, *(self.fractions[:, near.rows == host.row].sum(1) for host in self.place.hosts)]
-        same = (abs(self.fractions - np.array(own)[:, :, None]).sum(1) < 0.004).any(0)
-        # Air does not keep what charge balance puts beyond the usual states, however low the table has it.
-        highest = np.array([STATES[element].in_air[-1] for element in near.elements]) @ near.fractions
-        left_out = same | (self.in_air & (highest < -_PEROXIDISED))
+        own = np.array([self._shares(each.amounts) for each in (formula, *self.place.hosts)])
+        self.wanted = own[0]
+        left_out = abs(self.fractions - own[:, :, None]).sum(1).min(0) < 0.004
+        highest, solid, unburnt = np.array([_TRAITS[element] for element in near.elements]).T @ near.fractions
+        if self.in_air:
+            # Air does not keep what charge balance puts beyond the usual states, however low the table has it.
+            left_out |= highest < -_PEROXIDISED
+            solid *= unburnt  # nor a base metal
+        real = (table().above_hull_ev.take(near.rows) < _DOUBTFUL_EV) & (table().gas.take(near.rows) < 0)
+        self.others = (solid > 0) & real & ~left_out
         # The plane of what the target competes with, and how far each phase is above it, per atom.
-        self.facet = self.hull.at(formula.amounts, left_out & (near.fractions.max(0) < 1))
+        left_out[: len(near.elements)] = False
+        self.facet = self.hull.at(formula.amounts, left_out)
         self.heights_ev = self.facet.tableau[-1] * self.counted
-        solid = np.array([element not in VOLATILE or element == "C" for element in near.elements]) @ near.fractions > 0
-        solid &= (table().above_hull_ev[near.rows] < _DOUBTFUL_EV) & (table().gas[near.rows] < 0)
-        if self.in_air:  # which leaves no base metal
-            solid &= np.array([element in _UNBURNT for element in near.elements]) @ near.fractions > 0
-        self.others = solid & ~left_out
+
+    def _shares(self, amounts: Mapping[str, float]) -> list[float]:
+        held = [amounts.get(element, 0) for element in self.elements]
+        atoms = sum(held) or 1
+        return [amount / atoms for amount in held]
 
 
 @lru_cache(maxsize=16)  # the routes to one target come together

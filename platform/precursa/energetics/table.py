@@ -137,6 +137,11 @@ class PhaseTable:
         return np.arange(len(keys)).repeat(sizes), known[places]
 
     @cached_property
+    def atoms(self) -> np.ndarray:
+        """Of each formula."""
+        return self.counts.astype(np.float32).dot(np.ones(MOST_ELEMENTS, np.float32)).astype(float)
+
+    @cached_property
     def _known_rows(self) -> tuple[np.ndarray, np.ndarray]:
         rows = np.flatnonzero(self.known & self.competes)
         return rows, self._keys[rows]
@@ -153,8 +158,10 @@ class PhaseTable:
         place = np.full(len(SYMBOLS) + 1, len(elements))
         place[[INDEX[element] + 1 for element in elements]] = np.arange(len(elements))
         counts = np.zeros((len(elements) + 1, len(rows)))
-        counts[place[self._codes[rows]], np.arange(len(rows))[:, None]] = self.counts[rows]
-        shares: np.ndarray = counts[:-1] / counts.sum(0)
+        held = slice(len(elements))
+        codes, atoms = self._codes.take(rows, 0)[:, held], self.counts.take(rows, 0)[:, held]
+        counts[place.take(codes), np.arange(len(rows))[:, None]] = atoms
+        shares: np.ndarray = counts[:-1] / self.atoms.take(rows)
         return shares
 
     def gibbs(self, rows: np.ndarray, elements: Sequence[str], fractions: np.ndarray) -> Callable[[float], np.ndarray]:

@@ -38,23 +38,23 @@ def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
     return values.topk(count)
 
 
-class Gelu(nn.Module):
-    """PyTorch compiles a kernel for each new shape of a contiguous input, which takes longer than the work itself."""
-
-    def forward(self, values: Tensor) -> Tensor:
-        return functional.gelu(values.flatten(0, -2).T).T.reshape_as(values)
-
-
 class Linear(nn.Linear):
     """The default library leaves AVX-512 unused on AMD processors, and oneDNN is then twice as fast."""
+
+    def __init__(self, inputs: int, outputs: int, *, bias: bool = True, gelu: bool = False) -> None:
+        super().__init__(inputs, outputs, bias)
+        self.gelu = gelu
 
     def forward(self, values: Tensor) -> Tensor:
         rows = values.numel() // self.in_features
         if not (rows >= 2 * _BLOCK_ROWS and _HAS_AVX512 and values.is_cpu and torch.is_inference_mode_enabled()):
-            return functional.linear(values, self.weight, self.bias)
+            result = functional.linear(values, self.weight, self.bias)
+            # For a contiguous input, PyTorch compiles a kernel for each new shape, which takes longer than the work.
+            return functional.gelu(result.flatten(0, -2).T).T.reshape_as(result) if self.gelu else result
         # oneDNN compiles and keeps a kernel for each shape, so there must be few shapes.
         padded = values.reshape(rows, -1)
         if rows % _BLOCK_ROWS:
             padded = torch.cat([padded, padded[: -rows % _BLOCK_ROWS]])
-        result: Tensor = torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, "none", [], "")
+        after = ("gelu", [], "none") if self.gelu else ("none", [], "")
+        result = torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, *after)
         return result[:rows].view(*values.shape[:-1], -1)

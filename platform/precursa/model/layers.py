@@ -1,11 +1,13 @@
 """Pre-norm Transformer layers whose decoder serves training and beam search with the same code."""
 
+from collections import OrderedDict
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from precursa.model.config import Config
-from precursa.model.kernels import Gelu, Linear, attend
+from precursa.model.kernels import Linear, attend
 
 
 class Attention(nn.Module):
@@ -84,4 +86,5 @@ class Layer(nn.Module):
 
 
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(Linear(inputs, hidden), Gelu(), Linear(hidden, outputs))
+    """Stored weights name the layers 0 and 2."""
+    return nn.Sequential(OrderedDict({"0": Linear(inputs, hidden, gelu=True), "2": Linear(hidden, outputs)}))

@@ -1,6 +1,7 @@
 """What turns a ranked set into something to act on: reaction, masses, firing, energetics, precedents, cautions."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Balance, balance_moles
@@ -18,11 +19,11 @@ from precursa.planning.precedents import Precedents
 from precursa.planning.results import Energetics, Route
 from precursa.planning.sheets import with_bystanders
 from precursa.procedure.atmosphere import likely_gases
+from precursa.procedure.bench import Plan
 from precursa.procedure.drying import Dried, dried, is_wet, must_be_dry
 from precursa.procedure.excess import by_itself
 from precursa.procedure.hazards import cautions, runaway
 from precursa.procedure.programme import procedure
-from precursa.procedure.steps import Step
 from precursa.procedure.tubes import bursting
 from precursa.procedure.workability import unchecked
 
@@ -54,7 +55,8 @@ def fill_details(
         route.energetics = _energetics(target, route, balance)
         heat = runaway(target, balance.moles, route.reaction.released) if balance and route.reaction else ()
         route.cautions = heat + cautions(target, route.reagents, route.reaction, furnace_gas=firing.gas)
-        route.procedure = _procedure(target, route, firing, bool(heat), dry, options)
+        plan = _plan(target, route, firing, bool(heat), dry, options)
+        route.procedure = partial(procedure, plan) if plan else ()  # type: ignore[assignment]  # see `results`
         if options.additives:
             route.cautions = with_bystanders(
                 route.cautions, target, route.reagents, list(map(reagent, options.additives))
@@ -67,12 +69,12 @@ def is_open_to_air(route: Route) -> bool:
     return route.temperature is not None and route.temperature.atmosphere in ("air", "oxygen")
 
 
-def _procedure(
+def _plan(
     target: Formula, route: Route, firing: Firing, violent: bool, dry: Dried | None, options: WeighOptions
-) -> tuple[Step, ...]:
+) -> Plan | None:
     released = route.reaction.released if route.reaction else likely_gases(target, route.reagents)
     if not (plan := bench_plan(target, route.reagents, firing, released, violent)):
-        return ()
+        return None
     sheet, suggested = route.sheet, route.suggested_excess or {}
     weighed_in = (suggested if options.auto_excess else options.excess) if sheet else {}
     plan.masses_g, plan.hydrates = sheet.grams if sheet else {}, dry.hydrates if dry else ()
@@ -80,7 +82,7 @@ def _procedure(
     plan.impurities = route.energetics.impurities if route.energetics else ()
     if route.conditions:
         plan.regrind, plan.powder_bed = route.conditions.regrind, route.conditions.powder_bed
-    return procedure(plan)
+    return plan
 
 
 def _energetics(target: Formula, route: Route, balance: Balance | None) -> Energetics:
@@ -134,4 +136,4 @@ def _fill_sheet(
 
 
 def _among(values: Mapping[str, float], reagents: Sequence[Reagent]) -> dict[str, float]:
-    return {spelling: value for spelling, value in values.items() if reagent(spelling) in reagents}
+    return {spelling: value for spelling, value in values.items() if reagent(spelling) in reagents} if values else {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from statistics import median
 
 from precursa.chemistry.formula import Formula
@@ -43,6 +44,9 @@ class Span:
 
     def __str__(self) -> str:
         return f"{self.median:g}" + f" ({self.low:g}–{self.high:g})" * (self.low != self.high)
+
+
+_span = lru_cache(maxsize=8192)(Span)  # rounded, so they recur
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +141,7 @@ def _with_temperatures(
         first = _rounded([calcining_c(target)] * 3) if calcined_first(target, reagents) else None
     if time_h and method is Method.TUBE:
         time_h = list(map(max, time_h, _LEAST_TUBE_H))
-    time = Span(*map(_hours, time_h)) if time_h else None
+    time = _span(*map(_hours, time_h)) if time_h else None
     return Firing(first, hot, time, atmosphere, reason, held or bare.note, gas, method)
 
 
@@ -245,7 +249,8 @@ def _under(
 
 
 def _rounded(temperatures_c: Sequence[float]) -> Span:
-    return Span(*[5.0 * round(value / 5) for value in temperatures_c])
+    low, usual, high = temperatures_c
+    return _span(5.0 * round(low / 5), 5.0 * round(usual / 5), 5.0 * round(high / 5))
 
 
 def _hours(hours: float) -> float:

@@ -22,7 +22,7 @@ from precursa.planning.sieve import Sieve
 from precursa.procedure.at_sight import Sight
 from precursa.procedure.workability import works
 
-_CHUNK_ROWS = 4096  # featurized and sorted by length together
+_CHUNK_ROWS = 8192  # featurized and sorted by length together
 # A wider search finds other sets. So that `top` changes no answer, the list grows by these fixed pages, each from a
 # search of its own, and `top` only says how many pages are needed.
 _PAGE_ENDS = (5, 10, 20, 50)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, computed_field
 
@@ -68,6 +68,21 @@ class TwoStep(Route):
     probability: None = None  # type: ignore[assignment]
     share: None = None  # type: ignore[assignment]
     made_from: dict[str, Route] = field(default_factory=dict)  # by intermediate, each for the mass that this step takes
+
+
+def _written_when_read(slot: Any) -> property:
+    """A field that may be given a function, which is called when the field is first read, compared or saved."""
+
+    def read(route: Route) -> object:
+        if callable(value := slot.__get__(route)):
+            slot.__set__(route, value := value())
+        return value
+
+    return property(read, slot.__set__)
+
+
+# A screen of a million targets shows none of their steps, and the words for them cost a tenth of all the details.
+Route.procedure = _written_when_read(Route.procedure)  # type: ignore[assignment, misc]
 
 
 @dataclass(slots=True)

@@ -15,6 +15,7 @@ from precursa.procedure.water import KEEN_METALS
 # As free elements these boil away from an open vessel long before they react.
 BOIL_AWAY = frozenset({"S", "Se", "P", "As", "Hg", "I", "Br"})
 _NOBLE = frozenset({"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"})
+_UNBURNT = HALOGENS | _NOBLE | {"O"}
 BURNING = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Eu"}  # metals that make a fire, not a firing, in air
 _EVAPORATE = BURNING | {"Zn", "Cd", "Yb"}
 _SUBLIME = frozenset({"SeO2", "As2O3", "Re2O7"})  # below 400 °C
@@ -212,7 +213,7 @@ def _in_the_open(reagents: Sequence[Reagent], demand: Demand, spare: float) -> t
     if demand.choices[0] == "inert":
         return ("oxygen",) if spare < 0 else ("inert", "sealed"), demand.reason
     for one in reagents:
-        if spare >= 0 and one.elements.isdisjoint(HALOGENS | _NOBLE | {"O"}):
+        if spare >= 0 and one.elements.isdisjoint(_UNBURNT):
             return ("inert", "sealed"), f"{one.name} would burn in air, and the reaction needs no oxygen"
         if len(one.elements) == 2 and "O" in one.elements and one.elements & ALKALI:
             return ("oxygen",), f"{one.name} takes up water and CO2 from air: use dry gas"

@@ -29,6 +29,7 @@ _TOXIC = {
     "Co": "its compounds are toxic and carcinogenic as dust",
     "Ba": "its carbonate and soluble salts are toxic if swallowed",
 }
+_HARMFUL = frozenset({*RADIOACTIVE, *_TOXIC})
 _GASES = {
     "NO2": "toxic",
     "NH3": "toxic and corrosive",
@@ -69,12 +70,7 @@ def cautions(
 
     With no reaction, the gases are judged from the reagents alone.
     """
-    found = []
-    for element in sorted({*target.amounts, *beside}, key=INDEX.__getitem__):
-        if element in RADIOACTIVE:
-            found.append(f"{element} is radioactive: it needs a licensed laboratory.")
-        elif element in _TOXIC:
-            found.append(f"{element}: {_TOXIC[element]}.")
+    found = list(_of_elements(frozenset([*target.amounts, *beside]) & _HARMFUL))
     found += [f"{one.name} {hazard}." for one in reagents if (hazard := _hazard(one))]
 
     if product := _with_water(target):
@@ -90,6 +86,14 @@ def cautions(
     taken = [gas for gas in ("H2", "NH3") if gas == furnace_gas or (reaction and reaction.released.get(gas, 0) < 0)]
     found += [f"Fired in {gas}, which is {_GASES[gas]}: purge the tube first, and vent it." for gas in taken]
     return tuple(found)
+
+
+@lru_cache(maxsize=1024)
+def _of_elements(elements: frozenset[str]) -> tuple[str, ...]:
+    return tuple(
+        f"{each} is radioactive: it needs a licensed laboratory." if each in RADIOACTIVE else f"{each}: {_TOXIC[each]}."
+        for each in sorted(elements, key=INDEX.__getitem__)
+    )
 
 
 def oxidiser_and_fuel(reagents: Sequence[Reagent]) -> tuple[Reagent, Reagent] | None:

@@ -16,6 +16,7 @@ _ATTACK_ALUMINA = REACTIVE_METALS | {"Mg", "Yb"}
 _ALLOY_WITH_TANTALUM = frozenset("P As Sb Al Ga Sn Ge Si Zn Ni Co Pd Pt Au".split())
 _POISON_PLATINUM = frozenset("P As Sb Bi Pb Se Te Ag Cu Sn".split())
 _ACIDIC = frozenset("B P Si Ge V Mo W S As Te".split())
+_NO_CATIONS = HALOGENS | {"O", "H", "C", "N"}
 _ALUMINA_C = 1700
 
 
@@ -80,5 +81,5 @@ def _without_oxygen(host: Mapping[str, float], temperature_c: float) -> str:
 
 
 def _alkali_share(host: Mapping[str, float]) -> float:
-    cations = sum(amount for element, amount in host.items() if element not in HALOGENS | {"O", "H", "C", "N"})
+    cations = sum(amount for element, amount in host.items() if element not in _NO_CATIONS)
     return sum(host[element] for element in ALKALI.intersection(host)) / cations if cations else 0
