@@ -260,3 +260,15 @@ def test_a_worksheet_has_one_procedure_in_full_and_then_what_differs(predictor):
     assert all(step.text in cells for step in sheet.samples[0].procedure if step.action != "weigh")
     assert all(step.text in cells for step in heated(sheet.samples[1]))
     assert sum(text.startswith("Grind together") for text in cells) == 1
+
+
+def test_an_excess_of_sulfur_gets_room_in_the_tube():
+    assert "Allow 5 mL" in text(own("MoS2", "Mo S"))
+    assert "under 10 bar" in text(own("MoS2", "Mo S", excess={"S": 0.2}))
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "said"), [("SnP3", "Sn P", "White phosphorus"), ("ZrB2", "ZrO2 B4C C", "Vent the CO")]
+)
+def test_a_step_names_the_hazard_that_it_brings(target, precursors, said):
+    assert said in text(own(target, precursors))

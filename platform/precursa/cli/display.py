@@ -30,13 +30,6 @@ _ADVICE = (
     " --route N shows the procedure of other advice."
 )
 _MORE = " --route N shows that of another route, and --procedures all."
-_HOTTEST = {
-    "melt, anneal and densify": "Melt",
-    "arc melting": "Anneal",
-    "ammonolysis": "Fire",
-    "hydriding": "Fire",
-    "hydride reduction": "Reduce",
-}
 
 
 def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure: int | None = 1) -> None:
@@ -174,7 +167,7 @@ def _two_steps(last: "TwoStep", shared_cautions: Sequence[str]) -> Iterator[tupl
     said = list(shared_cautions)
     for label, step in [*(("First", route) for route in last.made_from.values()), ("Then", last)]:
         yield label, str(step.sheet.reaction if step.sheet else step.reaction or " + ".join(step.precursors))
-        shown = (*_OF_EACH_STEP, "Sinter", *_HOTTEST.values())
+        shown = (*_OF_EACH_STEP, step.temperature and step.temperature.verb.capitalize())
         yield from (line for line in _details(step, said, False) if line[0] in shown)
         said += step.cautions
 
@@ -194,10 +187,9 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
             yield "Weigh", ", ".join([f"{_mass(line.mass_g)} g {line.form}", *allowances])
         yield "Total", _total(sheet)
     if firing := route.temperature:
-        if firing.method in _HOTTEST:
+        if firing.method and firing.verb != "sinter":
             yield "Method", firing.method
-        hottest = _HOTTEST.get(firing.method or "", "Sinter")
-        for label, span in (("Calcine", firing.calcination_c), (hottest, firing.sintering_c)):
+        for label, span in (("Calcine", firing.calcination_c), (firing.verb.capitalize(), firing.sintering_c)):
             if span:
                 yield label, f"{span} °C"
         if firing.time_h:

@@ -79,6 +79,7 @@ def _plan(
     weighed_in = (suggested if options.auto_excess else options.excess) if sheet else {}
     plan.masses_g, plan.hydrates = sheet.grams if sheet else {}, dry.hydrates if dry else ()
     plan.excess = {element: share for element, share in suggested.items() if element not in weighed_in}
+    plan.weighed_in = options.excess
     plan.impurities = route.energetics.impurities if route.energetics else ()
     if route.conditions:
         plan.regrind, plan.powder_bed = route.conditions.regrind, route.conditions.powder_bed

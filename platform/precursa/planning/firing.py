@@ -24,6 +24,10 @@ from precursa.procedure.methods import Method, Regime, plan_method
 from precursa.procedure.temperature_limits import Ceiling, ceiling
 from precursa.procedure.workability import trial
 
+_VERBS: dict[Method | None, str] = {
+    Method.MELT: "melt", Method.ARC: "anneal", Method.AMMONOLYSIS: "fire", Method.HYDRIDING: "fire",
+    Method.CONVERSION: "reduce",
+}  # fmt: skip
 _NO_FIRING = Ceiling(0, "no single firing gives this target")
 _GREAT_SURPLUS = 0.4  # charge per oxygen beyond the states in air, as in K2FeO4, which no hot oxygen gives
 _LOW_END = 0.85  # of the median, at most, for a range that a ceiling holds down
@@ -64,8 +68,14 @@ class Firing:
     def hottest_c(self) -> float | None:
         return span.median if (span := self.sintering_c or self.calcination_c) else None
 
+    @property
+    def verb(self) -> str:
+        """What is done at `sintering_c`."""
+        return _VERBS.get(self.method, "sinter")
+
     def __str__(self) -> str:
-        spans = [("calcine at {} °C", self.calcination_c), ("sinter at {} °C", self.sintering_c), ("{} h", self.time_h)]
+        hottest = f"{self.verb} at {{}} °C"
+        spans = [("calcine at {} °C", self.calcination_c), (hottest, self.sintering_c), ("{} h", self.time_h)]
         parts = [form.format(span) for form, span in spans if span]
         line = ", ".join([*parts, f"atmosphere: {self.atmosphere} ({self.atmosphere_reason})"])
         return f"{line}. {self.note}" if self.note else line

@@ -86,7 +86,7 @@ def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions
     steps: tuple[Step, ...] = ()
     plan = bench_plan(formula, reagents, firing, reaction.released, bool(heat))
     if plan and not objections and not why_implausible(dry) and _is_understood(balance, firing):
-        plan.masses_g = sheet.grams
+        plan.masses_g, plan.weighed_in = sheet.grams, excess
         plan.excess = {element: share for element, share in suggested.items() if element not in excess}
         plan.impurities = likely_impurities(dry, in_air=firing.atmosphere in ("air", "oxygen"))
         steps = procedure(plan)

@@ -19,8 +19,8 @@ from precursa.energetics.heat import thermite
 from precursa.energetics.hull import energy_ev
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
 from precursa.energetics.table import table
-from precursa.procedure.atmosphere import BOIL_AWAY, BURNING, LEAK, SODAS, is_caustic, is_hydride, is_organic
-from precursa.procedure.clashes import FIERCE_OXIDISERS, clash, misfit
+from precursa.procedure.atmosphere import BOIL_AWAY, LEAK, SODAS, is_caustic, is_hydride, is_organic, is_tinder
+from precursa.procedure.clashes import FIERCE_OXIDISERS, clash, is_fuming, misfit
 from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES
 from precursa.procedure.reduction import may_resist_hydrogen
 
@@ -147,7 +147,9 @@ def bounds_of(one: Reagent) -> _Bounds:
     cations = {element: amount for element, amount in one.amounts.items() if element not in VOLATILE}
     if (
         not cations
-        or (len(one.elements) == 1 and one.elements <= BOIL_AWAY | BURNING)
+        or (len(one.elements) == 1 and one.elements <= BOIL_AWAY)
+        or is_tinder(one)
+        or is_fuming(one)
         or is_hydride(one)
         or one.name in FIERCE_OXIDISERS
     ):

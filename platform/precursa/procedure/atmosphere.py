@@ -10,14 +10,15 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.furnace_gases import AMMONOLYSED
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.procedure.demands import TOXIC_OXIDES, Demand, demand_of, is_nitride, loses_nitrogen
+from precursa.procedure.handling import handling
 from precursa.procedure.water import KEEN_METALS
 
 # As free elements these boil away from an open vessel long before they react.
 BOIL_AWAY = frozenset({"S", "Se", "P", "As", "Hg", "I", "Br"})
 _NOBLE = frozenset({"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"})
 _UNBURNT = HALOGENS | _NOBLE | {"O"}
-BURNING = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Eu"}  # metals that make a fire, not a firing, in air
-_EVAPORATE = BURNING | {"Zn", "Cd", "Yb"}
+_BURNING = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Eu"}
+_EVAPORATE = _BURNING | {"Zn", "Cd", "Yb"}
 _SUBLIME = frozenset({"SeO2", "As2O3", "Re2O7"})  # below 400 °C
 _KEEN = KEEN_METALS | {"Ti", "Zr", "Hf"}  # for oxygen
 _HOLD_THEIR_GAS = ALKALI | {"Sr", "Ba"}  # as carbonate or hydroxide, unless another oxide takes its place
@@ -122,7 +123,9 @@ def _boils_away(one: Reagent, target: Formula) -> bool:
 
 
 def _is_major(one: Reagent, target: Formula) -> bool:
-    return target.amounts.get(min(one.elements - {"O"}), 0) > _TRACE * sum(target.amounts.values())
+    return max(target.amounts.get(element, 0) for element in one.elements - {"O"}) > _TRACE * sum(
+        target.amounts.values()
+    )
 
 
 def _spoiled_by_gas(
@@ -237,7 +240,14 @@ def _gas(atmosphere: str, target: Formula, demand: Demand) -> str | None:
 
 
 def _would_burn(one: Reagent, target: Formula) -> bool:
-    return is_hydride(one) or one.name in SODAS or (one.name in BURNING and _is_major(one, target))
+    if is_hydride(one) or one.name in SODAS:
+        return True
+    return is_tinder(one) and _is_major(one, target)
+
+
+def is_tinder(one: Reagent) -> bool:
+    """A metal that makes a fire of a firing in air, or what water would ignite: a nitride, an amide, a phosphide."""
+    return one.name in _BURNING or (one.elements.isdisjoint(HALOGENS | {"O"}) and handling(one).with_water is not None)
 
 
 def is_caustic(oxide: Formula) -> bool:

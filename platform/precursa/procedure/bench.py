@@ -38,6 +38,7 @@ class Plan:
     masses_g: Mapping[str, float] = field(default_factory=dict)  # by the form that is weighed
     hydrates: Sequence[str] = ()  # forms to dry before they are weighed
     excess: Mapping[str, float] = field(default_factory=dict)  # suggested, and not in the masses
+    weighed_in: Mapping[str, float] = field(default_factory=dict)  # the excess that is in the masses
     impurities: tuple[str, ...] = ()
     regrind: bool = False  # and fire, once more than is usual
     powder_bed: bool = False  # whatever the target

@@ -38,6 +38,8 @@ def misfit(target: Formula, reagents: Sequence[Reagent]) -> str | None:
         elif "O" in amounts:
             if one.name == "Hg" and len(amounts) > 2:
                 return "Hg boils long before the other oxides react"
+            if is_fuming(one) and (one.name == "OsO4" or HALOGENS.isdisjoint(amounts)):
+                return f"{one} boils away as toxic fumes long before it reacts"
         elif is_hydride(one) and "H" not in amounts and (held := amounts.keys() & _TOXIC_WITH_HYDROGEN):
             return f"the H2 of {one} needs an open furnace, and can carry {_TOXIC_WITH_HYDROGEN[min(held)]} out of it"
         elif "C" in amounts and "N" not in amounts and {"C", "N"} <= one.elements:
@@ -45,6 +47,12 @@ def misfit(target: Formula, reagents: Sequence[Reagent]) -> str | None:
         elif "O" in one.elements and one.elements & REACTIVE_METALS and amounts.keys() & NON_METALS == {"C"}:
             return f"carbon takes the oxygen of {one} only where the metal boils away"
     return None
+
+
+def is_fuming(one: Reagent) -> bool:
+    """A molecule such as TiCl4, which only a sealed tube holds; or one that not even its sealing would leave there."""
+    is_halide = len(one.elements) == 2 and not HALOGENS.isdisjoint(one.elements)
+    return one.name == "OsO4" or (is_halide and handling(one).boils_c is not None)
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from precursa.chemistry.formula import Formula
 from precursa.energetics.table import ZERO_C_K
-from precursa.procedure.atmosphere import calcined_first
+from precursa.procedure.atmosphere import BOIL_AWAY, calcined_first
 from precursa.procedure.bench import PRESS, USUAL_C, Charge, Plan, mixing, regrind
 from precursa.procedure.demands import TOXIC_OXIDES
 from precursa.procedure.methods import Regime, hydriding, is_storage_alloy
@@ -50,7 +50,7 @@ def sealed_tube(plan: Plan, charge: Charge) -> Iterator[Step]:
     if holds and (first_c or USUAL_C) <= (holds[-1].temperature_c or 0):
         first_c = plan.hottest_c
     yield heating("fire", opening, first_c, plan.hours if once else plan.first_hours, plan.gas, vessel, ramp)
-    yield tube_opening(vessel, charge.boxed and not once)
+    yield tube_opening(vessel, charge.boxed and not once, "P" in charge.bulk)
     yield regrind("Then", charge.boxed and not once, charge.toxic)
     for again in range(0 if once else 1 + plan.regrind):
         yield from [regrind("Then", charge.boxed, charge.toxic)] * again
@@ -138,7 +138,11 @@ def _sealing(plan: Plan, vessel: str) -> Step:
     oxygen = max(-plan.released.get("O2", 0), 0) if plan.gas else 0
     # While the amounts are open, the solid source may have to give all of the oxygen.
     most = oxygen or bool(plan.gas) * plan.target.amounts.get("O", 0) / 2
-    room = room_ml_g(plan.target, plan.reagents, most, plan.hottest_c or USUAL_C)
+    # An excess of a volatile element has nothing to react with, and stays as vapour.
+    spare = sum(
+        share * plan.target.amounts.get(each, 0) for each, share in plan.weighed_in.items() if each in BOIL_AWAY
+    )
+    room = room_ml_g(plan.target, plan.reagents, most + spare / 2, plan.hottest_c or USUAL_C)
     text = f"Load into {with_article(vessel.replace('sealed ', ''))}."
     text += " Weld the metal tube shut under Ar." * ("welded" in vessel)
     text += f" {oxygen_source(plan.target, oxygen)}" if plan.gas else ""
@@ -162,9 +166,10 @@ def _warming(plan: Plan, charge: Charge, vessel: str) -> tuple[list[Step], str, 
 
 
 @lru_cache(maxsize=64)
-def tube_opening(vessel: str, boxed: bool) -> Step:
+def tube_opening(vessel: str, boxed: bool, phosphorus: bool = False) -> Step:
     place = "in the glovebox" if boxed else "in a fume hood"
     text = f"Cool at 2 °C/min to room temperature. Only then, wrapped and behind a shield, open the tube {place}."
+    text += " White phosphorus may have condensed on the wall, and ignites in air: have sand at hand." * phosphorus
     return Step("cool", text, vessel=vessel, ramp_c_min=2)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from precursa.chemistry.elements import INDEX, RADIOACTIVE, VOLATILE, molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Reaction
-from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.volatiles import nitrate
 from precursa.energetics.hull import energy_ev
 from precursa.procedure.handling import FLAMMABLE_POWDERS, OXIDISERS, handling
@@ -82,6 +82,11 @@ def cautions(
     gases = (
         [gas for gas, moles in reaction.released.items() if moles > 0] if reaction else _likely_gases(target, reagents)
     )
+    if furnace_gas and furnace_gas.startswith("H2 from "):  # a hydride's, in a sealed tube
+        hydride = reagent(furnace_gas.split()[-1])
+        found += [f"{hydride} {_hazard(hydride)}."] * (hydride not in reagents)
+        found.append("H2 builds up in the tube: keep to the volume and the temperature that are given.")
+        gases = [gas for gas in gases if gas != "H2"]
     found += [f"Releases {gas}, which is {_GASES[gas]}: vent the furnace." for gas in gases if gas in _GASES]
     taken = [gas for gas in ("H2", "NH3") if gas == furnace_gas or (reaction and reaction.released.get(gas, 0) < 0)]
     found += [f"Fired in {gas}, which is {_GASES[gas]}: purge the tube first, and vent it." for gas in taken]

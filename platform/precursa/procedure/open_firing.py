@@ -8,7 +8,7 @@ from precursa.procedure.handling import FLAMMABLE_POWDERS
 from precursa.procedure.steps import Step, heating, listed, under
 from precursa.procedure.vessels import EVAPORATING, open_vessel
 
-_VENTED = ("NH3", "NO2", "HCl", "HF", "CO", "SO2")
+_VENTED = ("NH3", "NO2", "HCl", "HF", "CO", "SO2", "H2", "Cl2")
 _MELTS_EARLY_C = 300, 900
 
 
@@ -23,6 +23,8 @@ def powder(plan: Plan, charge: Charge) -> Iterator[Step]:
     remark, ramp = _before_heating(gas, charge.toxic), 1 if plan.violent else 5 if oxide else 2
     if gas in ("air", "O2") and (burning := [name for name in charge.bulk if name in FLAMMABLE_POWDERS]):
         remark, ramp = f"{listed(burning)} can catch fire: spread it thinly, and try under 1 g first. {remark}", 1
+    if not decomposing and (gases := _vented(plan)):
+        remark = f"{remark} Vent the {listed(gases)}.".lstrip()
     # What melts no higher than the decomposition has reacted by now.
     least_c = (decomposing[0].temperature_c or 0) + 80 if decomposing else _MELTS_EARLY_C[0]
     early = [(how.melts_c, name) for name, how in charge.bulk.items() if how.melts_c and how.melts_c >= least_c]
@@ -89,7 +91,7 @@ def _decomposing(plan: Plan, charge: Charge, first_c: float, gas: str) -> Iterat
     # A gas that burns must not meet NO2. An oxide that is to be nitrided can be made in air.
     before_hydrogen = _burns(gas) and plan.released.get("NO2", 0) > 0
     gas = "air" if gas == "NH3" and "NO2" in plan.released else "Ar" if _burns(gas) else gas
-    gases = [each for each in _VENTED if plan.released.get(each, 0) > 0]
+    gases = _vented(plan)
     remark = f"{listed(frothing)} can froth: fill the crucible under a third"
     remark += f", and vent the {listed(gases)}." if gases else "."
     remark += " Go on until no more brown fumes come: no nitrate may meet the reducing gas." * before_hydrogen
@@ -99,6 +101,10 @@ def _decomposing(plan: Plan, charge: Charge, first_c: float, gas: str) -> Iterat
     ramp = 1 if plan.violent else 2
     yield heating("fire", "Decompose the loose powder in {vessel}, {gas}:", at_c, 4, gas, vessel, ramp, remark)
     yield regrind(_after_heating(gas), charge.boxed and gas != "air", charge.toxic)
+
+
+def _vented(plan: Plan) -> list[str]:
+    return [gas for gas, moles in plan.released.items() if moles > 0 and gas in _VENTED]
 
 
 @lru_cache(maxsize=64)

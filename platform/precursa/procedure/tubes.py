@@ -54,9 +54,9 @@ def vapour_bar(boils_c: float, temperature_c: float) -> float:
     return exp(_TROUTON * (1 - (boils_c + ZERO_C_K) / (temperature_c + ZERO_C_K)))
 
 
-def room_ml_g(target: Formula, reagents: Sequence[Reagent], oxygen: float, hottest_c: float) -> int:
-    """For each gram of target, to hold all the gas that could form. `oxygen` is the O2 of a solid source."""
-    amounts, moles = target.amounts, oxygen
+def room_ml_g(target: Formula, reagents: Sequence[Reagent], added: float, hottest_c: float) -> int:
+    """For each gram of target, to hold all the gas that could form. `added` is the moles of any other gas."""
+    amounts, moles = target.amounts, added
     if "O" in amounts:
         moles += sum(gas * amounts.get(element, 0) for element, gas in _GAS_OF_OXIDE.items())
     for one in reagents:
