@@ -242,7 +242,7 @@ def _gas(atmosphere: str, target: Formula, demand: Demand) -> str | None:
 def _would_burn(one: Reagent, target: Formula) -> bool:
     if is_hydride(one) or one.name in SODAS:
         return True
-    return is_tinder(one) and _is_major(one, target)
+    return is_tinder(one) and _is_major(one, target) and demand_of(target).takes_oxygen
 
 
 def is_tinder(one: Reagent) -> bool:

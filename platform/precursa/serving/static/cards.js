@@ -14,7 +14,7 @@ export function routeCards(result) {
 
 export function ownCards() {
   const sheet = ownSheet().value;
-  const route = sheet && { precursors: Object.keys(sheet.grams), sheet, cautions: sheet.cautions };
+  const route = sheet && { precursors: Object.keys(sheet.grams), sheet, cautions: sheet.cautions, procedure: sheet.procedure };
   return sheet ? [{ key: "own", result: members()[0], route, opensFirst: true }] : [];
 }
 

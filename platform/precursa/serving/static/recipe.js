@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 import { chem, list, mass, row, short, sum } from "./text.js";
 
-const HOTTEST = { "melt, anneal and densify": "Melt", "arc melting": "Anneal", ammonolysis: "Fire", hydriding: "Fire" };
+const HOTTEST = { "melt, anneal and densify": "Melt", "arc melting": "Anneal", ammonolysis: "Fire", hydriding: "Fire", "hydride reduction": "Reduce" };
 
 export const purity = (share) => `${Number((100 * share).toPrecision(8))}% pure`;
 
