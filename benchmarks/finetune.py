@@ -32,6 +32,7 @@ from precursa.corpus.vocabulary import build_vocabulary
 from precursa.evaluation.score import rank_cases, strict_match
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.model.config import tuning_config
+from precursa.planning.house import House
 from precursa.training.finetune import fine_tune
 
 ROWS = 200
@@ -80,7 +81,11 @@ def scores(bundle, recipes):
 
 
 def hottest_c(bundle, recipes):
-    return bundle.conditions.predict([r.target for r in recipes], [r.precursors for r in recipes]).spans["sintering_c"]
+    spans = bundle.conditions.predict([r.target for r in recipes], [r.precursors for r in recipes]).spans["sintering_c"]
+    if bundle.base is None:
+        return spans
+    house = House(bundle, bundle.base)
+    return np.where([[house.is_near(r.target)] for r in recipes], spans, hottest_c(bundle.base, recipes))
 
 
 def firing(bundle, recipes):

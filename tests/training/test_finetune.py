@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,12 +8,16 @@ import pytest
 from typer.testing import CliRunner
 
 from precursa import InputError, Predictor
+from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
 from precursa.cli.main import app
 from precursa.corpus.recipe_files import read_runs
+from precursa.corpus.sources.outside import CURATED
 from precursa.corpus.splits import Split
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.model.config import PRESETS, tuning_config
+from precursa.planning.house import House
+from precursa.planning.results import Route
 from precursa.training import finetune
 from precursa.training.finetune import fine_tune, with_earlier_runs
 from precursa.training.fit import fit
@@ -71,6 +76,42 @@ def test_the_groups_reagents_and_firing_come_first_and_the_literature_follows(fo
 
 def test_other_chemistry_is_answered_as_before(folder):
     assert sets(Predictor.load(folder), ELSEWHERE) == sets(Predictor.load(), ELSEWHERE)
+
+
+def test_far_from_the_groups_chemistry_its_route_is_only_a_runner_up_and_the_firing_is_the_bases(folder):
+    tuned, base = (Predictor.load(each).predict("BaFe12O19").routes for each in (folder, None))
+    assert (tuned[0].precursors, tuned[0].temperature) == (base[0].precursors, base[0].temperature)
+    assert any(reagent(HOUSE["Ba"]) in route.reagents for route in tuned[1:])
+    assert sum(route.probability for route in tuned) <= 1
+
+
+def test_a_few_uses_lead_only_in_a_group_that_keeps_to_its_bottles(folder):
+    bundle = Bundle.load(folder)
+
+    def first(**uses):
+        vocabulary = Counter(bundle.base.vocabulary) + Counter({reagent(name): n for name, n in uses.items()})
+        own, usual = ([Route((reagent(name), reagent("TiO2")), 0.8, 0.8)] for name in ("BaO2", "BaCO3"))
+        change = House(replace(bundle, vocabulary=vocabulary), bundle.base).change(parse_target("BaTiO3"), own, usual)
+        return change.before(usual, own)[0].reagents[0].name
+
+    assert first(BaO2=3, SrCO3=20) == "BaO2"
+    assert first(BaO2=3, SrCO3=10, SrO=10) == "BaCO3"
+
+
+@pytest.mark.parametrize(("target", "reagents"), [("BaTiO4", "BaO2; TiO2"), ("LiFePO4", "Li2CO3; Fe2O3; P2O5")])
+def test_what_a_group_has_made_comes_first_whatever_the_checks_expect(folder, target, reagents):
+    [run] = runs = read_runs(f"target,precursors,temperature_c\n{target},{reagents},610".encode(), name="ours.csv")[0]
+    bundle = Bundle.load(folder)
+    assert tuple(sorted(reagents.split("; "))) not in sets(Predictor(bundle), [target])[0]
+    for result in (
+        Predictor(replace(bundle, recipes=runs)).predict(target),
+        Predictor(bundle).predict(target, runs=runs),
+    ):
+        assert (set(result.routes[0].reagents), result.routes[0].temperature.hottest_c) == (set(run.precursors), 610)
+
+
+def test_published_tables_are_not_a_groups_own(group):
+    assert [replace(group[0], source=name).own for name in ("ours.csv", *CURATED)] == [True, False, False, False]
 
 
 def test_limits_bind_the_groups_route_too_and_change_no_probability(folder):

@@ -13,6 +13,7 @@ from precursa.corpus.recipe import Recipe, ordered
 from precursa.corpus.store import citations_path, read_recipes
 from precursa.evaluation.score import Rankings, Structures, rank_cases
 from precursa.model.bundle import BUNDLED, Bundle
+from precursa.planning.predictor import Predictor
 from precursa.planning.ranker import Ranker
 from precursa.training.rehearsal import made_up_targets
 
@@ -54,6 +55,12 @@ def contender(bundle: Bundle, structures: Structures | None = None) -> Contender
     return partial(rank_cases, bundle, top=5, structures=structures)
 
 
+def as_served(bundle: Bundle) -> Contender:
+    """With the runs that a fine-tuned model remembers, so not for held-out scores."""
+    predict = Predictor(bundle).predict_many
+    return lambda cases: [list(result.routes) for result in predict(case.target.text for case in cases)]
+
+
 def distinct(recipes: Iterable[Recipe]) -> list[Recipe]:
     return list({recipe.key: recipe for recipe in recipes if recipe.worked}.values())
 
@@ -91,7 +98,8 @@ class Comparison:
     def of(cls, bundles: Mapping[str, Bundle]) -> "Comparison":
         models = {name: contender(bundle) for name, bundle in bundles.items()}
         runs = [run for bundle in bundles.values() for run in bundle.all_recipes() if run.own]
-        own = Scores.of("your recipes", _sample(distinct(runs)), models) if any(run.worked for run in runs) else None
+        whole = {name: as_served(bundle) for name, bundle in bundles.items()}
+        own = Scores.of("your recipes", _sample(distinct(runs)), whole) if any(run.worked for run in runs) else None
         if citations_path().exists():
             return cls(Scores.of("published recipes", _sample(read_recipes(citations_path())), models), _CLEARLY, own)
         return cls(Scores.of("bundled model's routes", _stand_ins(), models), _CLEARLY_MADE_UP, own)

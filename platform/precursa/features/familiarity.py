@@ -37,6 +37,11 @@ class Familiarity:
     def unfamiliar(self, targets: Sequence[Formula]) -> list[bool]:
         return [self.support(target) < FEWEST_PAPERS for target in targets]
 
+    def known(self, target: Formula) -> set[str]:
+        """Those of its elements that any training paper has in a target of this family."""
+        family = _family(target)
+        return {element for element in target.amounts if self.papers.item(family, INDEX[element]) > 0}
+
     def support(self, target: Formula) -> int:
         """How many training papers made a target of this family with the rarest of its elements."""
         family = _family(target)

@@ -17,7 +17,7 @@ from precursa.corpus.splits import Split, with_undated
 from precursa.errors import InputError
 from precursa.evaluation import accounts
 from precursa.evaluation.baselines.commonest import Commonest
-from precursa.evaluation.comparison import Contender, Scores, contender, score_table
+from precursa.evaluation.comparison import Contender, Scores, as_served, contender, score_table
 from precursa.evaluation.systems import held_out_ids
 from precursa.model.arrays import Arrays
 from precursa.model.bundle import INPUTS, Bundle
@@ -108,7 +108,7 @@ def _name_unlearnt(bundle: Bundle, unused: Sequence[Recipe], say: Say) -> None:
         say(line)
     can_learn = INPUTS[bundle.config.design].can_learn
     if own := [each for each in bundle.recipes if each.own and each.worked and can_learn(each, bundle.vocabulary)]:
-        scores = Scores.of("", own, {"": contender(bundle)})
+        scores = Scores.of("", own, {"": as_served(bundle)})
         missed = [each for each, place in zip(scores.recipes, scores.places[""], strict=True) if place > 5]
         for line in accounts.named_rows(
             "Trained on but not in the first five:", {"the set is rare or is judged unable to work": missed}

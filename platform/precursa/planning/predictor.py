@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from itertools import islice, repeat
+from itertools import compress, islice, repeat
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -208,7 +208,12 @@ class Predictor:
         return Precedents(*paths) if paths else None
 
     def _fill_details(self, routes: Sequence[tuple[Formula, Route]], batches: Sequence[WeighOptions]) -> None:
-        fill_details(routes, batches, self.bundle.conditions, self.precedents)
+        """A group's furnace says nothing of chemistry far from its own, which is fired as the base would."""
+        house, base = self.ranker.house, self.bundle.base or self.bundle
+        far = [house is not None and not house.is_near(target) for target, _ in routes]
+        for bundle, chosen in ((base, far), (self.bundle, [not each for each in far])):
+            if its := list(compress(routes, chosen)):
+                fill_details(its, list(compress(batches, chosen)), bundle.conditions, self.precedents)
 
 
 def model_folder(source: str | Path | None) -> Path:

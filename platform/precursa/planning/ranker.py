@@ -49,6 +49,7 @@ class Ranker:
         self.bundle = bundle
         self._search_within = lru_cache(maxsize=16)(SetSearch.of(bundle, torch.device(device)).within)
         self._base = Ranker(bundle.base, device) if bundle.base else None
+        self.house = House(bundle, bundle.base) if bundle.base else None
 
     def rank(
         self,
@@ -80,16 +81,16 @@ class Ranker:
         self, targets: list[Formula], structures: Structures | None, top: int, limits: Limits, feasible_only: bool
     ) -> list[list[Route]]:
         assert self._base
+        assert self.house
         rank_base = partial(self._base.rank, targets, structures=structures, feasible_only=feasible_only)
-        known, end = self._base.bundle.vocabulary, _page_ends(top)[-1]
-        shelf = frozenset(one for one, papers in self.bundle.vocabulary.items() if papers > known.get(one, 0))
+        end = _page_ends(top)[-1]
         ranked = rank_base(top=end, limits=limits)
         usual = ranked if limits == NO_LIMITS else rank_base(top=1)
         own = self._rank_chunk(targets, None, _PAGE_ENDS[0], NO_LIMITS, feasible_only)
         for row, target in enumerate(targets):
             permitted = allowed(own[row], target, limits)
             within = [one for one in permitted if all(map(limits.permits, one.reagents))]
-            ranked[row] = House.of(own[row], usual[row], shelf).before(ranked[row], within)[:end]
+            ranked[row] = self.house.change(target, own[row], usual[row]).before(ranked[row], within)[:end]
             if limits.on_reagents != NO_LIMITS or limits.failed_for(target):
                 share_out(ranked[row])
         return [routes[:top] for routes in ranked]

@@ -11,6 +11,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe, ordered
+from precursa.planning.house import fickleness
 
 _HABIT = 0.55  # of the uses of an element
 _ESTABLISHED = 0.25
@@ -28,10 +29,7 @@ class Habits:
         for recipe in recipes:
             for element, source in _sole_sources(recipe).items():
                 uses[_anions(recipe), element][source] += 1
-        repeated = [counts for counts in uses.values() if counts.total() > 1]
-        agreeing = sum(count * (count - 1) / (each.total() - 1) for each in repeated for count in each.values())
-        loyalty = (agreeing + 1) / (sum(each.total() for each in repeated) + 2)
-        doubt = _DOUBT * (1 - loyalty) / loyalty
+        doubt = _DOUBT * fickleness(uses.values())
         self._shares = {
             key: {source: count / (counts.total() + doubt) for source, count in counts.items()}
             for key, counts in uses.items()
