@@ -177,7 +177,7 @@ def unsintered(firing: Firing) -> Firing:
     """For a powder that only goes on into another reaction."""
     if firing.method is not Method.POWDER or not firing.calcination_c:
         return firing
-    hours = first_hours(firing.time_h and firing.time_h.median, sealed=False)
+    hours = first_hours(firing.time_h.median if firing.time_h else None, sealed=False)
     return replace(firing, sintering_c=None, time_h=Span(hours, hours, hours))
 
 
