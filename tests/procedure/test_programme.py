@@ -207,6 +207,13 @@ def test_an_intermediate_is_not_sintered(predictor):
         assert heated(route)[-1].hours == route.temperature.time_h.median
 
 
+def test_a_first_firing_is_not_quoted_under_the_hold_for_a_vapour(predictor):
+    route = only(predictor, "Bi2P3Se9", "Bi P Se")
+    temperatures_c, first = [step.temperature_c for step in heated(route)], route.temperature.calcination_c
+    assert temperatures_c == sorted(temperatures_c)
+    assert first is None or first.median in temperatures_c
+
+
 @pytest.mark.parametrize("precursors", ["BaO CuO HgO", "BaCO3 CuO HgO"])
 def test_the_calcination_that_is_quoted_for_a_toxic_oxide_is_one_that_is_done(predictor, precursors):
     route = only(predictor, "HgBa2CuO4", precursors)

@@ -22,6 +22,7 @@ from precursa.procedure.handling import GASES
 from precursa.procedure.hazards import oxidiser_and_fuel
 from precursa.procedure.methods import Method, Regime, plan_method
 from precursa.procedure.temperature_limits import Ceiling, ceiling
+from precursa.procedure.tubes import is_within_a_hold
 from precursa.procedure.workability import trial
 
 _VERBS: dict[Method | None, str] = {
@@ -149,6 +150,8 @@ def _with_temperatures(
     first, hot, held = _under(bounds, calcination_c, hottest_c)
     if method is Method.TUBE and hot and is_fired_once(target):
         first = _rounded([calcining_c(target)] * 3) if calcined_first(target, reagents) else None
+    elif method is Method.TUBE and first and hot and is_within_a_hold(target, reagents, first.median, hot.median):
+        first = None
     if time_h and method is Method.TUBE:
         time_h = list(map(max, time_h, _LEAST_TUBE_H))
     time = _span(*map(_hours, time_h)) if time_h else None

@@ -40,6 +40,8 @@ def misfit(target: Formula, reagents: Sequence[Reagent]) -> str | None:
                 return "Hg boils long before the other oxides react"
             if is_fuming(one) and (one.name == "OsO4" or HALOGENS.isdisjoint(amounts)):
                 return f"{one} boils away as toxic fumes long before it reacts"
+        elif {"Os", "O"} <= one.elements:
+            return f"{one} can give OsO4 in the open furnace that its oxygen has to leave"
         elif is_hydride(one) and "H" not in amounts and (held := amounts.keys() & _TOXIC_WITH_HYDROGEN):
             return f"the H2 of {one} needs an open furnace, and can carry {_TOXIC_WITH_HYDROGEN[min(held)]} out of it"
         elif "C" in amounts and "N" not in amounts and {"C", "N"} <= one.elements:

@@ -47,8 +47,6 @@ def sealed_tube(plan: Plan, charge: Charge) -> Iterator[Step]:
     first_c = plan.hottest_c if once else plan.first_c or plan.hottest_c
     holds, opening, ramp = _warming(plan, charge, vessel)
     yield from holds
-    if holds and (first_c or USUAL_C) <= (holds[-1].temperature_c or 0):
-        first_c = plan.hottest_c
     yield heating("fire", opening, first_c, plan.hours if once else plan.first_hours, plan.gas, vessel, ramp)
     yield tube_opening(vessel, charge.boxed and not once, "P" in charge.bulk)
     yield regrind("Then", charge.boxed and not once, charge.toxic)

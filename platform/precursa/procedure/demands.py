@@ -62,7 +62,9 @@ class Demand:
 def demand_of(target: Formula) -> Demand:
     """`target` is anhydrous."""
     demand, atoms = _of_its_chemistry(target), sum(target.amounts.values())
-    fuming = [element for element in ("Hg", "Tl") if target.amounts.get(element, 0) > _FUMING * atoms]
+    # Osmium is safe as long as neither oxygen nor a halogen can make a molecule of it.
+    toxic = TOXIC_OXIDES - ({"Os"} if target.amounts.keys().isdisjoint(HALOGENS | {"O"}) else set())
+    fuming = [element for element in sorted(toxic) if target.amounts.get(element, 0) > _FUMING * atoms]
     if fuming and demand.choices != ("sealed",):
         return Demand(("sealed",), f"compounds of {' and '.join(fuming)} are volatile and toxic", demand.anions, None)
     return demand

@@ -49,6 +49,11 @@ def vapour_holds(target: Formula, reagents: Sequence[Reagent], hottest_c: float)
     return holds
 
 
+def is_within_a_hold(target: Formula, reagents: Sequence[Reagent], first_c: float, hottest_c: float) -> bool:
+    """Whether a first firing would be no hotter than the wait for a vapour, and so has to be as hot as the second."""
+    return any(first_c <= hold.temperature_c for hold in vapour_holds(target, reagents, hottest_c))
+
+
 def vapour_bar(boils_c: float, temperature_c: float) -> float:
     """Over the liquid, by Trouton's rule."""
     return exp(_TROUTON * (1 - (boils_c + ZERO_C_K) / (temperature_c + ZERO_C_K)))
