@@ -1,6 +1,5 @@
 """The wheel, installed away from the checkout and used as a newcomer would."""
 
-import json
 import os
 import signal
 import socket
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from guides import DOCS, GUIDES, follow
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
 pytestmark = pytest.mark.ray
@@ -28,7 +28,7 @@ def installed(tmp_path_factory):
     python, [wheel] = folder / "env/bin/python", folder.glob("*.whl")
     subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel], check=True)
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    source = subprocess.check_output([python, "-c", "import precursa; print(precursa.__file__)"], text=True, cwd=folder)
+    source = subprocess.check_output([python, "-Ic", "import precursa; print(precursa.__file__)"], text=True)
     assert source.startswith(str(packages))
     return folder / "env/bin/precursa"
 
@@ -40,15 +40,9 @@ def newcomer(tmp_path):
     return {"cwd": tmp_path, "env": variables, "text": True}
 
 
-def test_predict_and_train(installed, newcomer):
-    def first_route(*options):
-        answer = subprocess.check_output([installed, "predict", "BaTiO3", "--json", *options], **newcomer)
-        return json.loads(answer)["routes"][0]["precursors"]
-
-    assert first_route() == ["BaCO3", "TiO2"]
-    trained = subprocess.check_output([installed, "train", "--recipes", "starter", "--out", "own"], **newcomer)
-    assert "as champion" in trained
-    assert first_route("--model", "own") == ["BaCO3", "TiO2"]
+@pytest.mark.parametrize("guide", GUIDES)
+def test_the_guides(installed, newcomer, guide):
+    follow(DOCS / guide, installed.parent, newcomer["cwd"], newcomer["env"])
 
 
 def test_serve_with_its_page(installed, newcomer):
