@@ -24,6 +24,7 @@ _UNFAMILIAR = "This target is far from all the training recipes. The ranking is 
 _LEVEL_EV = 0.05  # the noise of the computed energies
 _OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution", "Your runs")
 _RANGES = "Temperatures and times are medians, with the range that holds 80% of published values."
+_STARTER = "a starter recipe, written by a language model and not checked"
 _PROCEDURES = "A procedure follows from rules that were written by a language model and not checked: have it reviewed."
 _ADVICE = (
     "Advice and procedures follow from rules that were written by a language model and not checked: have them reviewed."
@@ -225,7 +226,7 @@ def _precedent(precedent: "Precedent") -> str:
         precedent.impurities and f"impurities: {' '.join(precedent.impurities)}",
     )
     line = ", ".join(str(fact) for fact in facts if fact)
-    source = "a starter recipe, model-labelled" if precedent.source == "starter" else precedent.source
+    source = _STARTER if precedent.source == "starter" else precedent.source
     return f"{line}\n{precedent.url or source}".strip()
 
 
