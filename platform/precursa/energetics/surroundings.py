@@ -38,7 +38,7 @@ class Surroundings:
         self.fractions = counted / self.counted
 
         # The target itself, the end members of its solid solution, and in air their forms with other oxygen.
-        own = np.array([self._shares(each.amounts) for each in (formula, *self.place.hosts)])
+        own = np.array([self._shares(formula.amounts), *(self._shares(host.amounts) for host in self.place.hosts)])
         self.wanted = own[0]
         left_out = abs(self.fractions - own[:, :, None]).sum(1).min(0) < 0.004
         highest, solid, unburnt = np.array([_TRAITS[element] for element in near.elements]).T @ near.fractions

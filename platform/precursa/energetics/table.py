@@ -139,7 +139,7 @@ class PhaseTable:
     @cached_property
     def atoms(self) -> np.ndarray:
         """Of each formula."""
-        return self.counts.astype(np.float32).dot(np.ones(MOST_ELEMENTS, np.float32)).astype(float)
+        return np.asarray(self.counts.astype(np.float32).dot(np.ones(MOST_ELEMENTS, np.float32)), float)
 
     @cached_property
     def _known_rows(self) -> tuple[np.ndarray, np.ndarray]:

@@ -70,7 +70,7 @@ def _stoichiometry(compositions: Compositions) -> np.ndarray:
     """What tells a new compound from a doped ceramic, and an ordinary oxide from a reduced or a high-valent one."""
     elements, shares = compositions
     counts = shares[:, None] * np.arange(1, _MOST_ATOMS + 1)[:, None]
-    whole = (abs(counts - counts.round()) < 1e-4).all(2)
+    whole = np.asarray((abs(counts - counts.round()) < 1e-4).all(2))
     atoms = np.where(whole.any(1), whole.argmax(1) + 1, _MOST_ATOMS)
     cations = shares * ~IS_VOLATILE[elements]
     total, oxygen = cations.sum(1).clip(1e-9), (shares * (elements == INDEX["O"])).sum(1)

@@ -55,6 +55,6 @@ class Linear(nn.Linear):
         padded = values.reshape(rows, -1)
         if rows % _BLOCK_ROWS:
             padded = torch.cat([padded, padded[: -rows % _BLOCK_ROWS]])
-        after = ("gelu", [], "none") if self.gelu else ("none", [], "")
-        result = torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, *after)
-        return result[:rows].view(*values.shape[:-1], -1)
+        after: tuple[str, list[float], str] = ("gelu", [], "none") if self.gelu else ("none", [], "")
+        fused: Tensor = torch.ops.mkldnn._linear_pointwise(padded, self.weight, self.bias, *after)
+        return fused[:rows].view(*values.shape[:-1], -1)

@@ -15,22 +15,19 @@ _CODE_OF = dict(zip(INDEX, _ELEMENT_CODES.tolist(), strict=True))
 
 
 class RecipeIndex:
-    """Of the rows that can be cited. Among equals, the best documented and then the newest comes first.
-
-    Arrays leave Arrow through DLPack, since `to_numpy` would import pandas.
-    """
+    """Of the rows that can be cited. Among equals, the best documented and then the newest comes first."""
 
     def __init__(self, table: pa.Table) -> None:
         self.columns = columns = {name: table[name].combine_chunks() for name in table.column_names}
         citable = _mapped(columns["outcome"], lambda outcome: outcome in WORKED)
         citable &= _mapped(columns["source"], lambda source: source != TEXTBOOK)
         merit = pa.table([columns["temperature_c"].is_null(), columns["doi"].is_null(), columns["year"]], list("tdy"))
-        rows = np.from_dlpack(pc.sort_indices(merit, [("t", "ascending"), ("d", "ascending"), ("y", "descending")]))
+        rows = _array(pc.sort_indices(merit, [("t", "ascending"), ("d", "ascending"), ("y", "descending")]))
         rows = rows[citable[rows]].astype(np.int64)
 
-        ends = np.from_dlpack(columns["amounts"].offsets)
+        ends = _array(columns["amounts"].offsets)
         counts, elements = np.diff(ends), _mapped(columns["elements"].flatten(), INDEX.__getitem__)
-        amounts = np.from_dlpack(columns["amounts"].flatten())
+        amounts = _array(columns["amounts"].flatten())
         shares = amounts / np.add.reduceat(amounts, ends[:-1]).repeat(counts)
         codes = np.add.reduceat(_ELEMENT_CODES[elements] * shares, ends[:-1])[rows]
         self._by_merit, self._code_order = rows, codes.argsort()
@@ -38,10 +35,11 @@ class RecipeIndex:
 
         # The rows of a route lie together, and so do their elements.
         routes = columns["route"].dictionary_encode()
-        route_of = np.from_dlpack(routes.indices)[rows]
+        route_of = _array(routes.indices)[rows]
         self._routes = {name: number for number, name in enumerate(routes.dictionary.to_pylist())}
         self._route_starts = [0, *np.bincount(route_of, minlength=len(self._routes)).cumsum().tolist()]
-        self._rows = rows = rows[route_of.argsort(kind="stable")]
+        rows = rows[route_of.argsort(kind="stable")]
+        self._rows: np.ndarray = rows
         self._starts = np.concatenate([[0], counts[rows].cumsum()])
         places = np.arange(self._starts[-1]) + (ends[rows] - self._starts[:-1]).repeat(counts[rows])
         self._elements, self._shares = elements[places], shares[places]
@@ -67,7 +65,12 @@ class RecipeIndex:
         return self._rows[first:last].take(distances.argsort(kind="stable"))
 
 
+def _array(numbers: pa.Array) -> np.ndarray:
+    """Through DLPack, since `to_numpy` would import pandas."""
+    return np.from_dlpack(numbers)
+
+
 def _mapped(texts: pa.Array, function: Callable[[Any], Any]) -> np.ndarray:
     """`function` of each of many texts, few of which differ."""
     encoded = texts.dictionary_encode(null_encoding="encode")
-    return np.array(list(map(function, encoded.dictionary.to_pylist())))[np.from_dlpack(encoded.indices)]
+    return np.array(list(map(function, encoded.dictionary.to_pylist()))).take(_array(encoded.indices))

@@ -57,9 +57,9 @@ class WorksheetRequest(Options):
     skip_unused: _SkipUnused = False
 
     def options(self) -> Options:
-        return Options.model_construct(
-            **{name: getattr(self, name) for name in Options.model_fields} | {"top": self.route}
-        )
+        values = {name: getattr(self, name) for name in Options.model_fields}
+        values["top"] = self.route
+        return Options.model_construct(**values)
 
 
 class RunsRequest(Options):

@@ -75,7 +75,7 @@ def _questions(
 
 def _exchanged(target: Formula, pool: Sequence[str], random: np.random.Generator) -> Formula:
     own = [element for element in target.amounts if element not in VOLATILE]
-    if not own or (new := pool[random.integers(len(pool))]) in target.amounts:
+    if not own or (new := pool[int(random.integers(len(pool)))]) in target.amounts:
         return target
     old = own[random.integers(len(own))]
     return Formula.of({new if element == old else element: amount for element, amount in target.amounts.items()})
@@ -87,7 +87,7 @@ def _answers(asked: SetSearch, rows: Tensors, order: list[int]) -> tuple[Tensor,
     steps = max(MAX_REAGENTS, rows["elements"].shape[1])
     shares = torch.zeros(len(order), _SETS, device=asked.device)
     paths = torch.zeros(len(order), _SETS, steps, dtype=torch.long, device=asked.device)
-    for index in torch.tensor(order, device=asked.device).split(_BATCH_ROWS):
+    for index in torch.split(torch.tensor(order, device=asked.device), _BATCH_ROWS):
         found = search(asked.network, batch_of(rows, index), asked.tables, reagents, beams=_SETS, keep=_SETS)
         shares[index] = (found.scores / _SOFTENING).softmax(1)
         paths[index, :, : found.paths.shape[2]] = found.paths
