@@ -30,10 +30,14 @@ VOLATILE = frozenset({"C", "H", "O", "N", "S", "F", "Cl", "Br", "I"})
 ATMOSPHERIC = frozenset({"O", "N"})
 
 ALKALI = frozenset({"Li", "Na", "K", "Rb", "Cs"})
+BASIC_METALS = ALKALI | {"Ca", "Sr", "Ba"}  # whose oxides are strong bases
 HALOGENS = frozenset({"F", "Cl", "Br", "I"})
+CHALCOGENS = frozenset({"S", "Se", "Te"})
 NON_METALS = frozenset({"H", "B", "C", "N", "O", "F", "Si", "P", "S", "Cl", "As", "Se", "Br", "Te", "I"})
 RARE_EARTHS = frozenset({"Sc", "Y", *SYMBOLS[INDEX["La"] : INDEX["Hf"]]})
 RADIOACTIVE = frozenset({"Tc", "Pm", *SYMBOLS[INDEX["Po"] :]})
+
+ROMAN_STATES = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8}
 
 # Model-labelled. An entry is `elements: in a bottle | in air | ladder`; see `States`.
 _STATES = """

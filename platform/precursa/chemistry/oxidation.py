@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, STATES
+from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, STATES
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 
 # The groups here are model-labelled.
@@ -16,8 +16,6 @@ REDUCIBLE = frozenset("Ti V Cr Mn Fe Co Ni Cu Nb Mo Ru Sn Sb Ce Eu W Re U".split
 _AS_ANION = {"Cl": -1, "N": -3, "Br": -1, "I": -1, "S": -2, "Se": -2, "H": -1, "Te": -2, "P": -3, "As": -3, "Sb": -3}
 # Ce3+ is stable in air beside these (CePO4), though the computed energies say otherwise.
 _HOLD_CE3 = {"P", "V", "Nb", "Ta", "Mo", "W"}
-# Enough of these lets air take Cr to chromate (NaCrO2 burns to Na2CrO4), and Li takes Mn to Li2MnO3.
-BASIC_HOSTS = ALKALI | {"Ca", "Sr", "Ba"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +60,10 @@ def balance_charges(oxide: Formula) -> Charges:
 
 def states_in_air(element: str, amounts: Mapping[str, float]) -> tuple[float, float]:
     """The lowest and the highest mean state that the element is sure to keep when this oxide is fired in air."""
-    if element == "Cr" and amounts.keys() - BASIC_HOSTS == {"Cr", "O"} and len(amounts) > 2:
-        return 5, 6
+    if element == "Cr" and amounts.keys() - BASIC_METALS == {"Cr", "O"} and len(amounts) > 2:
+        return 5, 6  # NaCrO2 burns to Na2CrO4
     if element == "Mn" and amounts.get("Li", 0) >= 0.9 * amounts["Mn"] and NETWORK_FORMERS.isdisjoint(amounts):
-        return 3.8, 4
+        return 3.8, 4  # as in Li2MnO3
     if element == "Mn" and amounts.get("Ba", 0) + amounts.get("Sr", 0) >= 0.45 * amounts["Mn"]:
         return 3, 4  # so that NdBaMn2O5 is seen to be reduced
     if element in ("Pr", "Tb") and ("Ni" in amounts or "Cu" in amounts):

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, RARE_EARTHS, STATES, number_table
+from precursa.chemistry.elements import ALKALI, CHALCOGENS, HALOGENS, RARE_EARTHS, STATES, number_table
 
-CHALCOGENS = frozenset({"S", "Se", "Te"})
 HARD_ANIONS = HALOGENS | {"O"}
 _S_BLOCK = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Ra"}
 _ELECTROPOSITIVE = _S_BLOCK | RARE_EARTHS | {"Th", "U"}

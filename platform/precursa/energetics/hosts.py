@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from precursa.chemistry.elements import HALOGENS, INDEX, RARE_EARTHS, SYMBOLS
-from precursa.energetics.charges import CHALCOGENS
+from precursa.chemistry.elements import CHALCOGENS, HALOGENS, INDEX, RARE_EARTHS, SYMBOLS
 from precursa.energetics.hull import System, system
 from precursa.energetics.table import Phase, table
 

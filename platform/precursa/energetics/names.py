@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from precursa.chemistry.acronyms import is_acronym
 from precursa.chemistry.elements import ALKALI, HALOGENS, SYMBOLS
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.wording import repeated
 
 # Large cations, then the others by rising charge and electronegativity, then the anions. Model-labelled.
 _WRITTEN = """
@@ -34,9 +35,9 @@ def phase_name(counts: Mapping[str, int]) -> tuple[str, dict[str, float]]:
         if centre:
             groups = left.pop(centre)
             halogens = {element: left.pop(element) for element in list(left) if element in HALOGENS}
-            tail = _group(f"{centre}O{left.pop('O') // groups}", groups) + _plain(halogens)
+            tail = repeated(f"{centre}O{left.pop('O') // groups}", groups) + _plain(halogens)
         elif left.get("H") == left["O"] and left.keys().isdisjoint("CNPS"):
-            tail = _group("OH", min(left.pop("H"), left.pop("O")))
+            tail = repeated("OH", min(left.pop("H"), left.pop("O")))
     name = _plain(left) + tail
     if len(left) > 2 and ("H2O" in name or "H20" in name):  # which would read as water, or as a slip for it
         name = _plain({"H": left["H"]} | left) + tail
@@ -45,7 +46,3 @@ def phase_name(counts: Mapping[str, int]) -> tuple[str, dict[str, float]]:
 
 def _plain(counts: Mapping[str, int]) -> str:
     return "".join(element + str(count) * (count > 1) for element, count in counts.items())
-
-
-def _group(ion: str, count: int) -> str:
-    return ion if count == 1 else f"({ion}){count}"

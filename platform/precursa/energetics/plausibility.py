@@ -7,10 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from precursa.chemistry.elements import ALKALI
+from precursa.chemistry.elements import ALKALI, CHALCOGENS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
-from precursa.energetics.charges import CHALCOGENS, Imbalance, imbalance, usual_charge, usual_imbalance
+from precursa.energetics.charges import Imbalance, imbalance, usual_charge, usual_imbalance
 from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.hull import system
 from precursa.energetics.slips import meant

@@ -8,9 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry import wording
+from precursa.chemistry.elements import BASIC_METALS, VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.oxidation import BASIC_HOSTS, states_in_air
+from precursa.chemistry.oxidation import states_in_air
 from precursa.energetics.charges import bottled_charge, imbalance
 from precursa.energetics.hosts import have_hosts, hosts, is_whole
 from precursa.energetics.hull import System, hull, oxygen_ev, phase_ev, system
@@ -78,7 +79,7 @@ def stability(formula: Formula) -> Stability:
     if slip := why_implausible(formula):
         return Stability("implausible", None, (), slip)
     if lacking := table().lacks(formula.amounts):
-        return Stability("unknown", None, (), f"Not checked: the table of energies lacks {listing(lacking)}.")
+        return Stability("unknown", None, (), f"Not checked: the table of energies lacks {wording.listed(lacking)}.")
     place = placed(formula)
     listed, host, rivals = place.listed, next(iter(place.hosts), None), _rivals(place)
     status: Status
@@ -135,7 +136,7 @@ def beyond_a_furnace(formula: Formula) -> str | None:
         )
     if not (host := _oxidised_host(formula)):
         return None
-    coolest_k = _COOLEST_WITHOUT_A_BASE_K if BASIC_HOSTS.isdisjoint(host.amounts) else _COOLEST_FIRING_K
+    coolest_k = _COOLEST_WITHOUT_A_BASE_K if BASIC_METALS.isdisjoint(host.amounts) else _COOLEST_FIRING_K
     if _oxidised(amounts) <= _OVER_OXIDISED:
         loses = _gain_by_losing_oxygen_ev(host, _COOLEST_FIRING_K) > _NOISE_EV
     else:
@@ -187,10 +188,6 @@ def _has_iron_ii_beside_a_base(amounts: Mapping[str, float]) -> bool:
     if "Fe" not in amounts or len(amounts) < 3 or not amounts.keys() <= {"Ca", "Sr", "Ba", "Fe", "O"}:
         return False
     return bottled_charge(amounts, "O") > -1e-6
-
-
-def listing(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _rivals(place: Placed) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pyarrow as pa
 
+from precursa.chemistry.wording import mass_text
 from precursa.energetics.stability import Status, statuses
 from precursa.planning.firing import Span
 from precursa.planning.options import Options, ScreenOptions
@@ -108,10 +109,7 @@ def _median(span: Span | None) -> float | None:
 
 
 def _masses(route: Route) -> str:
-    return "; ".join(
-        f"{mass_g:.4f} g {form}" if mass_g >= 0.1 else f"{mass_g:#.4g} g {form}"
-        for form, mass_g in (route.grams or {}).items()
-    )
+    return "; ".join(f"{mass_text(mass_g)} g {form}" for form, mass_g in (route.grams or {}).items())
 
 
 def _notes(route: Route) -> str:

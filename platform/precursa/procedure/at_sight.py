@@ -8,9 +8,9 @@ passed here is judged in full; nothing is refused here.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from precursa.chemistry.elements import HALOGENS, STATES, VOLATILE
+from precursa.chemistry.elements import BASIC_METALS, HALOGENS, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.oxidation import BASIC_HOSTS, NETWORK_FORMERS, REDUCIBLE, states_in_air
+from precursa.chemistry.oxidation import NETWORK_FORMERS, REDUCIBLE, states_in_air
 from precursa.chemistry.reactions.byproducts import byproducts
 from precursa.chemistry.reactions.equations import oxygen_kept
 from precursa.chemistry.reagents.identity import Reagent
@@ -78,7 +78,7 @@ class Sight:
             and (HALOGENS.isdisjoint(amounts) or sum(amounts.get(one, 0) for one in HALOGENS) < oxygen)
         )
         deficit = low
-        if not _PAST_AIR.isdisjoint(amounts) and not BASIC_HOSTS.isdisjoint(amounts):
+        if not _PAST_AIR.isdisjoint(amounts) and not BASIC_METALS.isdisjoint(amounts):
             deficit += sum(amounts[e] * (states_in_air(e, amounts)[0] - _LOW[e]) for e in _PAST_AIR & amounts.keys())
         if deficit > 1e-9:
             self._allow_for(deficit, low + 2 * LEAK * atoms)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 
-from precursa.chemistry.parser import expand_series, parse_target
+from precursa.chemistry.parser import MAX_CHARACTERS, expand_series, parse_target
 from precursa.errors import InputError
 from precursa.tables.headers import SEARCHED_COLUMNS, quoted
 from precursa.tables.table import Table, plain
@@ -77,7 +77,7 @@ def _share(table: Table, column: int, test: Callable[[str], object]) -> float:
 
 
 def _elements(cell: str) -> int:
-    if len(cell) > 500 or not _SYMBOL.search(cell):
+    if len(cell) > MAX_CHARACTERS or not _SYMBOL.search(cell):
         return 0
     try:
         return len(parse_target(expand_series(cell.strip())[0]).amounts)

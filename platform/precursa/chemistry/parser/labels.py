@@ -3,11 +3,10 @@
 import re
 
 from precursa.chemistry.acronyms import is_acronym
-from precursa.chemistry.elements import NON_METALS
+from precursa.chemistry.elements import NON_METALS, ROMAN_STATES
 from precursa.chemistry.parser.mistakes import ELEMENT
 from precursa.errors import InputError
 
-_ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8}
 _HYDRATES = "hemi mono sesqui di tri tetra penta hexa hepta octa nona deca dodeca octadeca"
 _WATER = dict(zip(_HYDRATES.split(), (0.5, 1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 18), strict=True))
 _LIGANDS = {"O?[Aa]c": "CH3COO", "acac": "C5H7O2", "OMe": "OCH3", "OEt": "OC2H5", "O-?[in]?-?Pri?": "OC3H7"}
@@ -95,7 +94,7 @@ def without_labels(text: str, notes: list[str]) -> str:
 
 def without_charges(text: str, charges: list[tuple[str, int]], *, dopants: bool) -> str:
     """Move charges and oxidation states from the text into `charges`. A host that is an ion is refused."""
-    roman = "|".join(_ROMAN)
+    roman = "|".join(ROMAN_STATES)
     text = re.sub(rf" ?\((?=[^)]*I[IV])(?:{roman})(?:[,/] ?(?:{roman}))+\)", "", text)  # Fe(II,III) has no one charge
     text = re.sub(r"\^\{([+-])(\d)\}|\^([+-])(\d)$", r"^{\2\4\1\3}", text)
     text = re.sub(rf"\^(\d?[+-]|(?:{roman})(?![A-Za-z]))", r"^{\1}", text)
@@ -113,7 +112,7 @@ def without_charges(text: str, charges: list[tuple[str, int]], *, dopants: bool)
     marks = list(re.finditer(rf"(?:({ELEMENT})[\d. ]*)?\^\{{(?:(\d?) ?([+-])|({roman}))\}}", text))
     for mark in marks:
         if mark[1]:
-            charges.append((mark[1], _ROMAN[mark[4]] if mark[4] else int(mark[3] + (mark[2] or "1"))))
+            charges.append((mark[1], ROMAN_STATES[mark[4]] if mark[4] else int(mark[3] + (mark[2] or "1"))))
     alone = marks and len(re.findall("[A-Z]", re.sub(r"\^\{.*?\}", "", text))) == 1
     one_sign = len({mark[3] for mark in marks} - {None}) == 1
     if not dopants and (alone or (one_sign and marks[-1][3] and marks[-1].end() == len(text))):

@@ -17,6 +17,7 @@ from precursa.chemistry.reactions.linear import Amounts, Row
 from precursa.chemistry.reagents.bottles import form_parts
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.spelling import plain_spelling
+from precursa.chemistry.wording import listed
 from precursa.errors import InputError
 
 MAX_PRECURSORS = 40
@@ -92,8 +93,8 @@ def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[s
     amounts, notes = _closed_amounts(target, reagents, ratio or {})
     moles = {one: value for column, one in enumerate(reagents) if (value := amounts.value(column)) is not None}
     if len(moles) < len(reagents):
-        *others, last = [one.name for one in reagents if one not in moles]
-        raise InputError(f"the amounts of {', '.join(others)} and {last} are not unique: give their ratio")
+        unsettled = listed(one.name for one in reagents if one not in moles)
+        raise InputError(f"the amounts of {unsettled} are not unique: give their ratio")
     return Balance(target, moles, tuple(notes))
 
 

@@ -7,19 +7,19 @@ what cannot be balanced is refused; the rest comes with a warning.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
-from math import lcm
 
 from precursa.chemistry.elements import HALOGENS, NON_METALS, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Balance, Reaction, apply_ratio, balance_moles, equation_side
 from precursa.chemistry.reactions.byproducts import GASES, byproducts
-from precursa.chemistry.reactions.equations import ROUNDING, SPARE_ANION
+from precursa.chemistry.reactions.equations import ROUNDING, SPARE_ANION, oxygen_kept
 from precursa.chemistry.reactions.feasibility import needed, solve
 from precursa.chemistry.reactions.linear import Amounts, Row
 from precursa.chemistry.reagents.bottles import form_parts
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.spelling import plain_spelling
-from precursa.chemistry.reagents.volatiles import ammonium, nitrate
+from precursa.chemistry.reagents.volatiles import nitrate
+from precursa.chemistry.wording import salt_formula
 from precursa.errors import InputError
 
 # Oxygen up to this share of a target's atoms dissolves in it, as that of a dopant's oxide does in a nitride.
@@ -119,9 +119,7 @@ def _salts(metal: str, reagents: Sequence[Reagent]) -> Iterator[Reagent]:
 
 def _salt(metal: str, anion: str, negative: int) -> Reagent:
     positive = int(STATES[metal].bottled[0 if metal in ("Fe", "Mn", "Pb") else -1])
-    charge = lcm(positive, negative)
-    group = f"({anion})" if anion in ("SO4", "NO3") else anion
-    return reagent(f"{metal}{charge // positive}{group}{charge // negative}")
+    return reagent(salt_formula(metal, positive, anion, negative))
 
 
 def _balanced(
@@ -209,8 +207,7 @@ def _oxygen_given(amounts: Mapping[str, float]) -> float:
     """Once its gases have left. Carbon that brings no oxygen takes some, as CO; a hydride's hydrogen leaves as H2."""
     if "O" not in amounts:
         return -amounts.get("C", 0)
-    water = max(amounts.get("H", 0) - 3 * ammonium(amounts), 0) / 2
-    return amounts["O"] - 2 * amounts.get("C", 0) - 2 * nitrate(amounts) - water
+    return oxygen_kept(amounts) - 2 * nitrate(amounts)
 
 
 def _total(moles: Mapping[Reagent, float], start: Mapping[str, float] | None = None) -> dict[str, float]:

@@ -4,6 +4,7 @@ import re
 
 from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.parser import MAX_CHARACTERS
 from precursa.chemistry.reagents.bottles import SOLD_IN_WATER, Bottle, form_mass_g_mol
 from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.reagents.remarks import SOLUTION
@@ -17,7 +18,7 @@ _PURITIES = (0.5, 1.025)
 
 def read_additive(text: str, target: Formula) -> tuple[str, float] | None:
     """The label of an additive and its share of the target's mass, or None for an ordinary precursor."""
-    if not isinstance(text, str) or "%" not in text or not (found := re.search(_SHARE, text[:500])):
+    if not isinstance(text, str) or "%" not in text or not (found := re.search(_SHARE, text[:MAX_CHARACTERS])):
         return None
     label = re.sub(_ROLE, "", text[: found.start()] + text[found.end() :]).strip(" ,")
     share = float(found[1].replace(",", ".")) / 100

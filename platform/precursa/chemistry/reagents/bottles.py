@@ -12,6 +12,7 @@ from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.labels import Label, form, is_bare, is_name, read_label
 from precursa.chemistry.reagents.purity import LEAST_PURITY, read_purity
 from precursa.chemistry.reagents.remarks import ANY, DAMP, SOLUTION
+from precursa.chemistry.wording import hydrate_formula
 from precursa.errors import InputError
 
 _USUAL_HYDRATES = """
@@ -163,7 +164,7 @@ def assay(text: str, its_form: str) -> tuple[str, float | None]:
 def usual_hydrate(one: Reagent) -> str | None:
     """The hydrate in which a reagent is usually sold, such as Co(NO3)2·6H2O."""
     water = _USUAL_WATER.get(one.name)
-    return None if water is None else f"{one.name}·{'' if water == '1' else water}H2O"
+    return None if water is None else hydrate_formula(one.name, water)
 
 
 def only_hydrate(its_form: str, purity: float, remarks: str) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from precursa.chemistry.wording import hydrate_formula
 from precursa.errors import InputError
 
 CAS_NUMBER = r"(?<![\w-])0*(\d{2,7}-\d\d-\d)(?![\w-])"
@@ -185,5 +186,5 @@ def forms_by_cas() -> dict[str, str]:
         else:
             name, _, water = word.partition("·")
             dry = name or dry
-            form = f"{dry}·{'' if water == '1' else water}H2O" if water else dry
+            form = hydrate_formula(dry, water) if water else dry
     return forms

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
-from math import lcm
 
 from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, RADIOACTIVE, RARE_EARTHS, STATES
 from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.chemistry.wording import salt_formula
 
 # One paper alone is as likely a slip of the text miner as a reagent.
 LEAST_SUPPORT = 2
@@ -109,10 +109,8 @@ def _verdicts() -> dict[Reagent, bool]:
 
 def _salts() -> Iterator[str]:
     for (anion, negative), cations in _SALTS.items():
-        group = anion if anion in INDEX else f"({anion})"
         for positive, elements in cations.items():
-            charge = lcm(positive, negative)
-            yield from (f"{element}{charge // positive}{group}{charge // negative}" for element in elements.split())
+            yield from (salt_formula(element, positive, anion, negative) for element in elements.split())
 
 
 def _can_be_neutral(amounts: Mapping[str, float]) -> bool:

@@ -13,6 +13,7 @@ from precursa.chemistry.reagents.cas import CAS_NUMBER, forms_by_cas, formula_of
 from precursa.chemistry.reagents.names import formulas_of_name, might_mean
 from precursa.chemistry.reagents.purity import NINES, SHARE, admixture, with_decimal_points
 from precursa.chemistry.reagents.spelling import usual_spelling
+from precursa.chemistry.wording import hydrate_formula, listed
 from precursa.errors import InputError
 
 # Nothing but a formula, unless it is a name in capitals.
@@ -150,8 +151,7 @@ def form_of(labels: Sequence[Label]) -> str:
         sold = [one for one in meant if water and with_water(one, water) in forms_by_cas().values()]
         meant = [one for one in meant if one in formulas_of_name(labels[0].name)] if len(sold) != 1 else sold
     if len(meant) > 1:
-        *others, last = meant
-        raise InputError(f"{labels[0].name!r} may be {', '.join(others)} or {last}: give the formula")
+        raise InputError(f"{labels[0].name!r} may be {listed(meant, 'or')}: give the formula")
     for label in labels:
         _check_remarks(label, meant[0], water)
     return meant[0] if water in ("", _water(meant[0])) else with_water(meant[0], water)
@@ -185,7 +185,7 @@ def usual_form(formula: str) -> str:
 def with_water(formula: str, water: str) -> str:
     written = parse_target(formula)
     dry = usual_spelling(written.anhydrous()) or (formula if written.water == 0 else written.anhydrous().reading)
-    return dry if water in ("", "0") else f"{dry}·{'' if water == '1' else water}H2O"
+    return dry if water in ("", "0") else hydrate_formula(dry, water)
 
 
 @lru_cache(maxsize=8192)

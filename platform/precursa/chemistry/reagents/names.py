@@ -2,11 +2,11 @@
 
 import re
 from functools import cache
-from math import lcm
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, STATES, SYMBOLS
+from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, ROMAN_STATES, STATES, SYMBOLS
 from precursa.chemistry.formula import atoms_of
 from precursa.chemistry.reagents.cas import forms_by_cas
+from precursa.chemistry.wording import repeated, salt_formula
 
 _ELEMENTS = """
 hydrogen helium lithium beryllium boron carbon nitrogen oxygen fluorine neon sodium magnesium aluminum silicon
@@ -73,7 +73,7 @@ Zn5(CO3)2(OH)6 zinccarbonatehydroxide; Pb3(CO3)2(OH)2 leadcarbonatehydroxide whi
 bismuthcarbonatehydroxide bismuthsubcarbonate bismuthcarbonateoxide; Bi5O(OH)9(NO3)4 bismuthsubnitrate; FeOOH
 ironoxyhydroxide ironoxidehydroxide
 """
-_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8}
+_ROMAN = {numeral.lower(): state for numeral, state in ROMAN_STATES.items()}
 _COUNTS = "mono di tri tetra penta hexa hepta octa nona deca undeca dodeca"
 COUNTS = {word: count for count, word in enumerate(_COUNTS.split(), start=1)}
 # What a name with no oxidation state means to everyone, where compounds of several states are sold.
@@ -167,17 +167,17 @@ def _meanings(name: str) -> tuple[str, ...]:
         return (f"{cation}{'2' * (negative == 2 and cation in {'H', *ALKALI})}O2",)
     if anion == "O2" or not negative or len(states) > 1:
         return ()
-    salts = [_salt(cation, each, anion, negative) for each in states or map(int, STATES[cation].bottled)]
+    salts = [salt_formula(cation, each, anion, negative) for each in states or map(int, STATES[cation].bottled)]
     if anions:
         count = next((count for word, count in COUNTS.items() if word.startswith(anions)), 3)
-        salts = [salt for salt in salts if count == 1 or salt.endswith(_times(anion, count))]
+        salts = [salt for salt in salts if count == 1 or salt.endswith(repeated(anion, count))]
     return tuple([salt for salt in salts if salt in _sold()] or salts)
 
 
 def _acid_phosphates(cation: str, count: int | None) -> tuple[str, ...]:
     """Sodium phosphate is any of three salts, and disodium phosphate is one."""
     anions = (("H2PO4", 1), ("HPO4", 2), ("PO4", 3))
-    return tuple(_salt(cation, 1 + (cation == "Ca"), *anion) for anion in anions if count in (None, anion[1]))
+    return tuple(salt_formula(cation, 1 + (cation == "Ca"), *anion) for anion in anions if count in (None, anion[1]))
 
 
 def _binaries(
@@ -190,25 +190,16 @@ def _binaries(
     if anions == "sesqui":
         return ("P4S3",) if cation + anion == "PS" else (f"{cation}2{anion}3",)
     bottled = STATES[cation].bottled
-    by_charge = [_salt(cation, int(each), anion, negative) for each in bottled if negative]
+    by_charge = [salt_formula(cation, int(each), anion, negative) for each in bottled if negative]
     if anions is None:
         if cations or (len(by_charge) == 1 and (by_charge[0] in sold or anion == "O" or not sold)):
             return tuple(one for one in by_charge if not cations or atoms_of(one)[cation] == COUNTS[cations])
         return tuple(sold or by_charge)
     count = next(count for word, count in COUNTS.items() if word.startswith(anions))
     if cations:
-        return (_times(cation, COUNTS[cations]) + _times(anion, count),)
+        return (repeated(cation, COUNTS[cations]) + repeated(anion, count),)
     # Antimony trioxide is Sb2O3, as the count of the metal is often left out.
     fitting = [one for one in (*sold, *by_charge) if atoms_of(one)[anion] == count]
     if doubled := [f"{cation}2{anion}{count}"] * (count > 2 and negative * count / 2 in bottled):
         fitting += doubled
-    return (min(fitting, key=lambda one: (one not in sold, len(one))) if fitting else cation + _times(anion, count),)
-
-
-def _salt(cation: str, positive: int, anion: str, negative: int) -> str:
-    charge = lcm(positive, negative)
-    return _times(cation, charge // positive) + _times(anion, charge // negative)
-
-
-def _times(group: str, count: int) -> str:
-    return group if count == 1 else f"{group}{count}" if group in INDEX else f"({group}){count}"
+    return (min(fitting, key=lambda one: (one not in sold, len(one))) if fitting else cation + repeated(anion, count),)

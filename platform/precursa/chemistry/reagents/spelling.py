@@ -7,6 +7,7 @@ from functools import cache
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula, atoms_of
 from precursa.chemistry.parser import parse_formula
+from precursa.chemistry.wording import repeated
 
 # Spellings that no rule below gives.
 _IRREGULAR = """
@@ -100,11 +101,5 @@ def _join(metal: str, *groups: tuple[str, float]) -> str | None:
     """The formula in the smallest whole numbers, given how many of each group there are to one atom of the metal."""
     for scale in range(1, _LARGEST_SUBSCRIPT + 1):
         if all(abs(count * scale - round(count * scale)) < 1e-6 * count for _, count in groups):
-            return _group(metal, scale) + "".join(_group(group, round(count * scale)) for group, count in groups)
+            return repeated(metal, scale) + "".join(repeated(group, round(count * scale)) for group, count in groups)
     return None
-
-
-def _group(group: str, count: int) -> str:
-    if count == 1:
-        return group
-    return f"{group}{count}" if group.isalpha() and group == group.capitalize() else f"({group}){count}"

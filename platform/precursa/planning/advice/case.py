@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.wording import listed
 from precursa.corpus.outcomes import target_share
 from precursa.corpus.recipe import Recipe
-from precursa.energetics.stability import listing
 from precursa.energetics.table import ZERO_C_K
 from precursa.planning.advice.findings import Finding, Sign
 from precursa.planning.conditions import Conditions
@@ -95,23 +95,26 @@ def is_cold(run: Recipe, usual: Firing) -> bool:
 
 
 def named(findings: Iterable[Finding]) -> str:
-    return listing([each.name for each in findings])
+    return listed([each.name for each in findings])
 
 
 def how_fired(run: Recipe) -> str:
     """Such as ` at 900 °C for 12 h in air with 10% excess Li`, or nothing."""
-    atmosphere = {"inert": "inert gas", "reducing": "reducing gas", "sealed": "a sealed tube"}
     parts = [
         run.temperature_c and f" at {run.temperature_c:g} °C",
         run.time_h and f" for {run.time_h:.3g} h",
-        run.atmosphere and f" in {atmosphere.get(run.atmosphere, run.atmosphere)}",
+        run.atmosphere and f" in {atmosphere_in_words(run.atmosphere)}",
         run.excess and f" with {excess_in_words(dict(run.excess))}",
     ]
     return "".join(part for part in parts if isinstance(part, str))
 
 
+def atmosphere_in_words(atmosphere: str) -> str:
+    return {"inert": "inert gas", "reducing": "reducing gas", "sealed": "a sealed tube"}.get(atmosphere, atmosphere)
+
+
 def excess_in_words(excess: dict[str, float]) -> str:
-    return listing([f"{100 * share:.3g}% excess {element}" for element, share in excess.items()])
+    return listed([f"{100 * share:.3g}% excess {element}" for element, share in excess.items()])
 
 
 def purity(run: Recipe) -> float | None:

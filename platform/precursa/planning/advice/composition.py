@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from precursa.chemistry.elements import ALKALI, VOLATILE, number_table
 from precursa.chemistry.reactions.feasibility import kept_elements
-from precursa.energetics.stability import listing
+from precursa.chemistry.wording import listed
 from precursa.planning.advice.case import Case, Remedy, excess_in_words, named
 from precursa.planning.advice.findings import shares
 from precursa.planning.advice.gases import reduced, solid_state_phases
@@ -46,7 +46,7 @@ def contamination(case: Case) -> Iterator[Remedy]:
         (_SOURCES[element] for element in foreign if element in _SOURCES), "a dirty mortar or an impure reagent"
     )
     source = "the silica tube" if "Si" in foreign and case.atmosphere == "sealed" else source
-    reason = f"No reagent holds the {listing(foreign)} of {named(phases)}: it most likely came from {source}."
+    reason = f"No reagent holds the {listed(foreign)} of {named(phases)}: it most likely came from {source}."
     if "crucible" not in source and "tube" not in source:
         advice = "Start again with clean tools of another material, and grind for less long."
         yield Remedy("regrind", 1.2, f"{reason} {advice}", case.as_run)
@@ -57,7 +57,7 @@ def contamination(case: Case) -> Iterator[Remedy]:
     advice += f", and fire at {cooler_c:g} °C, where it is attacked less." if cooler_c else "."
     yield Remedy("temperature", 1.2, f"{reason} {advice}", conditions)
     if taken := sorted({element for each in phases for element in each.cations & volatile(case).keys()}):
-        yield _more(case, taken, 0.8, f"The vessel took {listing(taken)} from the batch, as {named(phases)}.")
+        yield _more(case, taken, 0.8, f"The vessel took {listed(taken)} from the batch, as {named(phases)}.")
 
 
 def off_composition(case: Case) -> Iterator[Remedy]:
@@ -87,13 +87,13 @@ def off_composition(case: Case) -> Iterator[Remedy]:
     hold = f"{named(phases)} {'hold' if len(phases) > 1 else 'holds'}" if phases else ""
     if not lost:
         if damp := sorted(ALKALI.intersection(short)):
-            reason = f"{hold} less {listing(damp)} than the target. Little evaporates in such a firing, so its source "
+            reason = f"{hold} less {listed(damp)} than the target. Little evaporates in such a firing, so its source "
             yield _more(case, damp, 0.55 if case.is_cold else 0.7, f"{reason}may be damp or under its assay.")
         elif maybe := sorted(element for element in level if fired_c >= onsets[element] + _WELL_ABOVE_C):
             reason = f"At {fired_c:g} °C some {_names(maybe)} evaporates, which can leave {named(phases)}."
             yield _more(case, maybe, 0.85, reason)
         return
-    reason = f"{hold} less {listing(lost)} than the target, so some {_names(lost)} evaporated."
+    reason = f"{hold} less {listed(lost)} than the target, so some {_names(lost)} evaporated."
     is_shut = case.atmosphere == "sealed"
     weight = 0.75 if is_shut and all(is_unreacted(case, each) for each in phases) else 1.0
     if max(used.get(element, 0) for element in lost) < _MOST_EXCESS:
@@ -109,7 +109,7 @@ def off_composition(case: Case) -> Iterator[Remedy]:
 
 
 def _names(elements: list[str]) -> str:
-    return listing([_NAMES.get(element, element) for element in elements])
+    return listed([_NAMES.get(element, element) for element in elements])
 
 
 def _has_own_source(case: Case, element: str) -> bool:

@@ -8,20 +8,20 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import REDUCIBLE, balance_charges
 from precursa.features.compositions import Compositions
 from precursa.features.oxidation import oxidation_states
-from precursa.planning.advice.case import Case, Remedy, named
+from precursa.planning.advice.case import Case, Remedy, atmosphere_in_words, named
 from precursa.planning.advice.findings import Finding
 from precursa.procedure.demands import demand_of
 
 _REAL_SHIFT = 0.25  # in a mean oxidation state
 _FAR_ABOVE_AIR = 0.6  # Ni(III) has to be made as the target forms; the Cu(III) of a cuprate comes on cooling
-_OF = {"inert": "inert gas", "reducing": "reducing gas", "sealed": "a sealed tube"}
 
 
 def gas_remedies(case: Case) -> Iterator[Remedy]:
     high, low = oxidised(case), reduced(case)
     if (used := case.run.atmosphere) and not _will_do(case, used):
         seen = f" That is why it gave {named(high or low)}." if high or low else ""
-        reason = f"{_OF.get(used, used).capitalize()} does not suit this route: {case.usual.atmosphere_reason}.{seen}"
+        gas = atmosphere_in_words(used).capitalize()
+        reason = f"{gas} does not suit this route: {case.usual.atmosphere_reason}.{seen}"
         where = "in a sealed tube" if case.usual.atmosphere == "sealed" else f"in {case.usual.gas}"
         yield Remedy("atmosphere", 1.5 if seen else 1.1, f"{reason} Fire it {where}.", case.as_run)
     elif high and not low:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from precursa.chemistry.reactions.feasibility import kept_elements
 from precursa.chemistry.reactions.weighing import HYGROSCOPIC
-from precursa.energetics.stability import listing
+from precursa.chemistry.wording import listed
 from precursa.planning.advice.case import Case, Remedy, named
 from precursa.planning.advice.dead_ends import MOSTLY_SPENT, force_spent
 from precursa.planning.advice.findings import Finding, Sign, main_elements, shares
@@ -75,7 +75,7 @@ def unfinished(case: Case) -> Iterator[Remedy]:
         one.name for one in case.run.precursors if one.name in HYGROSCOPIC and _lacks(case, phases, one.elements)
     ]:
         advice += (
-            f" If it stays, the batch is short of {listing(damp)}, which takes up water: dry it just before weighing."
+            f" If it stays, the batch is short of {listed(damp)}, which takes up water: dry it just before weighing."
         )
     yield Remedy(
         "regrind",

@@ -11,10 +11,10 @@ from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.wording import listed
 from precursa.corpus.outcomes import is_target
 from precursa.corpus.recipe import UNCLEAR, Phase, Recipe
 from precursa.energetics.heat import thermite
-from precursa.energetics.stability import listing
 from precursa.model.conditions import ConditionsModel
 from precursa.planning.advice.case import Case, how_fired, is_cold, purity
 from precursa.planning.advice.dead_ends import DeadEnd, dead_ends, pairs_forming, risk
@@ -107,9 +107,9 @@ class History:
 
     def two_steps(self, result: Result) -> tuple[TwoStep, ...]:
         """In order, and without those that failed or are already among the routes."""
-        listed = {frozenset(route.reagents) for route in result.routes}
+        offered = {frozenset(route.reagents) for route in result.routes}
         steps = self.ordered(
-            one for one in result.two_step if frozenset(one.reagents) not in listed & self.tried.keys()
+            one for one in result.two_step if frozenset(one.reagents) not in offered & self.tried.keys()
         )
         return tuple(one for one in steps if one.standing < _GIVEN_UP - 1)
 
@@ -208,7 +208,7 @@ class History:
         outcome = "Worked" if run.worked else "Failed" if run.outcome == "failed" else "Came out impure"
         other = f" for {run.target.text}" * (run.target.key != self.target.key)
         facts = f", {share:.0%} pure" if share else ""
-        return f"{outcome}{other}{how_fired(run)}{facts}{f', leaving {listing(found)}' if found else ''}."
+        return f"{outcome}{other}{how_fired(run)}{facts}{f', leaving {listed(found)}' if found else ''}."
 
 
 def _warnings(ends: Iterable[DeadEnd], reagents: Set) -> list[str]:

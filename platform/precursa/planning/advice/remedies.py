@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from precursa.energetics.stability import beyond_a_furnace, listing
+from precursa.chemistry.wording import listed
+from precursa.energetics.stability import beyond_a_furnace
 from precursa.planning.advice.case import Case, Remedy, named
 from precursa.planning.advice.composition import contamination, off_composition
 from precursa.planning.advice.gases import gas_remedies
@@ -35,4 +36,4 @@ def _also(case: Case, remedy: Remedy) -> str:
     run, new = case.run, remedy.conditions
     changed = ["temperature"] * bool(run.temperature_c and not new.temperature_c)
     changed += ["atmosphere"] * bool(run.atmosphere and not new.atmosphere and remedy.change != "atmosphere")
-    return f" Use the usual {listing(changed)} as well." if changed else ""
+    return f" Use the usual {listed(changed)} as well." if changed else ""
