@@ -1,6 +1,7 @@
 """The real mp-api client against a server on loopback."""
 
 import json
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -74,3 +75,12 @@ def test_a_damaged_table_is_named(tmp_path):
     (tmp_path / "phases.npz").write_bytes(b"PK\x03\x04 cut short")
     with pytest.raises(InputError, match=r"phases\.npz is not a table of energies"):
         PhaseTable.read(tmp_path / "phases.npz")
+
+
+def test_a_table_of_format_1_opens_whole():
+    """Never write this fixture again: it stands for what users have fetched."""
+    stored = PhaseTable.read(Path(__file__).with_name("format_1.npz"))
+    spinel, elements = stored.find(atoms_of("Mg2TiO4")), ["O", "Mg", "Ti"]
+    assert (spinel.formation_ev, spinel.above_hull_ev, stored.lacks(["Ti", "Ba"])) == (-3.25, 0.04, ["Ba"])
+    at_1000_k = stored.gibbs([spinel.row], elements, stored.fractions([spinel.row], elements))(1000)
+    assert [*at_1000_k, stored.gas_ev("CO2", 1000)] == pytest.approx([-2.7107, -4.1031], abs=1e-4)
