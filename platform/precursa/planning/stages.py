@@ -35,18 +35,7 @@ class Stages:
         series: SeriesRoutes | None,
     ) -> list[Result]:
         results = [Result(typed_text(formula)) for formula, _ in chunk]
-        readable: list[tuple[Result, Target, np.ndarray | None]] = []
-        for result, (_, structure) in zip(results, chunk, strict=True):
-            try:
-                target = read_target(result.target, structure)
-                if slip := why_implausible(target.formula):
-                    if not self._advisor.was_made(target.formula, options):
-                        result.reading, result.stability = target.reading, stability(target.formula)
-                        raise InputError(slip)
-                    target.notes += (f"Answered because a run of yours made it. Check the formula: {slip}",)
-                readable.append((result, target, self._embed(target)))
-            except InputError as error:
-                result.error = str(error)
+        readable = self._read(results, [structure for _, structure in chunk], options)
         if not readable:
             return results
 
@@ -87,6 +76,31 @@ class Stages:
             for row, history in histories.items():
                 readable[row][0].two_step = history.two_steps(readable[row][0])
         return results
+
+    def _read(
+        self, results: list[Result], structures: list[object], options: Options
+    ) -> list[tuple[Result, Target, np.ndarray | None]]:
+        """The targets that can be ranked, each with its structure's vector. Every other result gets its error."""
+        parsed, readable = [], []
+        for result, structure in zip(results, structures, strict=True):
+            try:
+                target = read_target(result.target, structure)
+                parsed.append((result, target, why_implausible(target.formula)))
+            except InputError as error:
+                result.error = str(error)
+        # All at once, since each such question goes through all the runs.
+        made = self._advisor.already_made([target.formula for _, target, slip in parsed if slip], options)
+        for result, target, slip in parsed:
+            if slip and target.formula not in made:
+                result.reading, result.stability, result.error = target.reading, stability(target.formula), slip
+                continue
+            if slip:
+                target.notes += (f"Answered because a run of yours made it. Check the formula: {slip}",)
+            try:
+                readable.append((result, target, self._embed(target)))
+            except InputError as error:
+                result.error = str(error)
+        return readable
 
     def _embed(self, target: Target) -> np.ndarray | None:
         encoder = self._bundle.config.structure_encoder

@@ -1,8 +1,10 @@
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from precursa import InputError, Options, Predictor
+from precursa.planning.advice.history import Notebook
 from precursa.planning.run_files import load_runs, runs_csv
 
 RUNS = Path(__file__).parents[2] / "corpus" / "formats" / "runs.csv"
@@ -91,6 +93,14 @@ def test_troubleshooting_goes_back_to_what_worked(predictor):
     asked = "Li7La3Zr2O12", ["LiOH", "La2O3", "ZrO2"], ["La2Zr2O7"]
     best = predictor.troubleshoot(*asked, temperature_c=1000, atmosphere="O2", runs=RUNS)[0]
     assert (best.change, best.route.temperature.hottest_c) == ("temperature", 1250)
+
+
+def test_the_runs_are_indexed_once_for_all_the_implausible_targets_of_a_list(predictor):
+    with patch("precursa.planning.advice.advisor.Notebook", wraps=Notebook) as indexing:
+        *refused, made = predictor.predict_many(["ZnO9"] * 20 + ["LiCoO5"], runs=[run("LiCoO5", "Li2CO3; Co3O4")])
+    assert all("implausible" in each.error for each in refused)
+    assert sets(made)[0] == ("Co3O4", "Li2CO3")
+    assert indexing.call_count == 2  # once more for those that are ranked
 
 
 def test_runs_survive_a_recipe_file_and_json():

@@ -56,7 +56,7 @@ class Advisor:
 
     def histories(self, targets: Sequence[Formula], options: Options) -> dict[int, History]:
         """By position, for the targets on which the runs bear."""
-        if not (options.runs or self._learnt):
+        if not targets or not (options.runs or self._learnt):
             return {}
         model, given = self._ranker.bundle.conditions, recipes(options.runs)
         notebook, again = Notebook(given, model), set(map(_firing, given))
@@ -69,8 +69,8 @@ class Advisor:
                 histories[row] = history
         return histories
 
-    def was_made(self, target: Formula, options: Options) -> bool:
-        return any(history.successes for history in self.histories([target], options).values())
+    def already_made(self, targets: Sequence[Formula], options: Options) -> set[Formula]:
+        return {history.target for history in self.histories(targets, options).values() if history.successes}
 
     @cached_property
     def _learnt(self) -> dict[str, list[Recipe]]:
@@ -95,7 +95,7 @@ class Advisor:
 
     def troubleshoot(self, asked: Trouble, answer: Answer) -> list[Advice]:
         run = asked.run()
-        if (slip := why_implausible(run.recipe.target)) and not self.was_made(run.recipe.target, asked):
+        if (slip := why_implausible(run.recipe.target)) and not self.already_made([run.recipe.target], asked):
             raise InputError(slip)
         failure = _failure(run)
         target, reagents = failure.target, frozenset(failure.precursors)
