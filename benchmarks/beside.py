@@ -48,9 +48,12 @@ def in_turn(
     return [timings[1:] for timings in seconds]
 
 
-def predict_many(targets: list[str], model: str | None, **options: Any) -> float:
+def predict_many(targets: list[str], model: str | None, as_json: bool = False, **options: Any) -> float:
+    """`as_json` reads every field, and so pays for the steps of procedures, which are written when they are read."""
     predictor, start = _predictor(model), time.process_time()
-    predictor.predict_many(targets, **options)
+    results = predictor.predict_many(targets, **options)
+    for result in results if as_json else ():
+        result.to_json()
     return time.process_time() - start
 
 

@@ -87,6 +87,7 @@ def time_predict_many(run: Run) -> None:
 
 def time_details(run: Run) -> None:
     run.compare_rates("With all details", run.arguments.targets // 5, details=True, grams=5)
+    run.compare_rates("The same, as JSON", run.arguments.targets // 10, details=True, grams=5, as_json=True)
 
 
 def time_shelf(run: Run) -> None:
@@ -140,6 +141,10 @@ def time_http(run: Run) -> None:
     subprocess.run([sys.executable, Path(__file__).with_name("http_load.py"), *run.model_flag], check=True)
 
 
+def time_features(run: Run) -> None:
+    subprocess.run([sys.executable, Path(__file__).with_name("features.py")], check=True)
+
+
 def time_scale(run: Run) -> None:
     subprocess.run([sys.executable, Path(__file__).with_name("scale.py")], check=True)
 
@@ -150,6 +155,7 @@ SECTIONS = {
     "shelf": time_shelf,
     "predict": time_predict,
     "cold": time_cold,
+    "features": time_features,
     "screen": time_screen,
     "http": time_http,
     "scale": time_scale,

@@ -1,5 +1,7 @@
 """The `precursa` command."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -19,6 +21,9 @@ for module in (predict, troubleshoot, stock, screen, serve, corpus, train, model
 
 
 def main() -> None:
+    # Walks over PyTorch's objects, as it is imported and again on exit, would be a sixth of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(standalone_mode=False))
     except typer.Abort:

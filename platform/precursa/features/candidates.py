@@ -1,6 +1,6 @@
 """Which reagents of a vocabulary a feasible set could hold, for many targets at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,8 +37,9 @@ class ReagentTable:
         return mask
 
 
-def _by_element(sets: Sequence[Iterable[str]]) -> NDArray[np.uint8]:
+def _by_element(sets: Sequence[frozenset[str]]) -> NDArray[np.uint8]:
     """[104, sets]: 1 where the set holds the element."""
-    flags = np.zeros((NO_ELEMENT + 1, len(sets)), np.uint8)
-    flags.flat[[INDEX[element] * len(sets) + column for column, each in enumerate(sets) for element in each]] = 1
-    return flags
+    distinct = {each: column for column, each in enumerate(dict.fromkeys(sets))}  # the largest recur
+    flags = np.zeros((NO_ELEMENT + 1, len(distinct)), np.uint8)
+    flags.flat[[INDEX[element] * len(distinct) + column for each, column in distinct.items() for element in each]] = 1
+    return flags.take([distinct[each] for each in sets], 1)

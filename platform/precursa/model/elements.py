@@ -52,6 +52,8 @@ class ElementNetwork(Network):
 
 def _votes(recipes: Tensor, closeness: Tensor, candidates: Tensor, tokens: int) -> list[Tensor]:
     """How much the neighbours use each candidate."""
+    if not closeness.shape[1]:
+        return [closeness.new_zeros(candidates.shape)] * len(_VOTE_FLOORS)
     ballots = closeness[:, :, None].expand_as(recipes).flatten(1)
     tally = closeness.new_zeros(len(recipes), tokens).scatter_add_(1, recipes.flatten(1), ballots)
     tally = tally.gather(1, candidates) * (candidates > 0)
