@@ -107,3 +107,11 @@ def test_a_bundle_of_format_2_opens_whole():
         assert stored_answers(bundle, target) == pytest.approx(own, rel=1e-3, abs=1e-4)
         assert stored_answers(bundle.base, target) == pytest.approx(base, rel=1e-3, abs=1e-4)
     assert Predictor(bundle).predict("SrTiO3").routes[0].precedents[0].target == "SrTiO3"
+
+
+def test_a_narrow_bundle_of_format_2_opens_whole():
+    """Its decoder has no attention, as a distilled one's, and its conditions model takes the features of 0.2.0."""
+    folder = Path(__file__).with_name("format_2_narrow")
+    bundle = Bundle.load(folder / "bundle")
+    for target, answers in json.loads((folder / "answers.json").read_text()).items():
+        assert stored_answers(bundle, target) == pytest.approx(answers, rel=1e-3, abs=1e-4)
