@@ -10,10 +10,11 @@ from pathlib import Path
 from statistics import mean
 
 from precursa import Predictor, Route
+from precursa.corpus.cases import ReagentSet
 from precursa.corpus.outcomes import target_share
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.recipe_files import read_runs
-from precursa.planning.advice.history import History, Set
+from precursa.planning.advice.history import History
 from precursa.planning.limits import Limits
 
 GOAL = 0.95
@@ -29,12 +30,12 @@ def is_hit(run: Recipe) -> bool:
     return (target_share(run) or 0) >= GOAL
 
 
-def probability(reagents: Set) -> float:
+def probability(reagents: ReagentSet) -> float:
     [routes] = predictor.ranker.rank([TARGET], top=1, limits=Limits(stock=reagents, require=reagents))
     return routes[0].probability if routes else 0.0
 
 
-def replay(order: Sequence[Set], *, learn: bool) -> int:
+def replay(order: Sequence[ReagentSet], *, learn: bool) -> int:
     """Firings up to the first hit. Each is of the first set with one left, at the temperature nearest the advised one.
 
     Without learning, every set gets one firing before any gets a second.

@@ -45,7 +45,7 @@ def test_a_closed_hull_is_pymatgens(amounts, temperature_k):
     diagram = PhaseDiagram(entries(amounts, temperature_k))
     assert found.energy_ev == pytest.approx(diagram.get_hull_energy(Composition(amounts)), abs=1e-6)
     assert found.system.fractions[:, found.corners] @ found.weights == pytest.approx(found.system.vector(amounts))
-    plane_ev = sum(found.potentials_ev[element] * amount for element, amount in amounts.items())
+    plane_ev = -found.tableau[-1, : len(found.system.elements)] @ found.system.vector(amounts)
     assert plane_ev == pytest.approx(found.energy_ev, abs=1e-6)
 
 

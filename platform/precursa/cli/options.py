@@ -29,6 +29,14 @@ Exclude = Annotated[
 RunsFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Your earlier firings: a recipe file with outcomes or phases found.")
 ]
+Purity = Annotated[list[str] | None, repeatable("--purity", "REAGENT=P", "As in Li2CO3=99.5%.")]
+Excess = Annotated[
+    list[str] | None, repeatable("--excess", "ELEMENT=P", "As in Li=5%; or auto, for the suggested excess.")
+]
+Ratio = Annotated[
+    list[str] | None, repeatable("--ratio", "REAGENT=N", "Relative moles, where two reagents supply one element.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Recipes = Annotated[
     list[str] | None,
     typer.Option(

@@ -7,7 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from precursa.cli.destinations import file_destination
-from precursa.cli.options import Exclude, Model, RunsFile, StockFile, Top, read_runs, repeatable, weighing_options
+from precursa.cli.options import (
+    AsJson,
+    Excess,
+    Exclude,
+    Model,
+    Purity,
+    Ratio,
+    RunsFile,
+    StockFile,
+    Top,
+    read_runs,
+    repeatable,
+    weighing_options,
+)
 from precursa.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,18 +28,10 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Purity = Annotated[list[str] | None, repeatable("--purity", "REAGENT=P", "As in Li2CO3=99.5%.")]
-Excess = Annotated[
-    list[str] | None, repeatable("--excess", "ELEMENT=P", "As in Li=5%; or auto, for the suggested excess.")
-]
-Ratio = Annotated[
-    list[str] | None, repeatable("--ratio", "REAGENT=N", "Relative moles, where two reagents supply one element.")
-]
 Additive = Annotated[
     list[str] | None, repeatable("--additive", "REAGENT=P", "A flux or carbon source by the target's mass: BaF2=3%.")
 ]
 Out = Annotated[Path | None, typer.Option(metavar="FILE.xlsx", help="Write a worksheet to print or fill in.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()

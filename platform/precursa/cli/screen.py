@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from precursa.cli.destinations import file_destination
-from precursa.cli.options import Exclude, Model, RunsFile, StockFile, Top, read_runs, weighing_options
-from precursa.cli.predict import Excess
+from precursa.cli.options import Excess, Exclude, Model, RunsFile, StockFile, Top, read_runs, weighing_options
 
 app = typer.Typer()
 

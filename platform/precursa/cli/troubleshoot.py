@@ -4,8 +4,18 @@ from typing import Annotated
 
 import typer
 
-from precursa.cli.options import Exclude, Model, RunsFile, StockFile, read_runs, repeatable, weighing_options
-from precursa.cli.predict import AsJson, Purity, Ratio
+from precursa.cli.options import (
+    AsJson,
+    Exclude,
+    Model,
+    Purity,
+    Ratio,
+    RunsFile,
+    StockFile,
+    read_runs,
+    repeatable,
+    weighing_options,
+)
 
 app = typer.Typer()
 

@@ -10,7 +10,7 @@ from precursa.errors import InputError
 from precursa.structures.crystal import Crystal, matches, parse_cif
 from precursa.structures.materials_project import fetch_cifs
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _PARTS = ("train", "validation", "test", "undated")
 
@@ -29,7 +29,7 @@ def _crystals_of(recipes: Sequence[Recipe]) -> dict[str, Crystal]:
         try:
             crystals[mp_id] = parse_cif(text)
         except InputError as error:
-            log.warning("The structure %s is left out: %s", mp_id, error)
+            logger.warning("The structure %s is left out: %s", mp_id, error)
     fitting = {recipe.mp_id for recipe in _with_fitting_ids(recipes, crystals)}
     return {mp_id: crystal for mp_id, crystal in crystals.items() if mp_id in fitting}
 

@@ -12,10 +12,9 @@ from precursa.chemistry.elements import NON_METALS, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.hull import energy_ev, hull
-from precursa.energetics.table import table
+from precursa.energetics.table import KJ_MOL_EV, table
 
 _ROOM_K = 300
-_KJ_MOL_EV = 96.485
 # For each oxygen that moves. Al takes that of Fe2O3 with 2.9 eV and of CuO with 4.2; LaAs that of Fe2O3 with 1.3.
 _VIOLENT_EV = 2.3
 _DILUTE_EV = 0.12  # for each atom of the mixture: less warms it by under 500 K
@@ -29,7 +28,7 @@ class Thermite(NamedTuple):
     heat_ev: float  # for a formula unit of the target
 
     def __str__(self) -> str:
-        heat = f"{_KJ_MOL_EV * self.heat_ev:.0f} kJ for each mole of the target"
+        heat = f"{KJ_MOL_EV * self.heat_ev:.0f} kJ for each mole of the target"
         return f"{self.fuel} and {self.oxidiser} can ignite as a thermite does, with {heat}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from precursa.chemistry.elements import CHALCOGENS, HALOGENS, INDEX, RARE_EARTHS, SYMBOLS
 from precursa.energetics.hull import System, system
-from precursa.energetics.table import Phase, table
+from precursa.energetics.table import NOISE_EV, Phase, table
 
 # The site that each element takes: a large cation's, a small one's, that of P, or an anion's. Model-labelled.
 LARGE_CATIONS = RARE_EARTHS - {"Sc"} | set("Na K Rb Cs Ca Sr Ba Ag Cd Tl Pb Bi Th U".split())
@@ -24,7 +24,6 @@ _SIMPLE_ATOMS = 15
 _DEFECT_COST = 3  # a vacancy or an extra atom makes a host less likely than a substitution does
 _LEAST_KEPT = 0.15  # of each of the host's sites; a high-entropy solid keeps a fifth
 _DOPANT = 0.06  # up to this share of the atoms may sit on a site of another kind, as Y does in ZrO2
-_NEAR_HULL_EV = 0.05
 _MOST_TOGETHER = 7  # elements; the subsets of more are too many to lay side by side
 _PAIRS_AT_ONCE = 8192  # of a target and a subset of its elements, so that the arrays stay in the cache
 _COST_PER_EV = 0.3  # of two hosts that fit, the more stable is named
@@ -44,7 +43,7 @@ def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False)
     rows = table().rows_within(near.elements) if computed else near.rows
     sizes, real = table().atoms.take(rows), table().known.take(rows)
     if computed:
-        real |= (sizes <= _SIMPLE_ATOMS) & (table().above_hull_ev[rows] < _NEAR_HULL_EV)
+        real |= (sizes <= _SIMPLE_ATOMS) & (table().above_hull_ev[rows] < NOISE_EV)
     rows, sizes = rows[real], sizes[real]
     fractions = table().fractions(rows, near.elements) if computed else near.fractions.compress(real, 1)
     kinds = _SITES[:, int("O" in amounts), [INDEX[element] for element in near.elements], None]

@@ -52,11 +52,6 @@ class Equilibrium:
         found = sorted(zip(shares, self.system.rows[self.corners].tolist(), strict=True), reverse=True)
         return [(table().phase(row), share) for share, row in found if share > _TOLERANCE]
 
-    @property
-    def potentials_ev(self) -> dict[str, float]:
-        """The chemical potential of each element. Not unique where fewer phases than elements are present."""
-        return dict(zip(self.system.elements, (-self.tableau[-1, : len(self.system.elements)]).tolist(), strict=True))
-
 
 class Hull:
     """Use `hull`, which keeps the recent ones."""

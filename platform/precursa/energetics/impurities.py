@@ -15,7 +15,7 @@ from precursa.energetics.plausibility import is_artefact
 from precursa.energetics.reaction import SWEPT_BAR
 from precursa.energetics.stability import placed
 from precursa.energetics.surroundings import surroundings
-from precursa.energetics.table import BOLTZMANN_EV_K, ZERO_C_K, PhaseTable, table
+from precursa.energetics.table import BOLTZMANN_EV_K, NOISE_EV, ZERO_C_K, PhaseTable, table
 
 SHOWN = 5
 _SURE = 2  # of those, the first never give way to a reagent
@@ -26,7 +26,6 @@ _SCARCE_EV = 0.06  # for each factor of e by which it can take up less of the ba
 _INTRICATE_EV = 0.01  # for each factor of e in the atoms of its formula
 _EVAPORATING_EV = 0.05  # times its share of the elements that are lost on firing
 _UNREPORTED_EV = 0.03
-_LEVEL_EV = 0.05  # per atom: the noise of the computed energies
 
 
 @lru_cache(maxsize=1024)
@@ -90,7 +89,7 @@ def with_leftovers(
         -BOLTZMANN_EV_K * temperature_k * math.log(SWEPT_BAR) * sum(moles[one] * one.amounts["C"] for one in left)
     )
     left.sort(key=lambda one: (not ALKALI.isdisjoint(one.elements), -moles[one]))
-    is_held_back = force_ev + held_back_ev / sum(target.amounts.values()) > -_LEVEL_EV
+    is_held_back = force_ev + held_back_ev / sum(target.amounts.values()) > -NOISE_EV
     if not (is_held_back or ALKALI.isdisjoint(left[0].elements)):
         return impurities
     others, cation = list(impurities), min(left[0].elements - {"C", "O"})

@@ -16,11 +16,10 @@ from precursa.energetics.charges import bottled_charge, imbalance
 from precursa.energetics.hosts import have_hosts, hosts, is_whole
 from precursa.energetics.hull import System, hull, oxygen_ev, phase_ev, system
 from precursa.energetics.plausibility import why_implausible
-from precursa.energetics.table import NEAR_HULL_EV, Phase, table
+from precursa.energetics.table import NEAR_HULL_EV, NOISE_EV, Phase, table
 
 Status = Literal["known", "near known", "computed", "unknown", "implausible"]
 
-_NOISE_EV = 0.05  # of the computed energies, per atom
 _ON_HULL_EV = 0.0005
 _COOLEST_FIRING_K, _COOLEST_WITHOUT_A_BASE_K = 800, 1000  # the oxide of a rare earth is slower to react than soda
 _HOTTEST_OXIDISED_K = 1400
@@ -138,7 +137,7 @@ def beyond_a_furnace(formula: Formula) -> str | None:
         return None
     coolest_k = _COOLEST_WITHOUT_A_BASE_K if BASIC_METALS.isdisjoint(host.amounts) else _COOLEST_FIRING_K
     if _oxidised(amounts) <= _OVER_OXIDISED:
-        loses = _gain_by_losing_oxygen_ev(host, _COOLEST_FIRING_K) > _NOISE_EV
+        loses = _gain_by_losing_oxygen_ev(host, _COOLEST_FIRING_K) > NOISE_EV
     else:
         loses = _gain_by_losing_oxygen_ev(host, coolest_k) > _SLIGHT_GAIN_EV
     if loses:
@@ -244,9 +243,7 @@ def _parent(phase: Phase) -> Phase | None:
     gained = (scaled[~cations][0] - phase.amounts["O"]) / own[cations].sum()
     same = np.isclose(scaled[cations], own[cations, None]).all(0) & (gained > 0.01) & (gained < 0.51)
     parents = [table().phase(row) for row in near.rows[same & table().known[near.rows]].tolist()]
-    return min(
-        (each for each in parents if each.above_hull_ev < _NOISE_EV), key=lambda p: p.above_hull_ev, default=None
-    )
+    return min((each for each in parents if each.above_hull_ev < NOISE_EV), key=lambda p: p.above_hull_ev, default=None)
 
 
 @lru_cache(maxsize=4096)

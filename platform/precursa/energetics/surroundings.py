@@ -13,7 +13,7 @@ from precursa.energetics.table import table
 
 # One temperature for all routes: the order of phases changes less with it than the energies are uncertain.
 FIRING_K = 1000
-OXYGEN_BAR = 1e-3  # less than air has, as the table makes high oxidation states too stable
+FIRING_OXYGEN_BAR = 1e-3  # less than air has, as the table makes high oxidation states too stable
 _DOUBTFUL_EV = 0.2  # a reported formula that lies higher mostly lacks atoms that were not located
 _UNBURNT = HALOGENS | {"O", "Ag", "Au", "Pt", "Pd", "Ir", "Rh"}
 _PEROXIDISED = 0.21  # charge per atom beyond the highest states in air; LaNiO3 has 0.2
@@ -31,7 +31,7 @@ class Surroundings:
         self.place = placed(formula)
         near = self.place.system
         self.in_air = in_air and "O" in formula.amounts and len(formula.amounts) > 1
-        self.hull = hull(near.elements, FIRING_K, OXYGEN_BAR if self.in_air else None)
+        self.hull = hull(near.elements, FIRING_K, FIRING_OXYGEN_BAR if self.in_air else None)
         self.elements = [element for element in near.elements if not (self.in_air and element == "O")]
         counted = near.fractions.take([near.elements.index(element) for element in self.elements], 0)
         self.counted = np.maximum(counted.sum(0), 1e-9)  # the share of each phase's atoms that are counted

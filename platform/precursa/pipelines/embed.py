@@ -19,7 +19,7 @@ from precursa.pipelines.gpus import usable_gpus
 from precursa.structures.cell import Cell
 from precursa.structures.encoders import Vector, embed, find_encoder, foreign_elements, with_weights
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _BLOCK_CELLS = 32
 _CELLS_PER_ACTOR = 128  # fewer do not repay the start of another actor
@@ -31,7 +31,7 @@ def embed_split(split: Split, encoder: str, gpus: int | None = None) -> tuple[Sp
     checked, crystals = check_split(split)
     known = {mp_id: crystal for mp_id, crystal in crystals.items() if not foreign_elements(crystal, encoder)}
     if len(known) < len(crystals):
-        log.warning("%d structures hold elements that %s does not know", len(crystals) - len(known), encoder)
+        logger.warning("%d structures hold elements that %s does not know", len(crystals) - len(known), encoder)
     # The driver keeps the cache, so the nodes need share no disk, and a full cache starts no Ray.
     vectors = embed(list(known.values()), encoder, encode=partial(_encode_on_ray, encoder, gpus))
     return checked, dict(zip(known, vectors, strict=True))

@@ -14,7 +14,7 @@ from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 from precursa.errors import InputError
 from precursa.pipelines.cluster import autoscaler_verdict, is_private, startable_gpus
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def usable_gpus(asked: int | None) -> int:
     """
     if asked is None:
         if (known := known_gpus()) and (fault := _fault_of(1)):
-            log.warning("Working on the CPU: %s", fault)
+            logger.warning("Working on the CPU: %s", fault)
             return 0
         return known
     if asked and (fault := _fault_of(asked)):
@@ -96,7 +96,7 @@ def _fault_of(count: int) -> str | None:
             waiting = f"Waiting for the cluster to {'start' if count > present else 'free'} {_counted(count)}"
             news = f"{waiting}; its last try failed: {launch_error}" if launch_error else waiting
             if news not in said:
-                log.warning(news)
+                logger.warning(news)
                 said.add(news)
         trial = ray.remote(num_gpus=1, num_cpus=0, max_retries=0)(_try_gpu)
         tried = [

@@ -17,7 +17,7 @@ from precursa.downloads import find_data, offline
 from precursa.errors import InputError
 from precursa.home import home, staged
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 COLLECTION = "structures.jsonl.gz"
 CHUNK_IDS = 100
@@ -37,7 +37,7 @@ def fetch_cifs(ids: Iterable[str]) -> dict[str, str]:
             causes.setdefault(_why_missing(name in deprecated), []).append(given)
     for cause, missing in causes.items():
         shown = ", ".join(repr(given[:30]) for given in missing[:5]) + ", ..." * (len(missing) > 5)
-        log.warning("No structure for %d of %d ids (%s): %s", len(missing), len(names), shown, cause)
+        logger.warning("No structure for %d of %d ids (%s): %s", len(missing), len(names), shown, cause)
     return {given: cifs[name] for given, name in names.items() if name in cifs}
 
 

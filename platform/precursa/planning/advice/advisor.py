@@ -11,6 +11,7 @@ from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import solve
 from precursa.chemistry.reagents.identity import Reagent, reagent
+from precursa.corpus.cases import ReagentSet
 from precursa.corpus.curation import Dropped, vet
 from precursa.corpus.recipe import IMPURE, UNCLEAR, Recipe
 from precursa.energetics.plausibility import why_implausible
@@ -22,7 +23,7 @@ from precursa.planning.advice.composition import volatile
 from precursa.planning.advice.dead_ends import MOSTLY_SPENT, force_spent, pairs_forming
 from precursa.planning.advice.findings import Finding, main_elements, read_findings
 from precursa.planning.advice.gases import solid_state_phases
-from precursa.planning.advice.history import History, Notebook, Set
+from precursa.planning.advice.history import History, Notebook
 from precursa.planning.advice.remedies import remedies
 from precursa.planning.conditions import Conditions
 from precursa.planning.firing import excess_for
@@ -135,7 +136,7 @@ class Advisor:
             advice[0] = replace(advice[0], reason=" ".join([*_doubt(target), advice[0].reason, *taken]))
         return advice
 
-    def _route(self, target: Formula, reagents: Set) -> Route:
+    def _route(self, target: Formula, reagents: ReagentSet) -> Route:
         """With the literature's probability, which is 0 for a set that the search cannot reach."""
         [found] = self._ranker.rank([target], top=1, limits=Limits(stock=reagents, require=reagents))
         probability = found[0].probability if found else 0.0

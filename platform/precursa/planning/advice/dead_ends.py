@@ -12,7 +12,7 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.outcomes import is_target
 from precursa.corpus.recipe import Phase, Recipe
 from precursa.energetics.hull import energy_ev, hull
-from precursa.energetics.surroundings import FIRING_K, OXYGEN_BAR
+from precursa.energetics.surroundings import FIRING_K, FIRING_OXYGEN_BAR
 from precursa.energetics.table import table
 from precursa.planning.advice.case import is_cold
 from precursa.planning.advice.findings import Finding, main_elements, read_findings
@@ -104,7 +104,8 @@ def force_spent(phase: Finding, target: Formula, reagents: Sequence[Reagent]) ->
         return None
     held = [{element: amount for element, amount in zip(elements, row, strict=True) if amount} for row in counts]
     energies_ev = [
-        hull(each, FIRING_K, OXYGEN_BAR).at(each).energy_ev if is_oxide else energy_ev(each, FIRING_K) for each in held
+        hull(each, FIRING_K, FIRING_OXYGEN_BAR).at(each).energy_ev if is_oxide else energy_ev(each, FIRING_K)
+        for each in held
     ]
     mixes = np.linalg.lstsq(counts[2:].T, counts[:2].T, rcond=None)[0]
     target_ev, phase_ev = np.array(energies_ev[:2]) - np.array(energies_ev[2:]) @ mixes

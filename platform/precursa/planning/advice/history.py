@@ -10,8 +10,8 @@ from typing import TypeVar
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible
-from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.wording import listed
+from precursa.corpus.cases import ReagentSet
 from precursa.corpus.outcomes import is_target
 from precursa.corpus.recipe import UNCLEAR, Phase, Recipe
 from precursa.energetics.heat import thermite
@@ -32,7 +32,6 @@ _NEAR_MISS = 0.75  # of the product: worth another firing before other reagents 
 _WORKED, _GIVEN_UP = -10.0, 10.0  # beyond any risk of dead ends
 _RUNS_TOLD = 3
 
-Set = frozenset[Reagent]
 _Route = TypeVar("_Route", bound=Route)
 
 
@@ -66,8 +65,8 @@ class Notebook:
 class History:
     def __init__(self, target: Formula, runs: Sequence[Recipe], model: ConditionsModel | None) -> None:
         self.target, self._runs, self._model = target, runs, model
-        self._usual: dict[Set, Firing] = {}
-        self.tried: dict[Set, list[Recipe]] = {}  # for this target, in the order given
+        self._usual: dict[ReagentSet, Firing] = {}
+        self.tried: dict[ReagentSet, list[Recipe]] = {}  # for this target, in the order given
         alike = {run.target.text for run in runs if run.target.amounts.keys() == target.amounts.keys()}
         same = {text for text in alike if is_target(Phase(text), target)}
         for run in runs:
@@ -75,7 +74,7 @@ class History:
                 self.tried.setdefault(frozenset(run.precursors), []).append(run)
 
     @cached_property
-    def successes(self) -> dict[Set, Recipe]:
+    def successes(self) -> dict[ReagentSet, Recipe]:
         """The purest run of each set, and of equals the latest; the best set first. The gate on energies is a guess
         where a run is a fact, so a set need only balance and be safe."""
         best = {
@@ -136,11 +135,11 @@ class History:
                 route.conditions = found[0]
                 route.history += found[1:] if found[1] else ()
 
-    def dead_ends(self, reagents: Set) -> list[DeadEnd]:
+    def dead_ends(self, reagents: ReagentSet) -> list[DeadEnd]:
         """Whether a run was too cold to tell is judged by the usual firing of these reagents."""
         return dead_ends(self.target, self._runs, self.usual(reagents))
 
-    def next_firing(self, reagents: Set) -> tuple[Conditions, str] | None:
+    def next_firing(self, reagents: ReagentSet) -> tuple[Conditions, str] | None:
         """For a set that was tried: as it worked, or else with the best remedy; and a sentence that says which."""
         if run := self.successes.get(reagents):
             return self.as_it_worked(run), "The conditions are those of that run." if how_fired(run) else ""
@@ -149,7 +148,7 @@ class History:
         remedy = next((each for each in remedies(case) if not self.has_failed(reagents, each.conditions)), None)
         return (remedy.conditions, f"Changed for the next run: {remedy.reason}") if remedy else None
 
-    def has_failed(self, reagents: Set, conditions: Conditions) -> bool:
+    def has_failed(self, reagents: ReagentSet, conditions: Conditions) -> bool:
         """Whether a run at these very conditions went wrong. A regrind or another gas is not on record, so is new."""
         return not (conditions.regrind or conditions.gas) and any(
             not run.worked
@@ -180,21 +179,21 @@ class History:
         atmosphere = None if run.atmosphere == "sealed" and "sealed" not in gases else run.atmosphere
         return Conditions(run.temperature_c, run.time_h, atmosphere, gases.get(atmosphere or ""), dict(run.excess))
 
-    def usual(self, reagents: Set) -> Firing:
+    def usual(self, reagents: ReagentSet) -> Firing:
         if reagents not in self._usual:
             [self._usual[reagents]] = plan_firing(self._model, [(self.target, sorted(reagents, key=str), None)])
         return self._usual[reagents]
 
-    def _is_promising(self, reagents: Set) -> bool:
+    def _is_promising(self, reagents: ReagentSet) -> bool:
         """A set that was only ever fired too cold, or whose latest run was its best and came close."""
         *earlier, latest = [purity(run) or 0 for run in self.tried[reagents]]
         is_improving = latest >= _NEAR_MISS and latest > max(earlier, default=0)
         return is_improving or all(is_cold(run, self.usual(reagents)) for run in self.tried[reagents])
 
-    def _rate(self, reagents: Set) -> float:
+    def _rate(self, reagents: ReagentSet) -> float:
         return sum(run.worked for run in self.tried[reagents]) / len(self.tried[reagents])
 
-    def _told(self, reagents: Set) -> list[str]:
+    def _told(self, reagents: ReagentSet) -> list[str]:
         runs = [self.successes[reagents]] if reagents in self.successes else self.tried.get(reagents, [])[-_RUNS_TOLD:]
         others = len(self.tried.get(reagents, ())) - len(runs)
         return [
@@ -211,7 +210,7 @@ class History:
         return f"{outcome}{other}{how_fired(run)}{facts}{f', leaving {listed(found)}' if found else ''}."
 
 
-def _warnings(ends: Iterable[DeadEnd], reagents: Set) -> list[str]:
+def _warnings(ends: Iterable[DeadEnd], reagents: ReagentSet) -> list[str]:
     return [
         f"{' and '.join(sorted(map(str, end.pair)))} formed {end.phase.name} in your runs, and it did not go on."
         for end in ends

@@ -8,12 +8,12 @@ from precursa.chemistry.reactions.balancing import Balance, balance_moles
 from precursa.chemistry.reagents.identity import reagent
 from precursa.energetics.reaction import driving_force_ev
 from precursa.energetics.stability import stability
+from precursa.energetics.table import NOISE_EV
 from precursa.errors import InputError
 from precursa.procedure.steps import Step
 from precursa.serving.plots.chart import Axis, Chart, Point
 
 _ROOM_C = 25.0
-_NOISE_EV = 0.05  # of the computed energies, per atom
 _COOLEST_C, _HOTTEST_C = 100, 1700  # the energies of solids are for 300 to 2000 K
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -103,12 +103,12 @@ def energy_plot(fired: Fired, width_px: int) -> str:
 
 def _energies(values_ev: Sequence[float]) -> Axis:
     low_ev, high_ev = min(0, *values_ev), max(0, *values_ev)
-    margin_ev = _NOISE_EV + (high_ev - low_ev) / 8
+    margin_ev = NOISE_EV + (high_ev - low_ev) / 8
     return Axis("ΔG (eV/atom)", low_ev - margin_ev, high_ev + margin_ev)
 
 
 def _noise(line: Sequence[Point]) -> list[Point]:
-    return [*((x, ev - _NOISE_EV) for x, ev in line), *((x, ev + _NOISE_EV) for x, ev in reversed(line))]
+    return [*((x, ev - NOISE_EV) for x, ev in line), *((x, ev + NOISE_EV) for x, ev in reversed(line))]
 
 
 def _signed(energy_ev: float) -> str:
