@@ -101,6 +101,12 @@ def test_a_groups_file_fine_tunes_the_bundled_model(in_process, folder, monkeypa
     assert Predictor.load("models:/precursa@champion").predict("BaZrO3").routes[0].precursors == ("BaCO3", "ZrO2")
     assert run("promote", "previous").splitlines()[-2:] == ["champion: version 1", "previous: the bundled model"]
 
+    (folder / "more.csv").write_text("target,precursors\nBaCeO3,Ba(HCOO)2; CeO2")
+    assert "base and champion (version 1)" in run("train", "--recipes", "more.csv", "--base", "models:/precursa/1")
+    again = Predictor.load("models:/precursa@challenger")
+    assert len(again.bundle.all_recipes()) == len(rows) + 1
+    assert reagent("Ba(HCOO)2") in again.predict("BaCeO3").routes[0].reagents
+
 
 @pytest.mark.ray
 def test_a_narrow_model_learns_every_row_but_is_champion_only_by_force(in_process, folder, starter):
@@ -117,12 +123,16 @@ def test_a_narrow_model_learns_every_row_but_is_champion_only_by_force(in_proces
 
 
 @pytest.mark.ray
-def test_public_rows_without_a_year_are_learnt(in_process, folder, starter):
+def test_public_rows_without_a_year_and_a_groups_new_ones_are_learnt(in_process, folder, starter):
     years = [2010, 2011, 2015, 2018, None]
     mined = [replace(each, source="kononova", year=years[row % 5]) for row, each in enumerate(starter)]
     write_recipes(mined, folder / "mined.parquet")
-    assert "undated recipes train" in run("train", "--recipes", "mined.parquet", "--set", "epochs=1", "--out", "model")
-    assert {each.year for each in Bundle.load(folder / "model").all_recipes()} == {2010, 2011, None}
+    (folder / "ours.csv").write_text("target,precursors,year\nBaCeO3,Ba(HCOO)2; CeO2,2025")
+    output = run("train", "--recipes", "mined.parquet", "--recipes", "ours.csv", "--set", "epochs=1", "--out", "model")
+    assert "undated recipes train" in output
+    bundle = Bundle.load(folder / "model")
+    assert {each.year for each in bundle.all_recipes()} == {2010, 2011, 2025, None}
+    assert reagent("Ba(HCOO)2") in bundle.vocabulary
 
 
 @pytest.mark.ray

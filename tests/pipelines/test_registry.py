@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import shutil
@@ -118,6 +119,25 @@ def test_a_damaged_version_is_refused_by_name_and_not_promoted(home, tiny_bundle
     assert registry.resolve_version(CHAMPION) == "1"
     weights.write_bytes(whole)
     assert registry.promote() == "2"
+
+
+def test_a_disk_that_fills_while_a_model_is_stored_gives_one_line_and_no_version(home, tiny_bundle, monkeypatch):
+    def fill(source, destination, **_):
+        Path(destination).write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def copy(source, destination, real=shutil.copyfile, **options):
+        return (fill if home in Path(destination).parents else real)(source, destination, **options)
+
+    monkeypatch.setattr(shutil, "copyfile", copy)
+    with pytest.raises(InputError, match="No space left on device") as refusal:
+        registry.register(tiny_bundle)
+    assert len(str(refusal.value).splitlines()) == 1
+    assert len(str(refusal.value)) < 300
+    with connected() as client:
+        [run] = client.search_runs([client.get_experiment_by_name("precursa").experiment_id])
+        assert (run.info.status, list(client.search_model_versions()), registry.aliases()) == ("FAILED", [], {})
+    assert not [path for path in (home / "artifacts").rglob("*") if path.is_file()]
 
 
 def test_a_process_killed_while_storing_a_model_registers_nothing(home, tiny_bundle):

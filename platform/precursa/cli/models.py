@@ -59,6 +59,6 @@ def export(
         count = sum(len(each.all_recipes()) for each in (bundle, bundle.base) if each)
         typer.echo(f"Wrote {folder}, with {count:,} recipes and runs")
         return
-    typer.echo(f"Wrote {folder}, without recipes. It names its reagents and sources, and gives the routes it learnt.")
+    typer.echo(f"Wrote {folder}, without recipes. It names its reagents and sources, and keeps your habits.")
     if any(each and each.library and not each.config.neighbour_dropout for each in (bundle, bundle.base)):
         typer.echo("It was trained always to see its nearest recipes, so it ranks less well without them.")

@@ -79,7 +79,13 @@ def test_a_series_follows_what_worked_for_a_member(predictor):
 
 def test_a_tube_is_not_sealed_on_a_carbonate_whatever_the_record_says(predictor):
     runs = [run("BaTiO3", "BaCO3; TiO2", atmosphere="sealed")]
-    assert predictor.predict("BaTiO3", runs=runs).routes[0].temperature.atmosphere == "air"
+    first = predictor.predict("BaTiO3", runs=runs).routes[0]
+    assert (first.temperature.atmosphere, "but for the tube" in first.history[-1]) == ("air", True)
+
+
+def test_a_run_keeps_its_tube_where_that_is_unusual_but_no_gas_forms(predictor):
+    runs = [run("Li2PO2N", "Li2O; P2O5; P3N5", temperature_c=950, atmosphere="sealed")]
+    assert predictor.predict("Li2PO2N", runs=runs).routes[0].temperature.atmosphere == "sealed"
 
 
 def test_a_silica_tube_is_not_taken_past_its_limit_whatever_the_record_says(predictor):
@@ -126,3 +132,8 @@ def test_runs_survive_a_recipe_file_and_json():
 def test_options_refuse_a_path_and_bad_runs(runs, cause):
     with pytest.raises(InputError, match=cause):
         Options.read({"runs": runs})
+
+
+def test_a_run_is_offered_with_the_bottle_that_it_named(predictor):
+    runs = [run("Li2B12H12", "LiBH4; B10H14")]
+    assert predictor.predict("Li2B12H12", runs=runs).routes[0].precursors == ("B10H14", "LiBH4")

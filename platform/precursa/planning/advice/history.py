@@ -9,12 +9,14 @@ from typing import TypeVar
 
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.reactions.balancing import balance_moles
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.wording import listed
 from precursa.corpus.cases import ReagentSet
 from precursa.corpus.outcomes import is_target
 from precursa.corpus.recipe import UNCLEAR, Phase, Recipe
 from precursa.energetics.heat import thermite
+from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
 from precursa.planning.advice.case import Case, how_fired, is_cold, purity
 from precursa.planning.advice.dead_ends import DeadEnd, dead_ends, pairs_forming, risk
@@ -142,7 +144,9 @@ class History:
     def next_firing(self, reagents: ReagentSet) -> tuple[Conditions, str] | None:
         """For a set that was tried: as it worked, or else with the best remedy; and a sentence that says which."""
         if run := self.successes.get(reagents):
-            return self.as_it_worked(run), "The conditions are those of that run." if how_fired(run) else ""
+            conditions = self.as_it_worked(run)
+            but = "" if conditions.atmosphere == run.atmosphere else ", but for the tube: a gas has to enter or leave"
+            return conditions, f"The conditions are those of that run{but}." if how_fired(run) else ""
         if reagents not in self.tried or not (case := self.case(self.tried[reagents][-1])).gases:
             return None
         remedy = next((each for each in remedies(case) if not self.has_failed(reagents, each.conditions)), None)
@@ -176,13 +180,20 @@ class History:
     def as_it_worked(self, run: Recipe) -> Conditions:
         """A tube is not sealed on gas, whatever the record says: the run will have had a firing in the open first."""
         gases = self.case(run).gases
-        atmosphere = None if run.atmosphere == "sealed" and "sealed" not in gases else run.atmosphere
+        may_seal = "sealed" in gases or not self._needs_open_vessel(run)
+        atmosphere = None if run.atmosphere == "sealed" and not may_seal else run.atmosphere
         return Conditions(run.temperature_c, run.time_h, atmosphere, gases.get(atmosphere or ""), dict(run.excess))
 
     def usual(self, reagents: ReagentSet) -> Firing:
         if reagents not in self._usual:
             [self._usual[reagents]] = plan_firing(self._model, [(self.target, sorted(reagents, key=str), None)])
         return self._usual[reagents]
+
+    def _needs_open_vessel(self, run: Recipe) -> bool:
+        try:
+            return bool(balance_moles(self.target, run.precursors).reaction().released)
+        except InputError:  # its amounts are open
+            return True
 
     def _is_promising(self, reagents: ReagentSet) -> bool:
         """A set that was only ever fired too cold, or whose latest run was its best and came close."""
