@@ -11,6 +11,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from precursa.chemistry.reactions.weighing import WeighingSheet
+from precursa.chemistry.wording import mass_text
+from precursa.energetics.table import NOISE_EV
 from precursa.planning.sheets import SheetWithCautions
 from precursa.procedure.steps import Step
 
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
     from precursa.planning.worksheet import Worksheet
 
 _UNFAMILIAR = "This target is far from all the training recipes. The ranking is less often right for such targets."
-_LEVEL_EV = 0.05  # the noise of the computed energies
 _OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution", "Your runs")
 _RANGES = "Temperatures and times are medians, with the range that holds 80% of published values."
 _STARTER = "a starter recipe, written by a language model and not checked"
@@ -99,7 +100,7 @@ def show_sheets(sheets: Sequence[SheetWithCautions]) -> None:
         for line in sheet.lines:
             table.add_row(
                 line.form + f", lot {line.lot}" * bool(line.lot),
-                _mass(line.mass_g),
+                mass_text(line.mass_g),
                 f"{line.moles * 1000:.5g}",
                 f"{line.molar_mass_g_mol:.3f}",
                 f"{line.purity * 100:g}%",
@@ -120,13 +121,13 @@ def show_worksheet(worksheet: "Worksheet", title: str) -> None:
     ]
     table = Table(Column("Weigh (g)", overflow="fold"), *columns, box=box.HORIZONTALS)
     for sample in worksheet.samples:
-        table.add_row(sample.formula, *("" if mass_g is None else _mass(mass_g) for mass_g in sample.masses_g))
+        table.add_row(sample.formula, *("" if mass_g is None else mass_text(mass_g) for mass_g in sample.masses_g))
     table.add_section()
-    table.add_row("Total", *(_mass(one.total_g) for one in reagents))
+    table.add_row("Total", *(mass_text(one.total_g) for one in reagents))
     if any(one.on_shelf_g is not None for one in reagents):
         table.add_row("On the shelf", *("" if one.on_shelf_g is None else f"{one.on_shelf_g:g}" for one in reagents))
     short = [
-        ("Caution", f"The shelf is {_mass(one.short_g)} g short of {one.form}.") for one in reagents if one.short_g
+        ("Caution", f"The shelf is {mass_text(one.short_g)} g short of {one.form}.") for one in reagents if one.short_g
     ]
     _console().print(Text(title, "bold"), table, _labelled(short))
 
@@ -185,7 +186,7 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
             allowances += [f"{line.excess * 100:g}% excess"] * (line.excess > 0)
             allowances += ["an additive"] * bool(line.additive)
             allowances += [f"lot {line.lot}"] * bool(line.lot)
-            yield "Weigh", ", ".join([f"{_mass(line.mass_g)} g {line.form}", *allowances])
+            yield "Weigh", ", ".join([f"{mass_text(line.mass_g)} g {line.form}", *allowances])
         yield "Total", _total(sheet)
     if firing := route.temperature:
         if firing.method and firing.verb != "sinter":
@@ -203,7 +204,7 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
         if firing.note:
             yield "Note", firing.note
     if route.energetics and (force_ev := route.energetics.driving_force_ev) is not None:
-        slope = "about level" if abs(force_ev) < _LEVEL_EV else "downhill" if force_ev < 0 else "uphill"
+        slope = "about level" if abs(force_ev) < NOISE_EV else "downhill" if force_ev < 0 else "uphill"
         yield "Energy", f"{force_ev:+.2f} eV/atom as fired: {slope}"
     if route.energetics and route.energetics.impurities and with_impurities:
         yield "Look for", ", ".join(route.energetics.impurities)
@@ -234,12 +235,7 @@ def _percent(share: float) -> str:
     return "under 0.1%" if share < 0.001 else "over 99.9%" if share > 0.999 else f"{share:.1%}"
 
 
-def _mass(mass_g: float) -> str:
-    """To a tenth of a milligram, or to four figures for a trace."""
-    return f"{mass_g:.4f}" if mass_g >= 0.1 else f"{mass_g:#.4g}"
-
-
 def _total(sheet: WeighingSheet) -> str:
     change = "loses" if sheet.mass_loss_g >= 0 else "gains"
     amount = f"{abs(sheet.mass_loss_g):.4f} g ({abs(sheet.mass_loss_percent):.1f}%)"
-    return f"{_mass(sheet.total_g)} g, which {change} {amount} on firing"
+    return f"{mass_text(sheet.total_g)} g, which {change} {amount} on firing"

@@ -228,7 +228,7 @@ def _indirect(target: Formula) -> tuple[Atmospheres, Ceiling | None] | None:
     if not (why := beyond_a_furnace(target.anhydrous())):
         return None
     charges, reason = balance_charges(target), why[0].lower() + why[1:].rstrip(".")
-    if "conversion" in why:
+    if converted_from(target.anhydrous()):
         return Atmospheres({"reducing": None}, reason), None
     limit = _NO_FIRING if charges.surplus > _GREAT_SURPLUS * target.amounts["O"] else None
     return Atmospheres({"oxygen": "O2 under pressure"}, reason), limit

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from precursa.chemistry.elements import HALOGENS, RADIOACTIVE, VOLATILE
+from precursa.chemistry.elements import CHALCOGENS, HALOGENS, RADIOACTIVE, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.wording import listed, mass_text
 from precursa.procedure.handling import FLAMMABLE_POWDERS, GASES, Handling, handling
 from precursa.procedure.methods import Method
-from precursa.procedure.steps import Step, listed
+from precursa.procedure.steps import Step
 from precursa.procedure.temperature_limits import host_of
 from precursa.procedure.water import REACTIVE_METALS, with_water
 
 _TOXIC_FUMES = frozenset("As Be Cd Hg Tl Os Pb Se Te Ru".split()) | RADIOACTIVE
-_IGNITE_WITH_METALS = frozenset({"S", "Se", "Te", "P"})
+_IGNITE_WITH_METALS = CHALCOGENS | {"P"}
 USUAL_C = 1000  # stands in for a temperature that the model does not give
 _MAIN = 0.05  # of the cations
 PRESS = Step("press", "Press into pellets at about 200 MPa.", vessel="steel die")
@@ -112,9 +113,7 @@ def _dry(names: tuple[str, ...], temperature_c: int) -> Step:
 
 
 def weighing(plan: Plan, charge: Charge) -> Step:
-    masses = [
-        f"{g:{'.4f' if g >= 0.1 else '#.4g'}} g of {form}" for form, g in plan.masses_g.items() if form not in GASES
-    ]
+    masses = [f"{mass_text(g)} g of {form}" for form, g in plan.masses_g.items() if form not in GASES]
     text = f"Weigh {listed(masses or charge.solids)}"
     text += " in the ratio of the reaction" * (not masses and len(charge.solids) > 1)
     if spoiled := [name for name, how in charge.solids.items() if how.glovebox]:

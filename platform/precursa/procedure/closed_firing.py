@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.wording import listed
 from precursa.energetics.table import ZERO_C_K
 from precursa.procedure.atmosphere import BOIL_AWAY, calcined_first
 from precursa.procedure.bench import PRESS, USUAL_C, Charge, Plan, mixing, regrind
 from precursa.procedure.demands import TOXIC_OXIDES
 from precursa.procedure.methods import Regime, hydriding, is_storage_alloy
 from precursa.procedure.open_firing import cooling
-from precursa.procedure.steps import Step, heating, listed, with_article
+from precursa.procedure.steps import Step, heating, with_article
 from precursa.procedure.temperature_limits import ceiling, melting_of
 from precursa.procedure.tubes import LEAST_ML_G, MOST_BAR, oxygen_source, room_ml_g, vapour_holds
 from precursa.procedure.vessels import AUTOCLAVE, SILICA_TUBE, open_vessel, tube_vessel

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import inf
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, RARE_EARTHS, STATES, VOLATILE
+from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, RARE_EARTHS, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import NETWORK_FORMERS, Charges, balance_charges
 from precursa.energetics.hull import hull
@@ -16,7 +16,6 @@ from precursa.procedure.temperature_limits import ceiling, reacting_k
 
 TOXIC_OXIDES = frozenset({"Hg", "Tl", "Os"})
 ACTIVATORS = frozenset({"Eu", "Ce"})
-_LARGE_SITES = ALKALI | {"Ca", "Sr", "Ba"}
 _EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Hg", "Tl", "Eu", "Yb", "Sb", "Bi", "Pb"}
 _VOLATILE_ANIONS = {"S", "Se", "Te", "P", "As"}
 # A host with one of these is reduced before its activator is.
@@ -28,7 +27,6 @@ _PHOSPHOR_HOSTS = NETWORK_FORMERS | HALOGENS | {"Al", "S", "Sc"}
 _LOW_IONS = {"Eu": 2, "Sm": 2, "Yb": 2, "Ce": 3, "Ti": 3, "V": 4, "Cr": 2, "Mn": 2, "Fe": 2, "Sn": 2, "Cu": 1}
 _NEVER_LOW_IN_AIR = frozenset("Fe Eu Ti V Nb Mo W".split())  # whatever the energies say of FeCr2O4 or EuNb2O6
 _LOW_IN_AIR = ("Ir", "Pd", "Pt")  # can be one state under their usual one there, as in La2FeIrO6 and PdCrO2
-_PEROXIDE_FORMERS = ALKALI | {"Ca", "Sr", "Ba"}
 # Below this share of the cations, an element is a dopant, and the formula's oxygen is only nominal.
 _DOPANT_SHARE = 0.15
 # A smaller shift in the mean oxidation state is made up by vacancies.
@@ -139,8 +137,8 @@ def _toxic_oxide(target: Formula) -> Demand | None:
 
 def _most_oxygen(element: str) -> float:
     """That an atom of the element can bring from a bottle."""
-    if element in _PEROXIDE_FORMERS:
-        return STATES[element].bottled[0]
+    if element in BASIC_METALS:
+        return STATES[element].bottled[0]  # as a peroxide
     return -0.5 if element in HALOGENS else max(STATES[element].bottled, default=0) / 2
 
 
@@ -157,7 +155,7 @@ def _activator(target: Formula, charges: Charges) -> Demand | None:
     unstated -= target.charges.keys()
     if "Ce" in unstated and "Zr" not in target.amounts:
         return _in_hydrogen("Ce in this host is taken to be Ce3+, which air would oxidise")
-    if "Eu" not in unstated or _LARGE_SITES.isdisjoint(target.amounts):
+    if "Eu" not in unstated or BASIC_METALS.isdisjoint(target.amounts):
         return None
     # One charge too many for each Eu3+ means that it replaces a divalent ion. More, or no amount, leaves its site open.
     spare = inf if "Eu" in target.unknown else charges.deficit / target.amounts["Eu"]

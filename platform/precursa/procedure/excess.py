@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.oxidation import NETWORK_FORMERS
 from precursa.chemistry.reactions.feasibility import kept_elements
 from precursa.chemistry.reagents.identity import Reagent
 
@@ -25,7 +26,7 @@ def suggested_excess(target: Formula, temperature_c: float, hours: float) -> dic
     cations = sum(amount for element, amount in amounts.items() if element not in VOLATILE)
     # A crust that has lost the element slows the loss, so that it grows more slowly than the time.
     severity = 2 ** ((temperature_c - 1000) / _DOUBLING_C) * (hours / 10) ** (1 / 3)
-    severity *= _BOUND if any(amounts.get(element, 0) > 0.25 * cations for element in ("P", "Si", "B")) else 1
+    severity *= _BOUND if any(amounts.get(element, 0) > 0.25 * cations for element in NETWORK_FORMERS) else 1
     excess = {}
     for element, (loss, most) in _LOSSES.items():
         share = amounts.get(element, 0) / cations

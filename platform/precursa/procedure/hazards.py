@@ -9,6 +9,7 @@ from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.volatiles import nitrate
 from precursa.energetics.hull import energy_ev
+from precursa.energetics.table import KJ_MOL_EV
 from precursa.procedure.handling import FLAMMABLE_POWDERS, OXIDISERS, handling
 from precursa.procedure.water import with_water
 
@@ -43,7 +44,6 @@ _GASES = {
 }
 # For each atom: enough to warm a solid by 1,900 K, which is about where a reaction keeps itself going.
 _RUNAWAY_EV = 0.5
-_KJ_MOL_EV = 96.485
 _SINGLE = {
     "HF": "is highly toxic, also through the skin",
     "NH4F": "gives off HF on heating",
@@ -125,7 +125,7 @@ def runaway(
     heat_ev = sum(amount * (_energy_ev(one) or 0) for one, amount in moles.items()) - end_ev
     if heat_ev < _RUNAWAY_EV * atoms:
         return ()
-    heat = f"{_KJ_MOL_EV * heat_ev / molar_mass_g_mol(target.amounts):.1f} kJ of heat for each gram of the target"
+    heat = f"{KJ_MOL_EV * heat_ev / molar_mass_g_mol(target.amounts):.1f} kJ of heat for each gram of the target"
     return (f"The reaction gives off about {heat}, and can run away: heat it slowly, and try under 1 g first.",)
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from precursa.chemistry.wording import listed
 from precursa.procedure.bench import PRESS, USUAL_C, Charge, Plan, mixing, regrind
 from precursa.procedure.handling import FLAMMABLE_POWDERS
-from precursa.procedure.steps import Step, heating, listed, under
+from precursa.procedure.steps import Step, heating, under
 from precursa.procedure.vessels import EVAPORATING, open_vessel
 
 _VENTED = ("NH3", "NO2", "HCl", "HF", "CO", "SO2", "H2", "Cl2")

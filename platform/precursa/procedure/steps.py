@@ -1,6 +1,5 @@
 """The steps of a procedure, and the words for those that every method shares."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -22,11 +21,6 @@ class Step:
     gas: str | None = None  # None in an evacuated tube too
     vessel: str | None = None
     ramp_c_min: float | None = None  # on the way to the temperature; for `cool`, down to that of the room
-
-
-def listed(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def with_article(noun: str) -> str:

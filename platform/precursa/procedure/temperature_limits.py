@@ -4,7 +4,7 @@ from collections.abc import Mapping, Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, VOLATILE
+from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import balance_charges
 from precursa.energetics.stability import loses_oxygen_k
@@ -126,7 +126,7 @@ def _fragile(target: Formula, amounts: Mapping[str, float]) -> Ceiling | None:
         if metals - ALKALI == {centre} and 0 < alkali <= amounts[centre] <= oxygen / least_oxygen:
             return Ceiling(300, "permanganates and dichromates melt or lose oxygen")
     if 2 * carbon <= oxygen <= 3.5 * carbon and not metals & {"P", "Si"}:
-        return Ceiling(750 if metals <= ALKALI | {"Ca", "Sr", "Ba"} else 350, "a carbonate loses CO2")
+        return Ceiling(750 if metals <= BASIC_METALS else 350, "a carbonate loses CO2")
     return None
 
 

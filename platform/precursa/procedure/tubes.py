@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 from math import ceil, exp
 from typing import NamedTuple
 
-from precursa.chemistry.elements import ALKALI, molar_mass_g_mol
+from precursa.chemistry.elements import ALKALI, BASIC_METALS, molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.wording import listed
 from precursa.energetics.table import ZERO_C_K
 from precursa.procedure.handling import handling
-from precursa.procedure.steps import listed
-from precursa.procedure.water import BASIC_METALS
 
 _TROUTON = 10.6  # the entropy of boiling over R, which is much the same for all liquids
 _GAS_CONSTANT_ML_BAR = 83.145

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, NON_METALS, RARE_EARTHS
+from precursa.chemistry.elements import ALKALI, CHALCOGENS, HALOGENS, NON_METALS, RARE_EARTHS
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.procedure.handling import GASES
 from precursa.procedure.water import KEEN_METALS, REACTIVE_METALS
@@ -10,7 +10,6 @@ from precursa.procedure.water import KEEN_METALS, REACTIVE_METALS
 SILICA_TUBE = "sealed silica tube"
 AUTOCLAVE = "steel autoclave"
 EVAPORATING = ALKALI | {"Pb", "Bi"}
-_CHALCOGENS = frozenset({"S", "Se", "Te"})
 _ATTACK_SILICA = KEEN_METALS | {"Ti", "Zr", "Hf", "Mn", "Be"}
 _ATTACK_ALUMINA = REACTIVE_METALS | {"Mg", "Yb"}
 _ALLOY_WITH_TANTALUM = frozenset("P As Sb Al Ga Sn Zn Ni Co Pd Pt Au".split())
@@ -25,11 +24,11 @@ def tube_vessel(host: Mapping[str, float], reagents: Sequence[Reagent]) -> str:
     elements = frozenset(host).union(*(one.elements for one in reagents))
     free = frozenset().union(*(one.elements for one in reagents if one.elements & NON_METALS <= {"H", "N"}))
     if "O" in host:
-        if free & _ATTACK_ALUMINA and _CHALCOGENS.isdisjoint(host):
+        if free & _ATTACK_ALUMINA and CHALCOGENS.isdisjoint(host):
             return f"welded niobium tube inside a {SILICA_TUBE}"
         liner = "magnesia" if _alkali_share(host) > 0.3 and _ACIDIC.isdisjoint(host) else "alumina"
         return f"{liner} crucible inside a {SILICA_TUBE}"
-    if not _CHALCOGENS.isdisjoint(host):  # their vapour eats niobium and tantalum
+    if not CHALCOGENS.isdisjoint(host):  # their vapour eats niobium and tantalum
         lined = elements & (_ATTACK_SILICA | {"F", "B"})
         return f"glassy-carbon crucible inside a {SILICA_TUBE}" if lined else SILICA_TUBE
     if not HALOGENS.isdisjoint(host) and not free & _ATTACK_SILICA:
@@ -71,7 +70,7 @@ def _spares_platinum(host: Mapping[str, float], reagents: Sequence[Reagent]) -> 
 
 
 def _without_oxygen(host: Mapping[str, float], temperature_c: float) -> str:
-    if host.keys() & (HALOGENS | _CHALCOGENS):
+    if host.keys() & (HALOGENS | CHALCOGENS):
         return "glassy-carbon crucible with a lid"
     if host.keys() & _ATTACK_ALUMINA:
         return f"{'boron nitride' if host.keys() & _ALLOY_WITH_TANTALUM else 'tantalum'} crucible with a lid"

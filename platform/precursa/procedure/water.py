@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, NON_METALS, RARE_EARTHS
+from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, NON_METALS, RARE_EARTHS
 
-BASIC_METALS = ALKALI | {"Ca", "Sr", "Ba"}
 REACTIVE_METALS = BASIC_METALS | {"Eu"}
 # These take the oxygen of silica, and of water if they are beside a weak anion.
 KEEN_METALS = REACTIVE_METALS | RARE_EARTHS | {"Mg", "Al", "U", "Th"}
