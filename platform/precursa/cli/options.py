@@ -80,12 +80,7 @@ def weighing_options(
 
         reports: list[str] = []
         values["stock"] = read_stock(stock, on_bad_row=reports.append, on_note=reports.append)
-        if len(reports) > _REPORTS_SHOWN:
-            reports[_REPORTS_SHOWN:] = [
-                f"and {len(reports) - _REPORTS_SHOWN:,} more: `precursa stock {stock}` shows all"
-            ]
-        for report in reports:
-            typer.echo(report, err=True)
+        _show_first(reports, f": `precursa stock {stock}` shows all")
     return values
 
 
@@ -95,10 +90,14 @@ def read_runs(file: Path | None, target: str | None) -> object:
     from precursa.planning.run_files import load_runs
 
     runs, problems = load_runs(file, target=target)
-    more = len(problems) - _REPORTS_SHOWN
-    for report in problems[:_REPORTS_SHOWN] + [f"and {more:,} more"] * (more > 0):
-        typer.echo(report, err=True)
+    _show_first(problems)
     return runs
+
+
+def _show_first(reports: list[str], for_the_rest: str = "") -> None:
+    more = len(reports) - _REPORTS_SHOWN
+    for report in reports[:_REPORTS_SHOWN] + [f"and {more:,} more{for_the_rest}"] * (more > 0):
+        typer.echo(report, err=True)
 
 
 def _pairs(flag: str, values: list[str] | None, example: str) -> dict[str, str]:

@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reagents.identity import reagent
-from precursa.corpus.recipe import Recipe, is_curated
+from precursa.corpus.recipe import Recipe, is_curated, ordered
+from precursa.errors import InputError
 
 MAX_PRECURSORS = 10
 # Lone O, N and H are how the text miners spell the gases; they share their keys with O2, N2 and H2.
@@ -61,6 +63,17 @@ class Corpus:
     recipes: list[Recipe]  # with the runs that did not work
     checksums: dict[str, str] = field(default_factory=dict)
     report: Report = field(default_factory=Report)
+
+
+def read_entry(target: str, precursors: Iterable[str], source: str, **fields: Any) -> Recipe | Dropped:
+    try:
+        formula = parse_target(target)
+    except InputError:
+        return Dropped(UNREADABLE_TARGET)
+    try:
+        return Recipe(formula, ordered(map(reagent, precursors)), source=source, **fields)
+    except InputError:
+        return Dropped(UNREADABLE_PRECURSOR)
 
 
 def curate(records: Iterable[Record], source: str) -> tuple[list[Recipe], Tally]:

@@ -27,9 +27,7 @@ _MOST_SIMPLE_CATIONS = 6.5
 
 class Pair(NamedTuple):
     phases: tuple[Phase, Phase]
-    intermediates: tuple[
-        Phase, ...
-    ]  # those of the two that are not bought, as an element or its oxide, halide or sulfide is
+    intermediates: tuple[Phase, ...]  # those that are not bought, as an element or its oxide, halide or sulfide is
 
 
 def reacting_pairs(formula: Formula, *, in_air: bool) -> tuple[Pair, ...]:

@@ -111,9 +111,8 @@ def _work(job: dict[str, Any]) -> Arrays | None:
     if device.type == "cuda":
         torch.cuda.set_device(device)
     if sys.platform != "darwin":  # see the package's __init__
-        torch.set_num_threads(
-            job["threads"]
-        )  # Ray leaves this to an OMP_NUM_THREADS that it inherits, as from `ray up`
+        # Ray leaves this to an OMP_NUM_THREADS that it inherits, as from `ray up`.
+        torch.set_num_threads(job["threads"])
 
     def on_epoch(epoch: Epoch) -> None:
         if epoch.number % job["every"] == 0 and epoch.number < config.epochs:

@@ -52,9 +52,8 @@ def form_workbook(title: str, rows: Sequence[Sequence[Cell]], widths: Sequence[f
             if span > 1:
                 sheet.merge_cells(start_row=number, end_row=number, start_column=column, end_column=column + span - 1)
             column += span
-        sheet.row_dimensions[number].height = (
-            _LINE_POINTS * min(lines, 25) + 5
-        )  # merged cells do not grow by themselves
+        # Merged cells do not grow by themselves.
+        sheet.row_dimensions[number].height = _LINE_POINTS * min(lines, 25) + 5
     for column, width in enumerate(widths, start=1):
         sheet.column_dimensions[get_column_letter(column)].width = width
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0

@@ -30,9 +30,7 @@ class Reaction:
     released: dict[str, float]  # of each gas; negative if taken up
     equation: str
     notes: tuple[str, ...] = ()
-    solids: dict[str, float] = field(
-        default_factory=dict
-    )  # by-products that stay in; only of a set that the user picks
+    solids: dict[str, float] = field(default_factory=dict)  # by-products that stay in, of a user's own set
 
     def __str__(self) -> str:
         return self.equation

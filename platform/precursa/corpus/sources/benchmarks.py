@@ -4,13 +4,11 @@ import csv
 import json
 import random
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagents.identity import reagent
-from precursa.corpus.curation import UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
-from precursa.corpus.recipe import BENCHMARK, Recipe, ordered
+from precursa.corpus.curation import Dropped, Record, read_entry
+from precursa.corpus.recipe import BENCHMARK, Recipe
 from precursa.corpus.splits import Split
 from precursa.downloads import DataFile, on_github
 from precursa.errors import InputError
@@ -69,17 +67,6 @@ def benchmark_records(name: str) -> Iterator[Record]:
     return (Record(number, [row]) for number, row in enumerate(rows, start=1))
 
 
-def _recipe(target: str, precursors: Iterable[str], source: str, **fields: Any) -> Recipe | Dropped:
-    try:
-        formula = parse_target(target)
-    except InputError:
-        return Dropped(UNREADABLE_TARGET)
-    try:
-        return Recipe(formula, ordered(map(reagent, precursors)), source=source, **fields)
-    except InputError:
-        return Dropped(UNREADABLE_PRECURSOR)
-
-
 def _paper(doi: str, year: str) -> dict[str, Any]:
     return {"doi": doi.lower() or None, "dois": (doi.lower(),) if doi else (), "year": int(year)}
 
@@ -95,7 +82,7 @@ def _elemwise(name: str, source: str) -> _Parts:
     parts: _Parts = {part: [] for part in _PARTS}
     for row in _csv_rows(table):
         precursors = [names[number][0] for number in row["precursor_ids"].split(",")]
-        parts[row["type"]].append(_recipe(row["target"], precursors, source, **_paper(row["doi"], row["year"])))
+        parts[row["type"]].append(read_entry(row["target"], precursors, source, **_paper(row["doi"], row["year"])))
     return parts
 
 
@@ -105,7 +92,7 @@ def _synthgpt(name: str) -> _Parts:
     parts: _Parts = {part: [] for part in _PARTS}
     for part in ("train", "test"):
         for target, sets in fold[part].items():
-            rows = [_recipe(target, precursors, name + BENCHMARK) for precursors in sets]
+            rows = [read_entry(target, precursors, name + BENCHMARK) for precursors in sets]
             # A target is one row of the benchmark, unreadable only if none of its sets can be read.
             readable: list[Recipe | Dropped] = [row for row in rows if isinstance(row, Recipe)]
             parts["val" if part == "train" and target in held else part] += readable or rows[:1]
@@ -122,7 +109,7 @@ def _syntmte_row(row: dict[str, str]) -> Recipe | Dropped:
         float(row[column]) if row[column] else None
         for column in ("Calcination Temperature", "Sintering Temperature", "Calcination Time", "Sintering Time")
     )
-    return _recipe(
+    return read_entry(
         row["target_formula"],
         re.findall(r"'([^']+)'", row["precursor_formulas"]),
         "syntmte" + BENCHMARK,

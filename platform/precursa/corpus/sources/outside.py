@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagents.identity import reagent
-from precursa.corpus.curation import UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record
-from precursa.corpus.recipe import TERNARY_OXIDES, TEXTBOOK, THERMOELECTRICS, Recipe, ordered
+from precursa.corpus.curation import Dropped, Record, read_entry
+from precursa.corpus.recipe import TERNARY_OXIDES, TEXTBOOK, THERMOELECTRICS, Recipe
 from precursa.corpus.sources.firings import atmosphere_named
 from precursa.downloads import find_data
 from precursa.errors import InputError
@@ -45,17 +43,10 @@ def curated_records(source: str) -> Iterator[Record]:
 
 
 def _recipe(row: _Row, source: str, fields: dict[str, Any]) -> Recipe | Dropped:
-    try:
-        target = parse_target(row["target"])
-    except InputError:
-        return Dropped(UNREADABLE_TARGET)
-    try:
-        precursors = ordered(reagent(name.strip()) for name in row["precursors"].split(";") if name.strip())
-    except InputError:
-        return Dropped(UNREADABLE_PRECURSOR)
+    precursors = filter(None, map(str.strip, row["precursors"].split(";")))
     found = re.search(r"10\.\d+/\S+", row.get("doi", "").lower())
     dois = (found[0],) if found else ()
-    return Recipe(target, precursors, doi=next(iter(dois), None), dois=dois, source=source, **fields)
+    return read_entry(row["target"], precursors, source, doi=next(iter(dois), None), dois=dois, **fields)
 
 
 def _number(cell: str) -> float | None:
