@@ -68,6 +68,8 @@ def test_a_mixture_that_ignites_is_warned_of_and_never_offered(target, precursor
         ("CrI3", "(NH4)2Cr2O7 NH4I"),
         ("BaTaO2N", "BaO2 Ta2O5"),
         ("TaON", "Ta"),
+        ("K2OsNCl5", "HCl K2O Os"),
+        ("Tl3N", "Tl"),
         ("OsTe2Cl12", "NH4Cl Os TeO2"),
         ("OsB2", "OsO2 B C"),
         ("LiCoO2", "Li3N Co3O4"),

@@ -171,6 +171,8 @@ def _for_nitrogen_or_hydrogen(
     taken = [gas for gas in ("NH3", "N2", "H2") if flows.get(gas, 0) < 0]
     if not taken:
         return None
+    if demand.choices == ("sealed",):
+        return Obstacle(Fault.OTHER, f"{demand.reason}, but a sealed tube cannot give the {taken[0]}")
     if taken[0] != "H2" and not is_nitride(target, demand.anions):
         return Obstacle(Fault.OTHER, "no reagent supplies enough nitrogen, and no gas gives it to such a target")
     if flows.get("O2", 0) < -LEAK * sum(target.amounts.values()) and flows.keys().isdisjoint({"NO2", "CO2"}):
