@@ -132,3 +132,11 @@ def test_weigh_does_not_cry_wolf(target, precursors):
 )
 def test_weigh_gives_the_precautions_of_the_procedure(target, precursors, said):
     assert said in weighed(target, precursors)
+
+
+@pytest.mark.parametrize(("target", "metal", "oxide"), [("BaTiO3", "Ba", "TiO2"), ("CaZrO3", "Ca", "ZrO2")])
+def test_an_alkaline_earth_metal_is_oxidised_on_its_own_before_it_is_mixed(target, metal, oxide):
+    steps = [step for step in Predictor.weigh(target, [metal, oxide], 2).procedure if step.action != "dry"]
+    assert [step.action for step in steps[:3]] == ["weigh", "make", "mix"]
+    assert steps[1].gas == "1% O2 in Ar"
+    assert "Grind" in steps[2].text

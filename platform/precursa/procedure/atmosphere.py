@@ -11,7 +11,7 @@ from precursa.chemistry.reactions.furnace_gases import AMMONOLYSED
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.procedure.demands import TOXIC_OXIDES, Demand, demand_of, is_nitride, loses_nitrogen
 from precursa.procedure.handling import handling
-from precursa.procedure.water import KEEN_METALS
+from precursa.procedure.water import KEEN_METALS, TARNISHING
 
 # As free elements these boil away from an open vessel long before they react.
 BOIL_AWAY = frozenset({"S", "Se", "P", "As", "Hg", "I", "Br"})
@@ -134,6 +134,11 @@ def _spoiled_by_gas(
     """A gas of the equation that would not come or go quietly."""
     is_bare = target.amounts.keys() - SODAS == {"O"}  # as KO2 is, which is made by burning its metal
     fierce = [one for one in reagents if (is_hydride(one) if is_bare else _would_burn(one, target))]
+    # Beside oxides alone, the procedure turns these to their own oxide before anything is mixed.
+    if demand.choices[0] in ("air", "oxygen") and all(
+        "O" in one.elements or one.name in TARNISHING for one in reagents
+    ):
+        fierce = [one for one in fierce if one.name not in TARNISHING]
     if flows.get("O2", 0) < 0 and fierce:
         return Obstacle(Fault.SHORT_OF_OXYGEN, f"{fierce[0]} would have to burn in oxygen")
     if (

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.wording import listed
 from precursa.procedure.bench import PRESS, USUAL_C, Charge, Plan, mixing, regrind
-from precursa.procedure.handling import FLAMMABLE_POWDERS
+from precursa.procedure.handling import FLAMMABLE_POWDERS, handling
 from precursa.procedure.steps import Step, heating, under
 from precursa.procedure.vessels import EVAPORATING, open_vessel
+from precursa.procedure.water import TARNISHING
 
 _VENTED = ("NH3", "NO2", "HCl", "HF", "CO", "SO2", "H2", "Cl2")
 _MELTS_EARLY_C = 300, 900
@@ -16,6 +18,11 @@ _MELTS_EARLY_C = 300, 900
 def powder(plan: Plan, charge: Charge) -> Iterator[Step]:
     gas, hottest_c = plan.gas or "Ar", plan.hottest_c
     first_c, oxide = plan.first_c or hottest_c, "O" in charge.host
+    if gas in ("air", "O2") and (metals := [name for name in charge.solids if name in TARNISHING]):
+        yield _oxidising(metals)
+        oxides = {f"{name}O": handling(reagent(f"{name}O")) for name in metals}
+        solids, bulk = ({name: how for name, how in each.items() if name not in metals} | oxides for each in charge[:2])
+        charge = charge._replace(solids=solids, bulk=bulk)
     yield mixing(plan, charge)[0]
     decomposing = list(_decomposing(plan, charge, first_c or USUAL_C, gas))
     yield from decomposing
@@ -82,6 +89,15 @@ def cooling(gas: str, vessel: str, boxed: bool, slowly: bool = False) -> Step:
     text += ", so that the solid takes up oxygen." if slowly else "."
     text += " Flush with Ar before you open the furnace." * _burns(gas)
     return Step("cool", text + " Keep the product in the glovebox." * boxed, None, None, gas, vessel, ramp)
+
+
+def _oxidising(metals: list[str]) -> Step:
+    text = (
+        f"{listed(metals)} would burn in air, so first oxidise it on its own: put small pieces, 2 g at most, in "
+        "an alumina boat under flowing 1% O2 in Ar, raise the heat by 1 °C/min to 400 °C, and hold until the mass is "
+        "constant and no metal shows on crushing. Weighing out the oxide or the carbonate instead is safer."
+    )
+    return Step("make", text, 400, 24, "1% O2 in Ar", "alumina boat")
 
 
 def _decomposing(plan: Plan, charge: Charge, first_c: float, gas: str) -> Iterator[Step]:

@@ -6,6 +6,7 @@ from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, NON_META
 
 REACTIVE_METALS = BASIC_METALS | {"Eu"}
 # These take the oxygen of silica, and of water if they are beside a weak anion.
+TARNISHING = BASIC_METALS - ALKALI  # oxidise right through at a low heat, without melting
 KEEN_METALS = REACTIVE_METALS | RARE_EARTHS | {"Mg", "Al", "U", "Th"}
 _STABLE_TRIHALIDES = RARE_EARTHS | {"Cr", "In", "Rh", "Ir", "Ru", "Pt", "Au", "Tl"}
 _STABLE_FLUORIDES = _STABLE_TRIHALIDES | {"Zr", "Hf", "Th", "U"}
