@@ -36,9 +36,16 @@ def drop(target, name, text):
 
 
 def downloaded(page, name):
-    with page.expect_download() as download:
-        press(page, name)
-    return download.value.path().read_bytes()
+    """From the folder, as Firefox tells Playwright nothing of a download that a script makes."""
+    folder = page.context.browser.downloads
+    before = set(folder.iterdir())
+    press(page, name)
+    for _ in range(600):
+        page.wait_for_timeout(50)
+        new = list(set(folder.iterdir()) - before)
+        if len(new) == 1 and new[0].suffix not in (".part", ".crdownload") and (content := new[0].read_bytes()):
+            return content
+    raise TimeoutError(f"{name} downloaded nothing")
 
 
 def printed(page, name, **how):

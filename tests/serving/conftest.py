@@ -25,7 +25,7 @@ window.print = () => {
   window.onPaper?.(sheets);
   return sheets;
 };
-navigator.clipboard.writeText = async (text) => (window.copied = text);
+if (navigator.clipboard) navigator.clipboard.writeText = async (text) => (window.copied = text);
 """
 
 
@@ -58,13 +58,16 @@ def listening():
 
 
 @pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.manual)])
-def browser(request):
+def browser(request, tmp_path_factory):
     """The system's own browser. Playwright drives a stock Firefox over WebDriver BiDi."""
     path = shutil.which(request.param) or pytest.skip(f"{request.param} is not on PATH")
     how = {"args": NO_BACKGROUND_TRAFFIC} if request.param == "chromium" else {"channel": "moz-firefox"}
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield getattr(playwright, request.param).launch(executable_path=path, **how)
+        downloads = tmp_path_factory.mktemp("downloads")
+        browser = getattr(playwright, request.param).launch(executable_path=path, downloads_path=downloads, **how)
+        browser.downloads = downloads
+        yield browser
 
 
 @pytest.fixture

@@ -30,6 +30,7 @@ def test_by_keyboard_from_a_formula_to_a_link_that_gives_the_same(visit):
     expect(masses(page)).to_have_text(FOR_10_G)
     expect(masses(visit(copied(page)))).to_have_text(FOR_10_G)
 
+    page.bring_to_front()
     page.evaluate("history.back()")
     expect(masses(page)).to_have_text(FOR_5_G)
     page.locator(".route > summary").first.press("Enter")

@@ -66,7 +66,7 @@ def _kind(schema: dict[str, Any]) -> Markup:
         kind = "map of " + _kind(schema["additionalProperties"])
     else:
         kind = escape(schema.get("type", "any"))
-    bounds = ", ".join(f"{sign} {schema[name]:,.0f}" for name, sign in _BOUNDS.items() if name in schema)
+    bounds = ", ".join(f"{sign} {schema[name]:,.10g}" for name, sign in _BOUNDS.items() if name in schema)
     return kind + f" ({bounds})" if bounds else kind
 
 

@@ -96,7 +96,7 @@ export function recipe(route, { onPaper = false, offer = null } = {}) {
   ];
 }
 
-export const steps = (procedure) => list("ol.steps", procedure, (step) => chem(step.text));
+export const steps = (procedure) => list("ol.steps", procedure, (step) => chem(step.text.replace(/(?<=\d) (?=°C|[gh]\b|min|MPa)/g, "\u00a0")));
 
 // The syntheses of a route in order, each with what it makes: the intermediates, then the target.
 export const stages = (route, target) => [...Object.entries(route.made_from ?? {}), [target, route]];

@@ -44,7 +44,8 @@ function energyFold(key, { energetics, temperature, reaction, precursors }, rati
     return [
       figure(key, "path", question),
       figure(key, "energy", question),
-      el("p.hint", {}, "Computed Gibbs energies, with the reagents at zero. Any middle level is the mixture that the target competes with. " +
+      el("p.hint", {}, "Computed Gibbs energies, with the reagents at zero. Any middle level is the mixture that the target competes with; " +
+        "if a phase that has been made lies far above it, suspect the calculation. " +
         "The shading is their error of about 0.05 eV/atom. They say neither how fast the reaction goes nor whether it works."),
     ];
   };
