@@ -56,7 +56,7 @@ def contender(bundle: Bundle, structures: Structures | None = None) -> Contender
 
 
 def as_served(bundle: Bundle) -> Contender:
-    """With the runs that a fine-tuned model remembers, so not for held-out scores."""
+    """With the runs that a fine-tuned model remembers, which would hide a poor network from any score."""
     predict = Predictor(bundle).predict_many
     return lambda cases: [list(result.routes) for result in predict(case.target.text for case in cases)]
 
@@ -88,7 +88,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Whole models, as they would be served, on the literature and on the groups' recipes that they hold."""
+    """The registered networks, on the literature and on the groups' recipes that they hold."""
 
     literature: Scores
     margin: float
@@ -98,8 +98,7 @@ class Comparison:
     def of(cls, bundles: Mapping[str, Bundle]) -> "Comparison":
         models = {name: contender(bundle) for name, bundle in bundles.items()}
         runs = [run for bundle in bundles.values() for run in bundle.all_recipes() if run.own]
-        whole = {name: as_served(bundle) for name, bundle in bundles.items()}
-        own = Scores.of("your recipes", _sample(distinct(runs)), whole) if any(run.worked for run in runs) else None
+        own = Scores.of("your recipes", _sample(distinct(runs)), models) if any(run.worked for run in runs) else None
         if citations_path().exists():
             return cls(Scores.of("published recipes", _sample(read_recipes(citations_path())), models), _CLEARLY, own)
         return cls(Scores.of("bundled model's routes", _stand_ins(), models), _CLEARLY_MADE_UP, own)
