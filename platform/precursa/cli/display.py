@@ -51,7 +51,7 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure
         about += [("Note", note) for note in result.notes] + [("Unfamiliar", _UNFAMILIAR)] * result.unfamiliar
         if about := about + [("Caution", text) for text in shared]:
             console.print(_labelled(about))
-        table = Table(box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
+        table = _ruled(console)
         for rank, route in enumerate(result.routes, start=1):
             odds = f"   probability {_percent(route.probability)}"
             odds += f", {_percent(route.share)} among the allowed sets" * (route.share != route.probability)
@@ -75,7 +75,7 @@ def show_advice(advice: Sequence["Advice"], procedure: int) -> None:
 
     console, routes = _console(), [each.route for each in advice]
     shared = [text for text in routes[0].cautions if all(text in one.cautions for one in routes)]
-    table = Table(box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
+    table = _ruled(console)
     for rank, (each, route) in enumerate(zip(advice, routes, strict=True), start=1):
         lines = _two_steps(route, shared) if isinstance(route, TwoStep) else _details(route, shared, False)
         shown = [line for line in lines if line[0] not in ("Energy", "Precedent", "Total", "Excess")]
@@ -143,6 +143,11 @@ def _console() -> Console:
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no arrows or subscripts
     # Formulas are full of square brackets and colons, which rich would take for styles and emoji.
     return Console(markup=False, emoji=False, highlight=False)
+
+
+def _ruled(console: Console) -> Table:
+    """Given its width, it need not measure the tables in its rows, which takes longer than to predict them."""
+    return Table(Column(width=console.width - 2), box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
 
 
 def _labelled(lines: Iterable[tuple[str, str]]) -> RenderableType:
