@@ -94,4 +94,4 @@ def test_a_search_past_the_limits_is_refused(ranker, text, options, cause):
 
 def test_weights_that_do_not_fit_the_manifest_are_refused(ranker):
     with pytest.raises(InputError, match="do not fit"):
-        Ranker(replace(ranker.bundle, config=replace(ranker.bundle.config, width=64)))
+        Ranker(replace(ranker.bundle, config=replace(ranker.bundle.config, width=48)))
