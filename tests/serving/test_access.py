@@ -29,7 +29,8 @@ def test_the_command_needs_a_token_beyond_loopback(host):
 @pytest.mark.parametrize("has_proxy", [True, False])
 @pytest.mark.parametrize("host", ["0.0.0.0", None])
 def test_a_replica_needs_a_token_if_the_serve_config_goes_beyond_loopback(monkeypatch, host, has_proxy):
-    monkeypatch.setattr(deployment, "_http_options", lambda: (host, 8000, has_proxy))
+    details = {"http_options": {"host": host, "port": 8000}, "proxy_location": "EveryNode" if has_proxy else "Disabled"}
+    monkeypatch.setattr(deployment, "serve_details", lambda: details)
     with pytest.raises(InputError, match="PRECURSA_TOKEN"):
         deployment.Planner(None, None)
 
