@@ -1,4 +1,3 @@
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -46,7 +45,8 @@ def test_the_table_never_replaces_a_file_of_the_users():
 
 def test_a_sweep_stops_poor_trials_survives_a_failure_resumes_and_registers(cluster, monkeypatch, starter):
     # One trial at a time, so that the order of stopping is fixed.
-    monkeypatch.setattr(trials.tune, "TuneConfig", partial(trials.tune.TuneConfig, max_concurrent_trials=1))
+    config = trials.tune.TuneConfig
+    monkeypatch.setattr(trials.tune, "TuneConfig", lambda **given: config(**given | {"max_concurrent_trials": 1}))
     output = tune("--out", "out")
     assert "trial 2 failed: none of the" in output
     table = pd.read_csv("out/k.csv", dtype=str)
