@@ -46,7 +46,7 @@ class Limits:
         return (
             reagent in self.exclude
             or not self.exclude_elements.isdisjoint(reagent.amounts)
-            or any(KINDS[kind](reagent) for kind in self.exclude_kinds)
+            or (bool(self.exclude_kinds) and any(KINDS[kind](reagent) for kind in self.exclude_kinds))
         )
 
     def failed_for(self, target: Formula) -> Sets:

@@ -110,7 +110,7 @@ class Ranker:
         sights = list(map(Sight, targets))
         rankings = [_Ranking(row, sight, failed[row], limited or bool(failed[row])) for row, sight in enumerate(sights)]
         growing, exact = list[_Ranking](), list[_Ranking]()
-        for ranking in map(rankings.__getitem__, order):
+        for ranking in map(rankings.__getitem__, filter(search.suppliable(rows).__getitem__, order)):
             is_exact = not ranking.sight.ordinary and needs_exact_oxygen(ranking.sight.target)
             (exact if is_exact else growing).append(ranking)
         if exact:
@@ -148,9 +148,8 @@ class Ranker:
                         routes = chain(islice(routes, sure), workable(ranking.sight, routes))
                     if limits.failed or limits.require or limits.wet:
                         routes = allowed(routes, ranking.sight.target, limits)
-                    ranking.routes = before + list(
-                        islice(after(before, routes) if before else routes, end - len(before))
-                    )
+                    routes = after(before, routes) if before else routes
+                    ranking.routes = [*before, *islice(routes, end - len(before))]
                     enough = end if widening == 1 or (ranking.limited and not before) else 1
                     if len(ranking.routes) < enough and may_be_more:
                         rankings.append(ranking)
@@ -164,15 +163,19 @@ class Ranker:
             target, proposed = ranking.sight.target, list(routes)
             mender = Mender(target, {one: vocabulary.get(one, -1) for one in self.usable(target, limits)})
             stream = mender.mended(proposed, vocabulary.__contains__)
-            first = list(islice(stream, _PAGE_ENDS[0]))
-            kept = _with_tail([route.probability for route in first], len(first) == _PAGE_ENDS[0])
-            scale = max(sum(route.probability for route in proposed) / kept, 1) if kept else 1
-            stream = chain(first, stream)
             if ranking.limited:
-                proposed += next(within).routes if within else ()
-                stream = allowed(mender.mended(proposed, limits.permits), target, limits)
-                stream = (route for route in stream if all(map(limits.permits, route.reagents)))
-            ranking.routes = [Route(route.reagents, min(scale * route.probability, 1)) for route in islice(stream, end)]
+                within_limits = mender.mended([*proposed, *(next(within).routes if within else ())], limits.permits)
+                permitted = (route for route in within_limits if all(map(limits.permits, route.reagents)))
+                found = list(islice(allowed(permitted, target, limits), end))
+            else:
+                found = list(islice(stream, end))
+            if not found:
+                continue
+            # The scale comes from the first page with no limits, so that they change no probability.
+            first = [route.probability for route in islice(stream if ranking.limited else found, _PAGE_ENDS[0])]
+            kept = _with_tail(first, len(first) == _PAGE_ENDS[0])
+            scale = max(sum(route.probability for route in proposed) / kept, 1) if kept else 1
+            ranking.routes = [Route(route.reagents, min(scale * route.probability, 1)) for route in found]
 
 
 def allowed(routes: Iterable[Route], target: Formula, limits: Limits) -> Iterator[Route]:

@@ -93,28 +93,6 @@ class SetSearch:
         self, rows: Tensors, pending: list[int], beams: int, keep: int, sieve: Leading | None = None
     ) -> Iterator[Proposed]:
         """For each pending row, its sets with raw probabilities, best first."""
-        suppliable = self._suppliable(rows)
-        found = self._proposed(rows, [row for row in pending if suppliable[row]], beams, keep, sieve)
-        return (next(found) if suppliable[row] else Proposed(iter(()), 0, False) for row in pending)
-
-    @cached_property
-    def by_token(self) -> NDArray[np.object_]:
-        return np.array([None, *self.inputs.vocabulary])
-
-    @cached_property
-    def _embeddings(self) -> torch.Tensor:
-        return self.network.embed_reagents(self.tables)
-
-    def _suppliable(self, rows: Tensors) -> list[bool]:
-        """False for a row with an element that no permitted reagent holds, which needs no search."""
-        if self.permitted is None or not self.network.ordered:
-            return [True] * len(rows["needed"])
-        supplied = (self.tables["reagent_contains"] & self.permitted).any(1)
-        return (supplied[rows["elements"].long()] | ~rows["needed"]).all(1).tolist()
-
-    def _proposed(
-        self, rows: Tensors, pending: list[int], beams: int, keep: int, sieve: Leading | None
-    ) -> Iterator[Proposed]:
         network, most = self.network, max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
         for start in range(0, len(pending), most):
             index = np.array(pending[start : start + most])
@@ -133,6 +111,21 @@ class SetSearch:
             elif sieve:
                 sure = sieve(index, paths).tolist()
             yield from map(Proposed, map(starmap, repeat(Route), sets), sure, may_be_more.tolist())
+
+    @cached_property
+    def by_token(self) -> NDArray[np.object_]:
+        return np.array([None, *self.inputs.vocabulary])
+
+    @cached_property
+    def _embeddings(self) -> torch.Tensor:
+        return self.network.embed_reagents(self.tables)
+
+    def suppliable(self, rows: Tensors) -> list[bool]:
+        """False for a row with an element that no permitted reagent holds, which needs no search."""
+        if self.permitted is None or not self.network.ordered:
+            return [True] * len(rows["needed"])
+        supplied = (self.tables["reagent_contains"] & self.permitted).any(1)
+        return (supplied[rows["elements"].long()] | ~rows["needed"]).all(1).tolist()
 
     def _sets(self, scores: NDArray[np.float32], paths: NDArray[np.int64]) -> Iterator[Iterator[_Set]]:
         """Each row's sets, cut from flat lists as they are asked for: this is most of the Python that one costs."""

@@ -144,18 +144,18 @@ def _line(one: Reagent, choice: Choice, moles: float, excess: float) -> Line:
 
 def _remarks(one: Reagent, choice: Choice, mass_g: float | None) -> list[str]:
     """With no mass, those that hold for any."""
-    bottle = choice.bottle
+    bottle, is_solution = choice.bottle, choice.bottle.is_solution
     remarks = [choice.which] if choice.which else []
     anhydrous = not form_parts(bottle.form)[1] and "anhydrous" not in bottle.remarks
     if choice.assumed:
         remarks.append("the usual hydrate is assumed, so check the label")
-    elif anhydrous and not bottle.is_solution and (hydrate := usual_hydrate(one)):
+    elif anhydrous and not is_solution and (hydrate := usual_hydrate(one)):
         times = form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
         take = f"{times:.5g} times as much" if mass_g is None else f"{times * mass_g:.5g} g"
         remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {take}")
     elif anhydrous and bottle.purity > _ASSAYED and one.name in VARIABLE_WATER:
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
-    if bottle.purity == 1 and bottle.is_solution:
+    if bottle.purity == 1 and is_solution:
         remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
     if one.name in HYGROSCOPIC:
         remarks.append("takes up water from the air, so weigh it dry")
