@@ -3,18 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions.feasibility import needed
-from precursa.chemistry.reagents.identity import reagent
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.corpus.recipe import Recipe, is_curated, ordered
 from precursa.errors import InputError
 
 MAX_PRECURSORS = 10
 # Lone O, N and H are how the text miners spell the gases; they share their keys with O2, N2 and H2.
-_GASES_AND_SOLVENTS = set(map(reagent, "O2 N2 H2 Ar He CO CO2 NH3 NH4OH H2O CH3OH C2H5OH C3H7OH CH3COCH3".split()))
+_GASES_AND_SOLVENTS = "O2 N2 H2 Ar He CO CO2 NH3 NH4OH H2O CH3OH C2H5OH C3H7OH CH3COCH3"
 
 UNREADABLE_TARGET = "target cannot be read"
 UNREADABLE_PRECURSOR = "a precursor cannot be read"
@@ -100,7 +101,7 @@ def curate(records: Iterable[Record], source: str) -> tuple[list[Recipe], Tally]
 
 def vet(recipe: Recipe) -> Recipe | Dropped:
     """The recipe without its gases and solvents, if its precursors hold the elements of its target."""
-    solids = tuple(precursor for precursor in recipe.precursors if precursor not in _GASES_AND_SOLVENTS)
+    solids = tuple(precursor for precursor in recipe.precursors if precursor not in _gases_and_solvents())
     if not solids:
         return Dropped("no solid precursor")
     if len(solids) > MAX_PRECURSORS:
@@ -143,3 +144,9 @@ def merge(recipes: Iterable[Recipe], years: Mapping[str, int]) -> list[Recipe]:
             )
         )
     return merged
+
+
+@cache
+def _gases_and_solvents() -> frozenset[Reagent]:
+    """Not on import, as it would build the grammar for every command."""
+    return frozenset(map(reagent, _GASES_AND_SOLVENTS.split()))

@@ -59,7 +59,7 @@ class Balance:
         moles, water = {}, 0.0
         for one, amount in self.moles.items():
             form = forms[one] if forms else one.name
-            scale, its_water = form_parts(form)
+            scale, its_water = (1.0, 0.0) if form == one.name else form_parts(form)
             moles[form] = amount / scale
             water += moles[form] * its_water
         water -= self.target.water or 0
