@@ -51,7 +51,7 @@ def _describes(part: str, before: str, any_remark: bool) -> bool:
         return True  # a metal's share, where `99% TiO2` is another reagent
     if is_remark(part):
         # `alpha alumina` starts like a remark, and `rutile` is one only after an oxide of titanium.
-        name = read_label(part).name
+        name = read_label(part.rstrip("!?")).name
         if is_name(name):
             return formulas_of_name(name) == ("TiO2",) and "ti" in before.lower()
         return is_remark(name) or not _LIKE_A_REAGENT.match(name)
