@@ -66,7 +66,7 @@ def test_a_sweep_stops_poor_trials_survives_a_failure_resumes_and_registers(clus
         tune("--resume")
     assert asked == [[2]]
 
-    monkeypatch.setattr(pipeline, "run_trials", lambda *arguments: arguments[-1](2, "out of memory", None))
+    monkeypatch.setattr(pipeline, "run_trials", lambda *given: given[4](2, "out of memory", None))
     assert "Registered models:/precursa/1 as challenger" in tune("--resume", "--register")
     bundle = Predictor.load("models:/precursa/1").bundle
     assert (bundle.config.vocabulary_size, bundle.config.epochs) == (None, 4)
