@@ -15,6 +15,7 @@ import httpx
 import psutil
 import pytest
 import yaml
+from ray.serve.context import _check_cached_client_alive
 from tenacity import Retrying, retry_if_exception_type, retry_if_not_result, stop_after_delay, wait_fixed
 
 from precursa.errors import InputError
@@ -71,6 +72,7 @@ def predict(http):
 
 
 def replicas():
+    _check_cached_client_alive()  # forgets the controller of an earlier test
     return deployment.serve_details()["applications"]["precursa"]["deployments"]["Planner"]["replicas"]
 
 
