@@ -15,9 +15,9 @@ def test_the_prepare_job_reports_and_writes(tmp_path, starter):
     job = Path(__file__).parents[2] / "jobs" / "prepare.py"
     arguments = ["--recipes", ours, "--recipes", "starter", "--out", out]
     report = subprocess.check_output([sys.executable, job, *arguments], text=True)
-    for expected in ("1  dropped: no precursor supplies", "row 3: skipped", "1  merged", "2020:", "100.0% / 100.0%"):
+    for expected in ("1  dropped: no precursor supplies", "row 3: skipped", "0  merged", "2020:", "100.0% / 100.0%"):
         assert expected in report
-    assert len(read_recipes(out)) == len(starter) + 1
+    assert len(read_recipes(out)) == len(starter) + 2  # a user's row is never merged into another
 
 
 def test_prepare_never_overwrites_a_users_file(tmp_path):

@@ -48,7 +48,7 @@ def test_set_wins_over_the_file_and_the_file_over_the_preset(folder):
         (["--preset", "huge"], "the presets are default"),
         (["--preset", "tiny", "--base", "bundled"], "one or the other"),
         (["--base", "nowhere"], "not a model bundle"),
-        (["--set", "width=64"], "cannot change width: add `--base none`"),
+        (["--set", "width=200"], "cannot change width: add `--base none`"),
         (["--set", "epochs"], "NAME=VALUE"),
         (["--set", "epoch=3"], "unknown setting 'epoch'"),
         (["--set", "epochs=many"], "epochs"),

@@ -48,5 +48,7 @@ def _described(manifest: dict[str, Any]) -> tuple[str, str]:
     lines = [(metrics[f"{name}/top1"], metrics[f"{name}/top5"], metrics[f"{name}/rows"], name) for name in named]
     if not lines and "top1" in metrics:
         lines = [(metrics["top1"], metrics["top5"], metrics["test_rows"], "its own test part")]
-    scores = (f"{top1:.1%} / {top5:.1%} on {rows:,.0f} rows, {name}" for top1, top5, rows, name in lines)
+    scores = (
+        f"{top1:.1%} / {top5:.1%} on {rows:,.0f} row{'s' * (rows != 1)}, {name}" for top1, top5, rows, name in lines
+    )
     return "\n".join(manifest["checksums"]), "\n".join(scores)

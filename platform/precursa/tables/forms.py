@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from precursa.errors import InputError, failing_as
+from precursa.home import staged
 
 _LINE_POINTS = 15
 _CHARACTERS_PER_WIDTH = 1.05
@@ -73,9 +74,8 @@ def check_form_destination(path: Path) -> None:
 
 def save_form(path: Path, content: bytes) -> None:
     check_form_destination(path)
-    with failing_as(f"cannot write to {path}"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+    with failing_as(f"cannot write to {path}"), staged(path) as partial:
+        partial.write_bytes(content)
 
 
 def _is_untouched(path: Path) -> bool:

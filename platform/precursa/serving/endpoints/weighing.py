@@ -52,9 +52,9 @@ def add_endpoints(app: FastAPI, service: Service) -> None:
         """Upload a stock list and get it back as the `stock` option."""
         if file is None and not text:
             raise InputError("send the stock list as a multipart file named 'file', or as a field named 'text'")
-        return await asyncio.to_thread(
-            _stock_list, await file.read() if file else text, file.filename if file else None
-        )
+        if file is None:
+            return await asyncio.to_thread(_stock_list, text, None)
+        return await service.read(file, lambda content: _stock_list(content, file.filename))
 
 
 def _own_sheet(asked: WeighRequest) -> SheetWithCautions:
