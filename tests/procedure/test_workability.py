@@ -219,3 +219,8 @@ def test_weigh_gives_the_masses_and_says_what_is_wrong(target, precursors, said)
     sheet = Predictor.weigh(target, precursors.split(), 1)
     assert sheet.total_g > 0
     assert said in sheet.cautions[0]
+
+
+@pytest.mark.parametrize(("target", "source"), [("LiOH", "LiCH3COO"), ("Sr(OH)2", "Sr(CH3COO)2"), ("NaOH", "NaHCO3")])
+def test_a_basic_hydroxide_is_not_made_from_what_leaves_a_carbonate(target, source):
+    assert not works(Sight(parse_target(target)), [reagent(source)])

@@ -14,7 +14,8 @@ Zn Ni Co Mn Fe Cu Cr Ti Al Ga In V Nb Ta Mo W Tc Re Ru Os Rh Ir Pd Pt Au Sn Ge H
 """.split()
 _IN_OXIDES = {element: place for place, element in enumerate(dict.fromkeys([*_WRITTEN, *SYMBOLS]))}
 # With no oxygen, the heavy main-group metals are the negative part, and the early transition metals the positive.
-_ELSEWHERE = _IN_OXIDES | {"Tl": 54.5, "Pb": 54.6, "Bi": 59.5, "Ti": 34.1, "Nb": 34.2, "Ta": 34.3, "H": 70, "N": 62.5}
+_FOLLOWS = {"Ti": "Hf", "Nb": "Hf", "Ta": "Hf", "Tl": "Au", "Pb": "Au", "Bi": "C", "N": "P", "H": "O"}
+_ELSEWHERE = _IN_OXIDES | {element: _IN_OXIDES[before] + 0.5 for element, before in _FOLLOWS.items()}
 # The oxygens that each centre holds in the anions that are written in brackets.
 _OXOANIONS = {"P": (4, 3), "S": (4,), "C": (3,), "N": (3,), "As": (4,), "B": (3,), "Mo": (4,), "W": (4,)}
 _MOLECULES = frozenset({"H", "N", "O"}) | HALOGENS

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, RARE_EARTHS, VOLATILE
+from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, RARE_EARTHS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.furnace_gases import AMMONOLYSED
 from precursa.chemistry.reagents.identity import Reagent
@@ -151,6 +151,8 @@ def _spoiled_by_gas(
     is_basic = is_bare or (heavy > target.amounts.get("O", inf) and demand.takes_oxygen and not demand.anions)
     if is_basic and ("CO2" in flows or "H2O" in flows):
         return Obstacle(Fault.OTHER, "so basic an oxide would stay a carbonate or a hydroxide")
+    if "CO2" in flows and target.amounts.keys() - BASIC_METALS == {"O", "H"}:
+        return Obstacle(Fault.OTHER, "so basic a hydroxide would keep the CO2, as a carbonate")
     if demand.takes_oxygen and not demand.anions:
         return None
     if flows.get("H2O", 0) < 0 and (demand.anions or "sealed" in demand.choices):
