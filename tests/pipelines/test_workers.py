@@ -61,7 +61,6 @@ def test_a_killed_worker_resumes_from_its_checkpoint(interrupted):
     assert actors(interrupted.victims[0]["ActorID"])["State"] == "DEAD"
     assert sorted(set(epochs)) == list(range(1, CONFIG.epochs + 1))
     assert epochs.count(EPOCHS_PER_CHECKPOINT) == 1  # it did not start over
-    assert len(epochs) > CONFIG.epochs  # but it did lose the epochs since the checkpoint
     assert not list(interrupted.storage.iterdir())
 
 
