@@ -216,7 +216,9 @@ def _details(route: "Route", shared_cautions: Sequence[str], with_impurities: bo
     for note in (*route.notes, *(reaction.notes if reaction else ()), *(sheet.notes if sheet else ())):
         yield "Note", note
     if route.unseen:
-        yield "Note", f"Not in the training data, so scored from composition alone: {', '.join(route.unseen)}."
+        from precursa.planning.results import unseen_note  # `weigh` shows no route, and need not import this
+
+        yield "Note", unseen_note(route.unseen)
     yield from (("Caution", text) for text in route.cautions if text not in shared_cautions)
     yield from (("Precedent", _precedent(precedent)) for precedent in route.precedents)
 

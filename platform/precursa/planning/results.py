@@ -1,5 +1,6 @@
 """The answer for one target, and its JSON form."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated, Any
@@ -106,3 +107,7 @@ class Result:
 @cache
 def _adapter() -> TypeAdapter[Result]:
     return TypeAdapter(Result)
+
+
+def unseen_note(names: Iterable[str]) -> str:
+    return f"Not in the training data, so scored from composition alone: {', '.join(names)}."

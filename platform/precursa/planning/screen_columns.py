@@ -9,7 +9,7 @@ from precursa.energetics.stability import Status, statuses
 from precursa.planning.firing import Span
 from precursa.planning.options import Options, ScreenOptions
 from precursa.planning.precedents import Precedents
-from precursa.planning.results import Result, Route
+from precursa.planning.results import Result, Route, unseen_note
 
 _TEXT, _NUMBER = pa.string(), pa.float64()
 _OF_THE_TARGET = {
@@ -80,7 +80,7 @@ def _ranking(result: Result, warning: str | None, error: str | None, top: int) -
     for route in result.routes:
         row += (" + ".join(route.precursors), float(f"{route.probability:.4g}"))
     if unseen := sorted({name for route in result.routes for name in route.unseen}):
-        notes.append(f"Not in the training data, so scored from composition alone: {', '.join(unseen)}.")
+        notes.append(unseen_note(unseen))
     row += [None] * (2 * top - len(row))
     unfamiliar = result.unfamiliar if result.reading else None
     return [*row, result.reading, unfamiliar, " ".join(notes) or None, error or result.error]

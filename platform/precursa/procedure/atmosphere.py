@@ -268,8 +268,12 @@ def is_hydride(one: Reagent) -> bool:
 
 
 def is_organic(one: Reagent) -> bool:
-    """With too little oxygen to leave as CO2 and water."""
-    return {"C", "H"} <= one.elements and one.amounts.get("O", 0) < 2 * one.amounts["C"]
+    return "H" in one.elements and would_char(one)
+
+
+def would_char(one: Reagent) -> bool:
+    """With too little oxygen for its carbon to leave as CO2."""
+    return "C" in one.elements and one.amounts.get("O", 0) < 2 * one.amounts["C"]
 
 
 def likely_gases(target: Formula, reagents: Sequence[Reagent]) -> dict[str, float]:

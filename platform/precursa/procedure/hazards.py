@@ -10,6 +10,7 @@ from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.volatiles import nitrate
 from precursa.energetics.hull import energy_ev
 from precursa.energetics.table import KJ_MOL_EV
+from precursa.procedure.atmosphere import would_char
 from precursa.procedure.handling import FLAMMABLE_POWDERS, OXIDISERS, handling
 from precursa.procedure.water import with_water
 
@@ -152,8 +153,7 @@ def _hazard(one: Reagent) -> str | None:
 
 
 def _is_fuel(one: Reagent) -> bool:
-    organic = "C" in one.amounts and one.amounts.get("O", 0) < 2 * one.amounts["C"]
-    return organic or len(one.amounts) == 1
+    return would_char(one) or len(one.amounts) == 1
 
 
 def _likely_gases(target: Formula, reagents: Sequence[Reagent]) -> list[str]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.wording import listed
+from precursa.procedure.atmosphere import would_char
 from precursa.procedure.bench import PRESS, USUAL_C, Charge, Plan, mixing, regrind
 from precursa.procedure.handling import FLAMMABLE_POWDERS, handling
 from precursa.procedure.steps import Step, heating, under
@@ -71,7 +72,7 @@ def ammonolysis(plan: Plan, charge: Charge) -> Iterator[Step]:
     yield from _decomposing(plan, charge, plan.hottest_c or USUAL_C, "NH3")
     opening = "Spread it thinly in {vessel}, in a tube furnace inside a fume hood. Under NH3 at 200 mL/min,"
     remark = "Flush out the air with Ar first, and lead the outlet through an empty trap into dilute acid."
-    if any("C" in one.elements and one.amounts.get("O", 0) < 2 * one.amounts["C"] for one in plan.reagents):
+    if any(map(would_char, plan.reagents)):
         remark += (
             " Hot NH3 and carbon give HCN, which is highly toxic and passes the acid: add a trap of NaOH after it."
         )

@@ -55,19 +55,29 @@ class Balance:
         return self._reaction(None)
 
     def _reaction(self, forms: Mapping[Reagent, str] | None) -> Reaction:
-        name, formula = plain_spelling(self.target), self.target.anhydrous()
+        formula, (moles, water) = self.target.anhydrous(), self._as_weighed(forms)
+        released = byproducts(formula, self.moles, water)
+        return self._written(moles, released, (*self.notes, *_rounding_notes(formula, self.moles, released, water)), {})
+
+    def _as_weighed(self, forms: Mapping[Reagent, str] | None) -> tuple[dict[str, float], float]:
+        """The moles of each form, and of the hydrate water that is set free."""
         moles, water = {}, 0.0
         for one, amount in self.moles.items():
             form = forms[one] if forms else one.name
             scale, its_water = (1.0, 0.0) if form == one.name else form_parts(form)
             moles[form] = amount / scale
             water += moles[form] * its_water
-        water -= self.target.water or 0
-        released = byproducts(formula, self.moles, water)
-        notes = (*self.notes, *_rounding_notes(formula, self.moles, released, water))
+        return moles, water - (self.target.water or 0)
+
+    def _written(
+        self, moles: dict[str, float], released: dict[str, float], notes: tuple[str, ...], solids: dict[str, float]
+    ) -> Reaction:
+        name = plain_spelling(self.target)
         left = moles | {gas: -amount for gas, amount in released.items() if amount < 0}
-        right = [(name, 1.0)] + [(gas, amount) for gas, amount in released.items() if amount > 0]
-        return Reaction(name, moles, released, f"{equation_side(list(left.items()))} → {equation_side(right)}", notes)
+        right = [(name, 1.0), *solids.items(), *((gas, amount) for gas, amount in released.items() if amount > 0)]
+        return Reaction(
+            name, moles, released, f"{equation_side(list(left.items()))} → {equation_side(right)}", notes, solids
+        )
 
 
 def balance(

@@ -10,12 +10,11 @@ from itertools import islice, product
 
 from precursa.chemistry.elements import HALOGENS, NON_METALS, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reactions.balancing import Balance, Reaction, apply_ratio, balance_moles, equation_side
+from precursa.chemistry.reactions.balancing import Balance, Reaction, apply_ratio, balance_moles
 from precursa.chemistry.reactions.byproducts import GASES, byproducts
 from precursa.chemistry.reactions.equations import ROUNDING, SPARE_ANION, oxygen_kept
 from precursa.chemistry.reactions.feasibility import needed, solve
 from precursa.chemistry.reactions.linear import Amounts, Row
-from precursa.chemistry.reagents.bottles import form_parts
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.spelling import plain_spelling
 from precursa.chemistry.reagents.volatiles import nitrate
@@ -38,22 +37,11 @@ class Practice(Balance):
     def is_unlikely(self) -> bool:
         return any(warning.startswith((_NO_TAKER, _UNLIKELY)) for warning in self.warnings)
 
-    def reaction(self, forms: Mapping[Reagent, str] | None = None) -> Reaction:
-        moles, water = {}, -(self.target.water or 0)
-        for one, amount in self.moles.items():
-            form = forms[one] if forms else one.name
-            scale, its_water = form_parts(form)
-            moles[form] = amount / scale
-            water += moles[form] * its_water
-        released = self.gases()
+    def _reaction(self, forms: Mapping[Reagent, str] | None) -> Reaction:
+        (moles, water), released = self._as_weighed(forms), self.gases()
         released["H2O"] = released.get("H2O", 0) + water
         released = {gas: amount for gas, amount in released.items() if abs(amount) > 1e-10}
-        solids = {one.name: amount for one, amount in self.solids.items()}
-        name = plain_spelling(self.target)
-        left = moles | {gas: -amount for gas, amount in released.items() if amount < 0}
-        right = [(name, 1.0), *solids.items(), *((gas, amount) for gas, amount in released.items() if amount > 0)]
-        equation = f"{equation_side(list(left.items()))} → {equation_side(right)}"
-        return Reaction(name, moles, released, equation, self.notes, solids=solids)
+        return self._written(moles, released, self.notes, {one.name: amount for one, amount in self.solids.items()})
 
     def gases(self) -> dict[str, float]:
         made = _total(self.solids, self.target.anhydrous().amounts)
