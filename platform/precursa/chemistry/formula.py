@@ -29,7 +29,7 @@ class Formula:
     water: float | None = 0.0  # moles of hydrate water; None for xH2O, which also makes H unknown
     notes: tuple[str, ...] = ()  # assumptions and warnings for the user
     charges: dict[str, int] = field(default_factory=dict)  # where stated: Eu2+, Eu²⁺ or Eu(II)
-    grouped: str = field(default="", compare=False)  # the anhydrous part with its groups, as typed: Na3V2(PO4)3
+    as_typed: str = field(default="", compare=False)  # the anhydrous part, if tidy or with groups: Na3V2(PO4)3
 
     def __hash__(self) -> int:
         return hash(self.text)
@@ -50,10 +50,10 @@ class Formula:
         """How the text was read, as a plain formula that parses back to the same amounts and unknowns."""
         dry = self.anhydrous()
         if dry is self:
-            return self.grouped or _spell(self.amounts, self.unknown)
+            return self.as_typed or _spell(self.amounts, self.unknown)
         count = "x" if self.water is None else "" if self.water == 1 else _number(self.water)
         water = f"·{count}H2O"
-        return self.grouped + water if self.grouped else _spell(dry.amounts, dry.unknown, water)
+        return self.as_typed + water if self.as_typed else _spell(dry.amounts, dry.unknown, water)
 
     @property
     def key(self) -> str:
@@ -75,7 +75,7 @@ class Formula:
         if not left:
             return self
         unknown = self.unknown.intersection(left) - ({"H"} if self.water is None else set())
-        return Formula(_spell(left, unknown), left, unknown, charges=self.charges, grouped=self.grouped)
+        return Formula(_spell(left, unknown), left, unknown, charges=self.charges, as_typed=self.as_typed)
 
 
 def atoms_of(molecule: str) -> Counter[str]:

@@ -6,6 +6,8 @@ and little on the other cations. So a target is unfamiliar if one of its element
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -15,7 +17,8 @@ from precursa.corpus.recipe import Recipe
 
 FEWEST_PAPERS = 3  # chosen on validation rows: see docs/conditions.md
 _ANION_GROUPS = ("O", "N", "H", "C", "F", "Cl Br I", "S Se Te")
-_GROUP_BIT = {element: 1 << bit for bit, group in enumerate(_ANION_GROUPS) for element in group.split()}
+_GROUP_BIT = dict.fromkeys(INDEX, 0)
+_GROUP_BIT |= {element: 1 << bit for bit, group in enumerate(_ANION_GROUPS) for element in group.split()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,11 @@ class Familiarity:
         return cls(papers)
 
     def unfamiliar(self, targets: Sequence[Formula]) -> list[bool]:
-        return [self.support(target) < FEWEST_PAPERS for target in targets]
+        return [not self._rare[_family(target)].isdisjoint(target.amounts) for target in targets]
+
+    @cached_property
+    def _rare(self) -> list[frozenset[str]]:
+        return [frozenset(compress(INDEX, row)) for row in (self.papers < FEWEST_PAPERS).tolist()]
 
     def known(self, target: Formula) -> set[str]:
         """Those of its elements that any training paper has in a target of this family."""
@@ -55,4 +62,4 @@ def anion_groups(family: int) -> list[list[str]]:
 
 def _family(target: Formula) -> int:
     """One bit for each group of anion-forming elements that the target holds."""
-    return sum({_GROUP_BIT.get(element, 0) for element in target.amounts})
+    return sum(set(map(_GROUP_BIT.__getitem__, target.amounts)))

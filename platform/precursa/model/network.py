@@ -100,8 +100,9 @@ class Network(nn.Module):
 
         hints, guides = self.aids(rows, tables, recipes, closeness, tokens)
         memory = torch.stack([layer.memory(tokens) for layer in self.decoder], dim=1)  # type: ignore[operator]
-        contains = functional.embedding(elements, tables["reagent_contains"])
-        contains = contains.gather(2, candidates[:, None].expand(-1, elements.shape[1], -1))
+        holders = tables["reagent_contains"]
+        places = elements[:, :, None] * holders.shape[1] + candidates[:, None]
+        contains = holders.flatten().index_select(0, places.flatten()).view_as(places)
         return (
             Encoded(candidates, functional.embedding(candidates, reagents), hints, guides, memory, visible),
             Frontier.start(contains, rows["needed"], candidates, ordered=self.ordered),

@@ -48,14 +48,17 @@ class Mender:
         least = _MINOR * sum(target.amounts.values())
         self._major = frozenset(element for element, amount in target.amounts.items() if amount > least) - {"O"}
         self._judged: dict[_Set, Atmospheres | Obstacle] = {}
+        self._seconds = [
+            (one, held, _oxygen(one)) for one in self._liking if (held := one.elements - {"O"}) <= self._major
+        ]
 
     def mended(self, proposed: Iterable[Route], permits: Callable[[Reagent], bool]) -> Iterator[Route]:
         """The sets that can work, the weightiest first. A set's weight is the same whatever `permits` rules out."""
         heap = [_entry(route.probability, frozenset(route.reagents), closed=False) for route in proposed]
         heapq.heapify(heap)
         seen, put_off, given = set[tuple[_Set, bool]](), set[_Set](), set[_Set]()
-        plain, last_resorts, is_solved = list(self._plain_sets()), list[Route](), False
-        staged: list[Route] = []
+        plain, is_solved = list(self._plain_sets()), False
+        last_resorts, staged = list[Route](), list[Route]()
         while heap and len(seen) < _MOST_JUDGED:
             cost, _, closed, reagents = heapq.heappop(heap)
             if (reagents, closed) in seen or reagents in given:
@@ -124,15 +127,14 @@ class Mender:
 
     def _closed(self, reagents: _Set, more: int) -> Iterator[tuple[_Set, Reagent]]:
         """A second source of an element, with `more` oxygen or less; or that source in place of the first."""
-        for added in self._liking:
-            elements = added.elements - {"O"}
-            if added in reagents or not elements <= self._major:
-                continue
-            rivals = [one for one in reagents if one.elements & elements and more * (_oxygen(added) - _oxygen(one)) > 0]
-            if rivals:
+        present = [(one, one.elements - {"O"}, _oxygen(one)) for one in reagents]
+        for added, elements, oxygen in self._seconds:
+            if any([more * (oxygen - its) > 0 for _, held, its in present if not held.isdisjoint(elements)]):
+                if added in reagents:
+                    continue
                 if len(reagents) < len(self.target.amounts):  # or else no balance could fix the amounts
                     yield reagents | {added}, added
-                if replaced := {one for one in reagents if one.elements - {"O"} <= elements}:
+                if replaced := {one for one, held, _ in present if held <= elements}:
                     yield reagents - replaced | {added}, added
 
     def _tamed(self, reagents: _Set) -> Iterator[tuple[_Set, Reagent]]:

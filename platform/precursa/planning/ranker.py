@@ -159,9 +159,10 @@ class Ranker:
         pending, vocabulary = [ranking.row for ranking in rankings], self.bundle.vocabulary
         free = search.unlimited().likeliest(rows, pending, _PROPOSALS, _PROPOSALS)
         within = None if search.permitted is None else search.likeliest(rows, pending, 2 * _PROPOSALS, 2 * _PROPOSALS)
-        for ranking, (routes, _, _) in zip(rankings, free, strict=True):
+        candidates = rows["candidates"][pending].cpu().numpy()
+        for ranking, tokens, (routes, _, _) in zip(rankings, candidates, free, strict=True):
             target, proposed = ranking.sight.target, list(routes)
-            mender = Mender(target, {one: vocabulary.get(one, -1) for one in self.usable(target, limits)})
+            mender = Mender(target, {one: vocabulary.get(one, -1) for one in search.by_token[tokens[tokens > 0]]})
             stream = mender.mended(proposed, vocabulary.__contains__)
             if ranking.limited:
                 within_limits = mender.mended([*proposed, *(next(within).routes if within else ())], limits.permits)

@@ -21,6 +21,8 @@ _NEVER = 1e30  # finite, so that an amount of 0 gives no NaN
 class Sieve:
     def __init__(self, sights: Sequence[Sight], by_token: NDArray[np.object_]) -> None:
         self._by_token = by_token
+        self._element, self._costs = np.full(len(by_token), -1), np.zeros((2, len(by_token)))  # filled as they come up
+        self._element[0] = NO_ELEMENT
         amounts = [sight.target.amounts for sight in sights]
         self._elements = padded_elements(amounts)
         self._amounts = np.zeros(self._elements.shape)
@@ -30,14 +32,14 @@ class Sieve:
 
     def leading(self, rows: NDArray[np.int64], paths: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many of each row's first sets are sure to work. `paths` is [rows, sets, steps] tokens, padded with 0."""
-        paths = paths * (self._allowance_ev[rows] > 0)[:, None, None]
-        used = np.flatnonzero(np.bincount(paths.ravel())[1:]) + 1
-        element, costs = np.full(len(self._by_token), NO_ELEMENT), np.zeros((2, len(self._by_token)))
-        if len(used):
-            element[used], costs[0, used], costs[1, used] = zip(*map(_costs, self._by_token[used]), strict=True)
+        paths = paths[:, :, : max(paths.any((0, 1)).sum(), 1)] * (self._allowance_ev[rows] > 0)[:, None, None]
+        if len(new := np.unique(paths[self._element.take(paths) < 0])):
+            found = zip(*map(_costs, self._by_token[new]), strict=True)
+            self._element[new], self._costs[0, new], self._costs[1, new] = found
         dense = np.zeros((len(rows), NO_ELEMENT + 1))
         np.put_along_axis(dense, self._elements[rows], self._amounts[rows], 1)
-        gas_ev, deficit = (costs[:, paths] * dense[np.arange(len(rows))[:, None, None], element[paths]]).sum(3)
+        places = self._element.take(paths) + np.arange(0, dense.size, dense.shape[1])[:, None, None]
+        gas_ev, deficit = np.einsum("crks,rks->crk", self._costs.take(paths, 1), dense.take(places))
 
         count, most_deficit = np.count_nonzero(paths, axis=2), self._deficit[rows, None]
         one_each = count == np.count_nonzero(self._amounts[rows], axis=1, keepdims=True) - 1
@@ -50,6 +52,6 @@ class Sieve:
 def _costs(one: Reagent) -> tuple[int, float, float]:
     """An element, and for each atom of it in the target the energy and the charge that the reagent costs."""
     bounds = bounds_of(one)
-    if len(one.elements - GASEOUS) != 1 or not bounds.oxidic:
+    if len(one.elements - GASEOUS) != 1 or not (bounds.oxidic and bounds.calm):
         return INDEX["O"], _NEVER, 0.0
     return INDEX[bounds.element], min(bounds.gas_ev, _NEVER), bounds.deficit

@@ -6,6 +6,7 @@ passed here is judged in full; nothing is refused here.
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from precursa.chemistry.elements import BASIC_METALS, HALOGENS, STATES, VOLATILE
@@ -19,7 +20,16 @@ from precursa.energetics.heat import thermite
 from precursa.energetics.hull import energy_ev
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
 from precursa.energetics.table import table
-from precursa.procedure.atmosphere import BOIL_AWAY, LEAK, SODAS, is_caustic, is_hydride, is_organic, is_tinder
+from precursa.procedure.atmosphere import (
+    BOIL_AWAY,
+    LEAK,
+    SODAS,
+    boils_away,
+    is_caustic,
+    is_hydride,
+    is_organic,
+    is_tinder,
+)
 from precursa.procedure.clashes import FIERCE_OXIDISERS, clash, is_fuming, misfit
 from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES
 from precursa.procedure.reduction import may_resist_hydrogen
@@ -45,9 +55,11 @@ class _Bounds(NamedTuple):
     element: str
     gas_ev: float  # to lose its CO2, water and the like
     oxidic: bool
+    calm: bool  # it needs no second look at what it is mixed with, or fired in
     deficit: float  # the charge by which it is below its state in air, and for which it takes up oxygen
 
 
+_CALM, _OXIDIC_SOURCE = attrgetter("calm"), attrgetter("oxidic")
 _BOUNDS: dict[str, _Bounds] = {}
 _MOST_BOUNDS = 50_000
 
@@ -104,22 +116,30 @@ class Sight:
             leaving = frozenset().union(*[one.elements for one in reagents]).difference(amounts)
             quiet = not leaving or (leaving == {"H"} and _NOT_WITH_A_HYDRIDE.isdisjoint(amounts))
             return quiet and not clash(self.target, reagents)
-        gas_ev, oxidic = 0.0, True
-        for one in reagents:
-            bounds = bounds_of(one)
-            if bounds.gas_ev:
-                gas_ev += amounts.get(bounds.element, 1.0) * bounds.gas_ev
-            oxidic = oxidic and bounds.oxidic
-        if gas_ev > self.allowance_ev or (self.deficit is not None and self._deficit_of(reagents) > self.deficit):
+        bounds = list(map(bounds_of, reagents))
+        if not all(map(_CALM, bounds)) or not self._affords(bounds):
             return False
-        return oxidic or self._tolerates_fuel(reagents)
+        if self.deficit is not None and self._deficit_of(reagents) > self.deficit:
+            return False
+        return all(map(_OXIDIC_SOURCE, bounds)) or self._tolerates_fuel(reagents)
+
+    def is_downhill(self, reagents: Sequence[Reagent]) -> bool:
+        """Whether no energy can rule a set out, although something else may."""
+        return self.ordinary and "O" in self.target.amounts and self._affords(list(map(bounds_of, reagents)))
+
+    def _affords(self, bounds: list[_Bounds]) -> bool:
+        amounts, gas_ev = self.target.amounts, 0.0
+        for each in bounds:
+            if each.gas_ev:
+                gas_ev += amounts.get(each.element, 1.0) * each.gas_ev
+        return gas_ev <= self.allowance_ev
 
     def _deficit_of(self, reagents: Sequence[Reagent]) -> float:
         """Two sources of an element are weighed to close the oxygen, if neither gives off gas."""
         amounts, atoms, total = self.target.amounts, sum(self.target.amounts.values()), 0.0
         sources: dict[str, list[float]] = {}
         for one in reagents:
-            element, _, _, deficit = bounds_of(one)
+            element, *_, deficit = bounds_of(one)
             if len(one.elements - VOLATILE) > 1:
                 total += amounts[element] * max(deficit, 0)
             else:
@@ -145,19 +165,15 @@ def bounds_of(one: Reagent) -> _Bounds:
     if len(_BOUNDS) > _MOST_BOUNDS:
         _BOUNDS.clear()
     cations = {element: amount for element, amount in one.amounts.items() if element not in VOLATILE}
-    if (
-        not cations
-        or (len(one.elements) == 1 and one.elements <= BOIL_AWAY)
-        or is_tinder(one)
-        or is_fuming(one)
-        or is_hydride(one)
-        or one.name in FIERCE_OXIDISERS
-    ):
-        found = _Bounds("O", float("inf"), False, 0.0)
-    else:
+    if cations:
         element, oxidic = next(iter(cations)), not _OXIDIC.isdisjoint(one.elements)
         gas_ev, deficit = _on_firing(one, cations)
-        found = _Bounds(element, max(gas_ev, 0) / cations[element], oxidic, deficit / cations[element])
+        calm = not (
+            boils_away(one) or is_tinder(one) or is_fuming(one) or is_hydride(one) or one.name in FIERCE_OXIDISERS
+        )
+        found = _Bounds(element, max(gas_ev, 0) / cations[element], oxidic, calm, deficit / cations[element])
+    else:
+        found = _Bounds("O", float("inf"), False, False, 0.0)
     return _BOUNDS.setdefault(one.key, found)
 
 

@@ -1,9 +1,9 @@
 """The atmospheres in which a route goes: those that its target survives, and in which its gases can come and go."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
+from typing import NamedTuple
 
 from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, RARE_EARTHS, VOLATILE
 from precursa.chemistry.formula import Formula
@@ -43,16 +43,14 @@ class Fault(Enum):
     OTHER = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Obstacle:
+class Obstacle(NamedTuple):
     """Why a route cannot work."""
 
     fault: Fault
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Atmospheres:
+class Atmospheres(NamedTuple):
     gases: dict[str, str | None]  # for each atmosphere in which the route goes, the usual one first, its exact gas
     reason: str
     is_staged: bool = False  # some of its reagents are calcined in the open before the tube is sealed
@@ -62,7 +60,7 @@ def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[
     """`target` is anhydrous. `released` has the reaction's by-products, negative if taken up."""
     demand, least = demand_of(target), _NO_GAS * sum(target.amounts.values())
     flows = {gas: moles for gas, moles in released.items() if abs(moles) > least}
-    if in_a_tube := _for_a_toxic_oxide(target, reagents, demand, flows):
+    if flows and demand.choices == ("sealed",) and (in_a_tube := _for_a_toxic_oxide(target, reagents, demand, flows)):
         return in_a_tube
     found = (
         _spoiled_by_gas(target, reagents, demand, flows)
@@ -71,7 +69,7 @@ def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[
     )
     if isinstance(found, Obstacle):
         return found
-    boiling = [one.name for one in reagents if _boils_away(one, target)]
+    boiling = [one.name for one in reagents if boils_away(one) and _is_major(one, target)]
     if not flows:
         evaporating = [one.name for one in reagents if one.name in _EVAPORATE and not demand.takes_oxygen]
         boiling += [one.name for one in reagents if one.name in _SUBLIME and _is_major(one, target)]
@@ -106,7 +104,7 @@ def _for_a_toxic_oxide(
 ) -> Atmospheres | None:
     """The ways to keep it sealed although the equation has a gas."""
     taken, given = -flows.get("O2", 0), [gas for gas in flows if gas != "O2"]
-    if not flows or demand.choices != ("sealed",) or taken < 0 or (taken and not demand.solid_oxygen):
+    if taken < 0 or (taken and not demand.solid_oxygen):
         return None
     reason = demand.reason
     if given:
@@ -118,8 +116,8 @@ def _for_a_toxic_oxide(
     return Atmospheres({"sealed": SOLID_OXYGEN if taken else None}, reason, bool(given))
 
 
-def _boils_away(one: Reagent, target: Formula) -> bool:
-    return len(one.elements) == 1 and one.elements <= BOIL_AWAY and _is_major(one, target)
+def boils_away(one: Reagent) -> bool:
+    return len(one.elements) == 1 and one.elements <= BOIL_AWAY
 
 
 def _is_major(one: Reagent, target: Formula) -> bool:
@@ -133,13 +131,7 @@ def _spoiled_by_gas(
 ) -> Obstacle | None:
     """A gas of the equation that would not come or go quietly."""
     is_bare = target.amounts.keys() - SODAS == {"O"}  # as KO2 is, which is made by burning its metal
-    fierce = [one for one in reagents if (is_hydride(one) if is_bare else _would_burn(one, target))]
-    # Beside oxides alone, the procedure turns these to their own oxide before anything is mixed.
-    if demand.choices[0] in ("air", "oxygen") and all(
-        "O" in one.elements or one.name in TARNISHING for one in reagents
-    ):
-        fierce = [one for one in fierce if one.name not in TARNISHING]
-    if flows.get("O2", 0) < 0 and fierce:
+    if flows.get("O2", 0) < 0 and (fierce := _burning(target, reagents, demand, is_bare)):
         return Obstacle(Fault.SHORT_OF_OXYGEN, f"{fierce[0]} would have to burn in oxygen")
     if (
         "NO2" in flows
@@ -147,9 +139,7 @@ def _spoiled_by_gas(
         and any({"N", "O"} < one.elements and one.elements & SODAS for one in reagents)
     ):
         return Obstacle(Fault.OTHER, "so basic an oxide does not drive the NO2 out of an alkali nitrate")
-    heavy = sum(target.amounts.get(element, 0) for element in _KEEP_CARBONATE)
-    is_basic = is_bare or (heavy > target.amounts.get("O", inf) and demand.takes_oxygen and not demand.anions)
-    if is_basic and ("CO2" in flows or "H2O" in flows):
+    if ("CO2" in flows or "H2O" in flows) and (is_bare or _keeps_carbonate(target, demand)):
         return Obstacle(Fault.OTHER, "so basic an oxide would stay a carbonate or a hydroxide")
     if "CO2" in flows and target.amounts.keys() - BASIC_METALS == {"O", "H"}:
         return Obstacle(Fault.OTHER, "so basic a hydroxide would keep the CO2, as a carbonate")
@@ -170,6 +160,20 @@ def _spoiled_by_gas(
             if one.elements <= _KEEN or is_hydride(one):
                 return Obstacle(Fault.OTHER, f"{one} would take the oxygen of the CO2 or water that is given off")
     return None
+
+
+def _burning(target: Formula, reagents: Sequence[Reagent], demand: Demand, is_bare: bool) -> list[Reagent]:
+    fierce = [one for one in reagents if (is_hydride(one) if is_bare else _would_burn(one, target))]
+    # Beside oxides alone, the procedure turns these to their own oxide before anything is mixed.
+    in_the_open = fierce and demand.choices[0] in ("air", "oxygen")
+    if in_the_open and all("O" in one.elements or one.name in TARNISHING for one in reagents):
+        return [one for one in fierce if one.name not in TARNISHING]
+    return fierce
+
+
+def _keeps_carbonate(target: Formula, demand: Demand) -> bool:
+    heavy = sum([target.amounts[element] for element in _KEEP_CARBONATE if element in target.amounts])
+    return heavy > target.amounts.get("O", inf) and demand.takes_oxygen and not demand.anions
 
 
 def _for_nitrogen_or_hydrogen(

@@ -39,17 +39,30 @@ def works(sight: Sight, reagents: Sequence[Reagent]) -> bool:
     """
     verdict = sight.verdicts.get(key := tuple([one.key for one in reagents]))
     if verdict is None:
-        target = sight.target
-        verdict = sight.verdicts[key] = is_feasible(target, reagents) and (
-            sight.passes(reagents) or is_implausible(target) or isinstance(judge(target, reagents), Atmospheres)
+        verdict = sight.verdicts[key] = is_feasible(sight.target, reagents) and (
+            sight.passes(reagents) or _passes_in_full(sight, reagents)
         )
     return verdict
 
 
+def _passes_in_full(sight: Sight, reagents: Sequence[Reagent]) -> bool:
+    target = sight.target
+    return is_implausible(target) or isinstance(
+        judge(target, reagents, downhill=sight.is_downhill(reagents)), Atmospheres
+    )
+
+
 def judge(
-    target: Formula, reagents: Sequence[Reagent], moles: Mapping[Reagent, float] | None = None
+    target: Formula,
+    reagents: Sequence[Reagent],
+    moles: Mapping[Reagent, float] | None = None,
+    *,
+    downhill: bool = False,
 ) -> Atmospheres | Obstacle:
-    """The atmospheres in which a set that balances can work, or why there is none. `target` is anhydrous."""
+    """The atmospheres in which a set that balances can work, or why there is none.
+
+    `target` is anhydrous. `downhill` says that a bound has settled the energy already.
+    """
     if fire := thermite(target, reagents, moles):
         return Obstacle(Fault.THERMITE, str(fire))
     if why := clash(target, reagents) or misfit(target, reagents):
@@ -58,7 +71,7 @@ def judge(
         return Obstacle(Fault.OTHER, "the target has more oxygen than its cations can bind, and no firing keeps it")
     moles, released = (moles, byproducts(target, moles, 0)) if moles else trial(target, reagents)
     found = atmospheres(target, reagents, released)
-    if isinstance(found, Obstacle) or not moles:
+    if isinstance(found, Obstacle) or downhill or not moles:
         return found
     if (uphill_ev := _uphill_ev(target, moles, released, found)) > UPHILL_EV:
         fault = Fault.SPARE_OXYGEN if released.get("O2", 0) > 0 else Fault.OTHER

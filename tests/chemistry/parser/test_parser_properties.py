@@ -64,7 +64,7 @@ def test_the_short_cut_equals_the_grammar():
     generator = random.Random(0)
 
     def atoms(most):
-        counts = ["", "", "", "2", "2", "3", "12", "20", "0.5", "3.2", "0.004", "1.05"]
+        counts = ["", "", "", "2", "2", "3", "12", "20", "0.5", "3.2", "0.004", "1.05", "1", "0.50", "203", "1450"]
         symbols = generator.choices(AWKWARD.split(), k=generator.randint(1, most))
         return "".join(symbol + generator.choice(counts) for symbol in symbols)
 
@@ -76,6 +76,7 @@ def test_the_short_cut_equals_the_grammar():
             full = parser._read(text, strict=True)
             assert quick.amounts == pytest.approx(full.amounts, rel=1e-9), text
             assert (list(quick.amounts), quick.notes, quick.water) == (list(full.amounts), full.notes, full.water), text
+            assert quick.reading == full.reading, text
             assert parse_formula(full.reading).amounts == pytest.approx(full.amounts), text
     assert taken > 700
 

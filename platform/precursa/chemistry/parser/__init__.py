@@ -22,6 +22,7 @@ from precursa.chemistry.parser.mistakes import (
     refuse_strangers,
     refuse_typos,
     shared_site,
+    zero_for_oxygen,
 )
 from precursa.chemistry.parser.punctuation import STOP_BETWEEN_COMPOUNDS, punctuate
 from precursa.chemistry.parser.strays import (
@@ -41,11 +42,14 @@ MAX_CHARACTERS = 500
 MAX_AMOUNT = 1e6
 MAX_SERIES = 200
 
-_COUNT = r"(?:[1-9][0-9]?(?:\.[0-9]{1,8})?|0\.(?=0*[1-9])[0-9]{1,8})"
+_COUNT = r"(?:[1-9][0-9]{0,3}(?:\.[0-9]{1,8})?|0\.(?=0*[1-9])[0-9]{1,8})"
 _ATOM = rf"[A-Z][a-z]?+{_COUNT}?+"
 _PLAIN = re.compile(rf"(?:{_ATOM}|\((?:{_ATOM}){{2,}}\)(?!$){_COUNT}?+)++")
 # Plain to the eye, but perhaps a hydrate, a ligand, an oxidation state, an acronym or a slip.
-_DECEPTIVE = re.compile(r"H2[O0]|NH3|Ac|OPr|OY|I[IV]|VI|\([A-Z]{3,}\)|ON$|BCO|BSC|KNN")
+_DECEPTIVE = re.compile(r"H2[O0]|NH3|Ac|OPr|OY|I[IV]|VI|\([A-Z]{3,}\)|ON$|BCO|BSC|KNN|\d{3}[CK]$")
+_INNER_ZERO = re.compile(r"0(?:\d$|(?<=[A-Za-z)]\d0)\d|(?<=[A-Za-z)]\d\d0)\d)")  # LiNi0.5Mn1.504, Fe203
+# What a reading would write in another way: a count of one, a zero at the end, a long decimal, a cation after oxygen.
+_UNTIDY = re.compile(r"[A-Za-z]1(?![\d.])|\.(?:\d*0(?!\d)|\d{8})|O[\d.]*[A-Z]")
 _SHORT = re.compile(r"(?:[A-Z]+|..)\d*")
 _GROUPED = rf"(?:{ELEMENT}|[\d./)]|\((?!(?:{ELEMENT})\)))+"
 _TOKEN = re.compile(r"([A-Z][a-z]?|[()])([0-9.]*)")
@@ -87,13 +91,13 @@ def _read_plain(text: str) -> Formula | None:
         return None
     if "." in text and STOP_BETWEEN_COMPOUNDS.search(text):
         return None
-    if text[-2:-1] == "0" and "O" not in text:  # LiNi0.5Mn1.504
+    if _INNER_ZERO.search(text) and zero_for_oxygen(text):
         return None
     if "." in text[-4:-2] and text[-1].isalpha() and re.fullmatch(REGISTRY_FORMULA, text):  # CO3.2Li
         return None
     amounts: dict[str, float] = {}
-    into = amounts
-    for symbol, count in _TOKEN.findall(text):
+    into, tokens = amounts, _TOKEN.findall(text)
+    for symbol, count in tokens:
         if symbol in INDEX:
             into[symbol] = into.get(symbol, 0.0) + (float(count) if count else 1.0)
         elif symbol == "(":
@@ -102,9 +106,12 @@ def _read_plain(text: str) -> Formula | None:
             for element, amount in into.items():
                 amounts[element] = round(amounts.get(element, 0.0) + amount * (float(count) if count else 1.0), 12)
             into = amounts
+            if max(amounts.values()) > MAX_AMOUNT / 2:
+                return None
         else:
             return None
-    return Formula(text, amounts, notes=_doubts(text, text), grouped=text if "(" in text else "")
+    is_its_reading = "(" in text or (len(tokens) == len(amounts) and not _UNTIDY.search(text))
+    return Formula(text, amounts, notes=_doubts(text, text), as_typed=text if is_its_reading else "")
 
 
 def _read(text: str, *, strict: bool) -> Formula:
@@ -175,9 +182,9 @@ def _interpret(text: str, strict: bool) -> tuple[Formula, str]:
     if unknown:
         why = "; ".join(dict.fromkeys(result.gaps))
         notes.insert(0, f"No masses, because {why}. A nominal amount is assumed for {', '.join(sorted(unknown))}.")
-    grouped = "" if dopants or result.notes else _with_groups(host, plain)
+    as_typed = "" if dopants or result.notes else _with_groups(host, plain)
     said = tuple(dict.fromkeys(notes + result.notes))
-    return Formula(text, amounts, unknown, result.water, said, dict(charges), grouped), host
+    return Formula(text, amounts, unknown, result.water, said, dict(charges), as_typed), host
 
 
 def _with_groups(host: str, typed: str) -> str:

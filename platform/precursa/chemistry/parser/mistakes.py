@@ -45,7 +45,7 @@ def refuse_typos(text: str) -> None:
         raise _slip("the dot before the water is missing", lost, r"\1·\2\3")
     if lost := re.search(r"^(\d+([A-Z][a-z])CO3)(?=\2\(OH\))", text):
         raise _slip("the dot after the carbonate is missing", lost, r"\1·")
-    if zero := _zero_for_oxygen(text):
+    if zero := zero_for_oxygen(text):
         raise _slip("a zero stands where the letter O belongs", zero, "O")
     if zero := re.search(r"(?<![\d.])0+(?=0\.|[1-9]\d*\.)", text):  # Fe00.1
         raise _slip("an amount has a zero too many", zero, "")
@@ -137,7 +137,7 @@ def _as_symbols(letters: str) -> str | None:
     return None
 
 
-def _zero_for_oxygen(text: str) -> re.Match[str] | None:
+def zero_for_oxygen(text: str) -> re.Match[str] | None:
     """BaTi03, Zn0, Cu20, Fe203 and Li4Ti5012, but not the glass Ge85Te105."""
     water_or_hydroxide = r"(?:(?<=[·|.\dxn]H2)|(?<=^H2))0$|(?<=[A-Za-z(])0(?=H(?![a-w]))"
     if zero := re.search(rf"{water_or_hydroxide}|(?:(?<=\([A-Z])|(?<=\([A-Z][a-z]))0(?=[2-4]\))", text):  # (P04)

@@ -11,24 +11,27 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import ammonium, nitrate
 
 GASES = {gas: dict(atoms_of(gas)) for gas in "CO2 CO H2O NH3 NO2 SO2 S HF HCl HBr HI F2 Cl2 Br2 I2 H2 N2 O2".split()}
+_ATOMS = {gas: tuple(atoms.items()) for gas, atoms in GASES.items()}
 _ORDER = {gas: place for place, gas in enumerate(GASES)}
 _NONE_SPARE = dict.fromkeys(VOLATILE, 0.0)
 
 
 def byproducts(target: Formula, moles: Mapping[Reagent, float], water: float) -> dict[str, float]:
     """Moles of each gas per mole of target, negative if taken up. `water` is the net hydrate water set free."""
-    amounts, spare, released = target.amounts, _NONE_SPARE.copy(), dict[str, float]()
+    amounts, spare = target.amounts, _NONE_SPARE.copy()
+    released: dict[str, float] = {}
     for element in VOLATILE.intersection(amounts):
         spare[element] = -amounts[element]
     for one, amount in moles.items():
-        for element in one.elements & VOLATILE:
-            spare[element] += amount * one.amounts[element]
+        for element, count in one.amounts.items():
+            if element in spare:
+                spare[element] += amount * count
     noise = 1e-13 * sum(amounts.values())
 
     def release(gas: str, amount: float) -> None:
         if amount:
             released[gas] = released.get(gas, 0.0) + amount
-            for element, count in GASES[gas].items():
+            for element, count in _ATOMS[gas]:
                 spare[element] -= count * amount
 
     oxide = "O" in amounts
