@@ -95,4 +95,4 @@ STATES: dict[str, States] = {
 
 
 def molar_mass_g_mol(amounts: Mapping[str, float]) -> float:
-    return sum(ATOMIC_WEIGHT[element] * amount for element, amount in amounts.items())
+    return sum([ATOMIC_WEIGHT[element] * amount for element, amount in amounts.items()])

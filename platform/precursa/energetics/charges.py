@@ -19,6 +19,7 @@ _LOWEST |= number_table(
 )
 # Ferrates, permanganates and the like need an alkali or an alkaline earth.
 _WITHOUT_A_BASE = _HIGHEST | number_table("Fe 4 Mn 4 Co 4 Ag 2 Rh 4 Pt 4")
+_IN_ANY_OXIDE = {each: (low, _WITHOUT_A_BASE[each]) for each, low in (_LOWEST | {"P": 4}).items()}
 _CLUSTERED = RARE_EARTHS | set("Zr Hf Nb Ta Mo W Bi".split())  # near +1 in subhalides such as ZrCl and Bi6Cl7
 # Beside an electropositive metal these can be anions, as in Ca3SnO.
 _AS_ZINTL = number_table("B -3 Si -4 Ge -4 Sn -4 Pb -4 Sb -3 Bi -3 Pt -2")
@@ -45,6 +46,8 @@ def imbalance(amounts: Mapping[str, float], *, mixture: bool = False) -> Imbalan
     """A `mixture` may hold free metal, as a cermet does. An alloy is always balanced."""
     atoms = sum(amounts.values())
     if amounts.get("O", 0) > _INTERSTITIAL * atoms:
+        if _charges_span_zero(amounts):
+            return BALANCED
         anion, metallic = "O", False
     else:
         anion = next((each for each in _AS_LEADING_ANION if amounts.get(each, 0) > _TRACE * atoms), "")
@@ -63,6 +66,16 @@ def imbalance(amounts: Mapping[str, float], *, mixture: bool = False) -> Imbalan
     if low > 0 and not mixture and (anion in HARD_ANIONS or anion in CHALCOGENS or (salt and anion == "N")):
         return _left_over(anion, low, amounts, lowest)
     return BALANCED
+
+
+def _charges_span_zero(oxide: Mapping[str, float]) -> bool:
+    """With the states that each element can have in any oxide, whatever is beside it. Most oxides need no more."""
+    high = low = 0.0
+    for element, amount in oxide.items():
+        bottom, top = _IN_ANY_OXIDE[element]
+        low += amount * bottom
+        high += amount * top
+    return low <= 0 <= high
 
 
 def usual_imbalance(amounts: Mapping[str, float]) -> Imbalance:

@@ -34,7 +34,7 @@ class System:
         return np.array([amounts.get(element, 0.0) for element in self.elements])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Equilibrium:
     """One facet of a hull, and a composition on it."""
 
@@ -60,7 +60,7 @@ class Hull:
         self.system = system
         self._kept = list(range(len(system.elements)))
         self._oxygen_ev = None if oxygen_bar is None else oxygen_ev(temperature_k, oxygen_bar)
-        energies_ev = system.gibbs_ev(temperature_k) if temperature_k else table().formation_ev[system.rows]
+        energies_ev = system.gibbs_ev(temperature_k) if temperature_k else table().formation_ev.take(system.rows)
         fractions = system.fractions
         if self._oxygen_ev is not None:
             oxygen = self._kept.pop(system.elements.index("O"))

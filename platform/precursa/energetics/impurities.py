@@ -15,7 +15,7 @@ from precursa.energetics.plausibility import is_artefact
 from precursa.energetics.reaction import SWEPT_BAR
 from precursa.energetics.stability import placed
 from precursa.energetics.surroundings import surroundings
-from precursa.energetics.table import BOLTZMANN_EV_K, NOISE_EV, ZERO_C_K, PhaseTable, table
+from precursa.energetics.table import BOLTZMANN_EV_K, NOISE_EV, ZERO_C_K, Phase, PhaseTable, table
 
 SHOWN = 5
 _SURE = 2  # of those, the first never give way to a reagent
@@ -36,20 +36,24 @@ def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
     """
     if table().lacks(formula.amounts):
         return ()
-    own, place = list(_cheapest(formula, in_air)), placed(formula)
-    if place.is_compound or not place.hosts or len((host := parse_formula(place.hosts[0].formula)).amounts) < 3:
+    own, place = [phase.formula for phase in _cheapest(formula, in_air)], placed(formula)
+    if place.is_compound or not place.hosts or len(place.hosts[0].amounts) < 3:
         return tuple(own)
     # A dopant brings many phases, which would crowd out the host's likeliest, and what its loss of an element leaves.
-    usual, lost = _cheapest(host, in_air), _EVAPORATE.intersection(host.amounts)
-    left = [name for name in usual if lost.isdisjoint(parse_formula(name).amounts)]
-    for name in (*usual[:1], *left[:1]):
+    for place_among_its_own, name in _of_host(place.hosts[0], in_air):
         if name not in own:
-            own.insert(usual.index(name), name)
+            own.insert(place_among_its_own, name)
     return tuple(own[:SHOWN])
 
 
 @lru_cache(maxsize=1024)
-def _cheapest(formula: Formula, in_air: bool) -> tuple[str, ...]:
+def _of_host(host: Phase, in_air: bool) -> list[tuple[int, str]]:
+    usual, lost = _cheapest(Formula(host.formula, host.amounts), in_air), _EVAPORATE.intersection(host.amounts)
+    left = [phase for phase in usual if lost.isdisjoint(phase.amounts)]
+    return [(usual.index(phase), phase.formula) for phase in (*usual[:1], *left[:1])]
+
+
+def _cheapest(formula: Formula, in_air: bool) -> tuple[Phase, ...]:
     around = surroundings(formula, in_air)
     columns = np.flatnonzero(around.others & (around.heights_ev < _MOST_HEIGHT_EV))
     rows, fractions = around.place.system.rows.take(columns), around.fractions.take(columns, 1)
@@ -57,10 +61,10 @@ def _cheapest(formula: Formula, in_air: bool) -> tuple[str, ...]:
     costs_ev += _SCARCE_EV * np.log((fractions / around.wanted[:, None]).max(0))
     if not _EVAPORATE.isdisjoint(around.elements):
         costs_ev += np.array([_EVAPORATING_EV * (element in _EVAPORATE) for element in around.elements]) @ fractions
-    chosen, cations = dict[bytes, str](), fractions.T.astype(np.float32, order="C")
+    chosen, cations = dict[bytes, Phase](), fractions.T.astype(np.float32, order="C")
     for column in costs_ev.argsort().tolist():
         if not is_artefact(phase := table().phase(rows.item(column))):
-            chosen.setdefault(cations[column].tobytes(), phase.formula)  # in air, only one oxide of these is left
+            chosen.setdefault(cations[column].tobytes(), phase)  # in air, only one oxide of these is left
         if len(chosen) == SHOWN:
             break
     return tuple(chosen.values())

@@ -172,15 +172,25 @@ class PhaseTable:
         Solids follow the descriptor of Bartel et al. 2018, and gases are measured values at 1 bar. Either is a sum of
         terms that depend on the temperature alone, so the phases' shares of those are worked out once.
         """
-        formation_ev, gas = self.formation_ev[rows].astype(float), self.gas[rows]
-        gases = sorted(set(gas[gas >= 0].tolist()))
-        shares = np.zeros((3 + len(elements) + len(gases), len(rows)))
-        shares[0], shares[1], shares[2] = formation_ev + self._correction_ev[rows], self._slope_ev_k[rows], 1
-        shares[3 : 3 + len(elements)] = fractions
-        shares *= (gas < 0) & (self.counts[rows, 1] > 0)  # an element is the zero at any temperature
-        shares[3 + len(elements) :] = gas == np.array(gases)[:, None]
-        places = np.array([0, 1, 2, *(4 + INDEX[each] for each in elements), *(_FIRST_GAS + each for each in gases)])
-        return lambda temperature_k: self._terms(temperature_k)[places] @ shares if temperature_k else formation_ev
+        own, gas = self._descriptor.take(rows, 0).T, self.gas.take(rows)
+        shares = np.concatenate([own, fractions * own[2]])
+        places = np.array([0, 1, 2, *[4 + INDEX[each] for each in elements]])
+
+        def at(temperature_k: float) -> np.ndarray:
+            if not temperature_k:
+                return self.formation_ev.take(rows).astype(float)
+            terms = self._terms(temperature_k)
+            energies_ev: np.ndarray = terms.take(places).dot(shares) + terms[_FIRST_GAS:].take(gas)
+            return energies_ev
+
+        return at
+
+    @cached_property
+    def _descriptor(self) -> np.ndarray:
+        """(rows, 3): each solid compound's share of the three terms. An element is the zero at any temperature."""
+        is_solid = (self.gas < 0) & (self.counts[:, 1] > 0)
+        columns = self.formation_ev.astype(float) + self._correction_ev, self._slope_ev_k, 1.0
+        return np.stack([column * is_solid for column in columns], 1)
 
     def gas_ev(self, gas: str, temperature_k: float, pressure_bar: float = 1.0) -> float | None:
         """The chemical potential of one molecule, such as CO2, H2O, NH3 or O2. None for a gas that is not tabulated."""
@@ -191,11 +201,11 @@ class PhaseTable:
         return standard_ev + BOLTZMANN_EV_K * temperature_k * math.log(pressure_bar)
 
     def _interpolate(self, temperature_k: float) -> np.ndarray:
-        """The three terms of the descriptor, minus the energy of each element, then that of each gas per atom."""
-        held_k = float(np.clip(temperature_k, TEMPERATURES_K[0], TEMPERATURES_K[-1]))
+        """The descriptor's three terms, minus the energy of each element, that of each gas per atom, and 0 for none."""
+        held_k = float(min(max(temperature_k, TEMPERATURES_K[0]), TEMPERATURES_K[-1]))
         weights = np.maximum(1 - abs(TEMPERATURES_K - held_k) / 100, 0)
         descriptor = [1, held_k, 0.181 * math.log(held_k) - 0.882]
-        return np.concatenate([descriptor, -weights @ self._element_ev, weights @ self._gas_ev / self._gas_atoms])
+        return np.concatenate([descriptor, -weights @ self._element_ev, weights @ self._gas_ev / self._gas_atoms, [0]])
 
     def _phase(self, row: int) -> Phase:
         pairs = zip(self._codes[row].tolist(), self.counts[row].tolist(), strict=True)

@@ -20,6 +20,7 @@ SPANS = len(QUANTITIES) * len(QUANTILES)
 TIME = QUANTITIES.index("time_h")
 # With fewer labels than this, an 80% range cannot be calibrated.
 FEWEST_LABELS = 10
+_BLOCK_ROWS = 512  # as many as stay in the cache
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class ConditionsModel:
     last: np.ndarray
 
     def predict(self, targets: Sequence[Formula], routes: Sequence[Sequence[Reagent]]) -> Estimates:
-        features = standard(route_features(targets, routes), self.feature_scale)
-        outputs = forward(features, (self.first, self.second, self.last)).mean(0)
+        blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(targets), _BLOCK_ROWS)] or [slice(0)]
+        features = (standard(route_features(targets[each], routes[each]), self.feature_scale) for each in blocks)
+        outputs = np.concatenate([forward(each, (self.first, self.second, self.last)).mean(0) for each in features])
         quantiles = quantiles_of(outputs)
         median = quantiles[..., 1:2]
         spans = (median + (quantiles - median) * self.stretch).transpose(0, 2, 1)

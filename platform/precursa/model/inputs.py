@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from precursa.chemistry.elements import INDEX
+from precursa.chemistry.elements import ATMOSPHERIC, INDEX
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible, needed
 from precursa.chemistry.reagents.identity import Reagent
@@ -26,6 +26,7 @@ Vocabulary = Mapping[Reagent, int]  # papers that use each reagent, in token ord
 Structures = Sequence[NDArray[np.floating] | None]
 
 _BLOCK_ROWS = 256  # keeps the [slots, rows, reagents] intermediates in cache
+_NEEDED_ALONE = np.array([*(symbol not in ATMOSPHERIC for symbol in INDEX), False])
 
 
 @dataclass(frozen=True)
@@ -85,11 +86,11 @@ class Inputs:
             neighbours, closeness = self.library.neighbours(
                 self.config.neighbours, query, structure, has_structure, families
             )
-        unknown = _marked(compositions, [target.unknown for target in targets])
+        unknown = _marked(compositions.elements, [target.unknown for target in targets])
         states = oxidation_states(compositions)
         return {
             "elements": compositions.elements.astype(np.uint8),
-            "needed": _marked(compositions, [needed(target) for target in targets]),
+            "needed": _needed(compositions, targets),
             "amounts": _amounts(compositions, states, unknown),
             "states": states,
             "context": self.context(composition, structure, has_structure),
@@ -142,11 +143,19 @@ def stacked(structures: Structures, width: int) -> tuple[Vectors, NDArray[np.boo
     return vectors, present
 
 
-def _marked(compositions: Compositions, symbols: Sequence[frozenset[str]]) -> NDArray[np.bool_]:
+def _marked(elements: NDArray[np.int64], symbols: Sequence[frozenset[str]]) -> NDArray[np.bool_]:
     """[rows, slots]: whether each slot's element is among its row's `symbols`."""
     marks = np.zeros((len(symbols), NO_ELEMENT + 1), bool)
     marks.flat[[row * marks.shape[1] + INDEX[symbol] for row, each in enumerate(symbols) for symbol in each]] = True
-    return np.take_along_axis(marks, compositions.elements, 1)
+    return np.take_along_axis(marks, elements, 1)
+
+
+def _needed(compositions: Compositions, targets: Sequence[Formula]) -> NDArray[np.bool_]:
+    """[rows, slots]: what a reagent must supply. Only hydrogen makes that depend on the other elements."""
+    marks = _NEEDED_ALONE[compositions.elements]
+    rows = np.flatnonzero((compositions.elements == INDEX["H"]).any(1))
+    marks[rows] = _marked(compositions.elements[rows], [needed(targets[row]) for row in rows.tolist()])
+    return marks
 
 
 def _amounts(compositions: Compositions, states: Vectors, unknown: NDArray[np.bool_]) -> Vectors:

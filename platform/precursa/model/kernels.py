@@ -1,14 +1,13 @@
 """PyTorch's operations, with the same results, by the paths that are fast on a CPU for tensors as small as ours."""
 
-import math
-
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 NEVER = -1e9  # the logit of what cannot be chosen
 _HAS_AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
-_BLOCK_ROWS = 256
+_BLOCK_ROWS = 512
 _FEW_ROWS = 16  # below this, the number of operations counts for more than their speed
 
 
@@ -31,11 +30,17 @@ def attend(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) -> Tensor
 
 
 def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """`topk`, which on a CPU is three times as fast when it is asked for no more than one value in 64."""
+    """`topk` of log probabilities. On a CPU, numpy's vectorised partition finds it in a third of the time."""
     count, size = min(count, values.shape[1]), values.shape[1]
-    if 8 * count < size < 64 * count:
-        values = functional.pad(values, (0, 64 * count - size), value=-math.inf)
-    return values.topk(count)
+    if len(values) < _FEW_ROWS or not values.is_cpu:
+        return values.topk(count)
+    # Without the sign, a float's bits grow with its size. Each key has them in its high half, and its place in the low.
+    keys = values.abs().view(torch.int32).numpy().astype(np.int64)
+    keys <<= 32
+    keys |= np.arange(size)
+    keys.partition(count - 1)
+    places = torch.from_numpy(np.sort(keys[:, :count]) & 0xFFFFFFFF)
+    return values.gather(1, places), places
 
 
 class Linear(nn.Linear):
@@ -47,7 +52,7 @@ class Linear(nn.Linear):
 
     def forward(self, values: Tensor) -> Tensor:
         rows = values.numel() // self.in_features
-        if not (rows >= 2 * _BLOCK_ROWS and _HAS_AVX512 and values.is_cpu and torch.is_inference_mode_enabled()):
+        if not (rows >= _BLOCK_ROWS and _HAS_AVX512 and values.is_cpu and torch.is_inference_mode_enabled()):
             result = functional.linear(values, self.weight, self.bias)
             # For a contiguous input, PyTorch compiles a kernel for each new shape, which takes longer than the work.
             return functional.gelu(result.flatten(0, -2).T).T.reshape_as(result) if self.gelu else result

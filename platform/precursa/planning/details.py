@@ -113,7 +113,8 @@ def _fill_reaction(target: Formula, route: Route, options: WeighOptions) -> Bala
 def _fill_sheet(
     balance: Balance, route: Route, grams: float, options: WeighOptions, stock: Stock | None, dry: Dried | None
 ) -> None:
-    target, required, notes = balance.target, options.required(), list[str]()
+    target, required = balance.target, options.required()
+    notes: list[str] = []
     additives = list(map(reagent, options.additives))
     weighed = [*route.reagents, *additives]
     excess = {symbol: share for symbol, share in options.excess.items() if symbol in needed(target)}

@@ -54,7 +54,7 @@ class Span:
 _span = lru_cache(maxsize=8192)(Span)  # rounded, so they recur
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Firing:
     calcination_c: Span | None  # the firing that makes the powder
     sintering_c: Span | None  # the firing that densifies it; the hottest one, if the training recipes name no step

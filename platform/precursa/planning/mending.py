@@ -129,13 +129,15 @@ class Mender:
         """A second source of an element, with `more` oxygen or less; or that source in place of the first."""
         present = [(one, one.elements - {"O"}, _oxygen(one)) for one in reagents]
         for added, elements, oxygen in self._seconds:
-            if any([more * (oxygen - its) > 0 for _, held, its in present if not held.isdisjoint(elements)]):
-                if added in reagents:
-                    continue
-                if len(reagents) < len(self.target.amounts):  # or else no balance could fix the amounts
-                    yield reagents | {added}, added
-                if replaced := {one for one, held, _ in present if held <= elements}:
-                    yield reagents - replaced | {added}, added
+            for _, held, its in present:
+                if more * (oxygen - its) > 0 and not held.isdisjoint(elements) and added not in reagents:
+                    break
+            else:
+                continue
+            if len(reagents) < len(self.target.amounts):  # or else no balance could fix the amounts
+                yield reagents | {added}, added
+            if replaced := {one for one, held, _ in present if held <= elements}:
+                yield reagents - replaced | {added}, added
 
     def _tamed(self, reagents: _Set) -> Iterator[tuple[_Set, Reagent]]:
         """The fuel combined beforehand with another element of the set: LaAs for La and As."""

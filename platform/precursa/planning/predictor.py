@@ -28,7 +28,7 @@ from precursa.planning.targets import with_phase
 from precursa.planning.worksheet import Worksheet, worksheet_of_results, worksheet_of_sheets
 
 _CHUNK = 8192  # targets read and ranked at a time, which bounds the memory that a long list needs
-_CHUNK_WITH_DETAILS = 768  # so that what one stage finds out about a target is still cached for the next
+_CHUNK_WITH_DETAILS = 1024  # so that what one stage finds out about a target is still cached for the next
 
 
 class Predictor:

@@ -20,7 +20,7 @@ from precursa.procedure.steps import Step
 PROBABILITY_MEANING = "A probability says how likely the literature is to use a set, not whether the synthesis works."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Energetics:
     """What computed energies say about a route. None of it is a chance that the synthesis works."""
 

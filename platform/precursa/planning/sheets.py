@@ -37,7 +37,7 @@ from precursa.procedure.tubes import bursting
 from precursa.procedure.workability import judge
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class SheetWithCautions(WeighingSheet):
     """The sheet for a set that the user picks, which has no route to carry its cautions."""
 

@@ -47,7 +47,7 @@ class Stages:
         for row, reranked in self._advisor.reranked(histories, vectors, top, limits):
             ranked[row] = reranked
         ranked = [list(kept_to(routes, series)) for routes in ranked] if series else ranked
-        unfamiliar = self._bundle.familiarity.unfamiliar(formulas)
+        unfamiliar, seen = self._bundle.familiarity.unfamiliar(formulas), self._seen
         for (result, target, _), sets, is_unfamiliar in zip(readable, ranked, unfamiliar, strict=True):
             result.reading, result.notes, result.unfamiliar = target.reading, target.notes, is_unfamiliar
             result.formula = target.formula
@@ -60,7 +60,7 @@ class Stages:
                 continue
             for route in sets:
                 for one in route.reagents:
-                    if one.name not in self._seen:
+                    if one.name not in seen:
                         route.unseen = tuple(sorted({*route.unseen, one.name}))
             result.routes = tuple(sets)
             if series is not None:
@@ -97,7 +97,7 @@ class Stages:
             if slip:
                 target.notes += (f"Answered because a run of yours made it. Check the formula: {slip}",)
             try:
-                readable.append((result, target, self._embed(target)))
+                readable.append((result, target, self._embed(target) if target.crystal else None))
             except InputError as error:
                 result.error = str(error)
         return readable

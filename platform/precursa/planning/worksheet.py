@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from precursa.chemistry.parser import expand_series
-from precursa.chemistry.reactions.weighing import SMALLEST_MASS_G, Line, WeighingSheet
+from precursa.chemistry.reactions.weighing import Line, WeighingSheet
+from precursa.chemistry.reagents.choosing import SMALLEST_MASS_G
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.planning.sheets import SheetWithCautions

@@ -14,16 +14,18 @@ from precursa.procedure.water import KEEN_METALS, REACTIVE_METALS
 
 FIERCE_OXIDISERS = OXIDISERS - {"CaO2", "SrO2", "BaO2"}
 _FUELS = frozenset({"C", "S", "P"})
+_FEED_A_FIRE = HALOGENS | {"O", "N", "C"}
 _TOXIC_WITH_HYDROGEN = {"As": "AsH3", "P": "PH3", "Se": "H2Se", "Te": "H2Te"}
 
 
 def clash(target: Formula, reagents: Sequence[Reagent]) -> str | None:
     """The first such pair, in words."""
+    partners = [one for one in reagents if not _FEED_A_FIRE.isdisjoint(one.elements)]
     for one in reagents:
         if one.name in BURNING_GASES and target.amounts.get("O", 0) >= 3 * target.amounts.get(one.name[2:], 0):
             return f"{one} would have to burn in oxygen"
-        for other in reagents if _can_ignite(one) else ():
-            if other != one and _ignite(one, other):
+        for other in partners if partners and _can_ignite(one) else ():
+            if other is not one and _ignite(one, other):
                 return f"{one} and {other} can ignite or explode when they are mixed or warmed"
     return None
 

@@ -1,7 +1,6 @@
 """The fourth rule of feasibility: there is an atmosphere and a vessel in which the route goes, and goes safely."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
@@ -47,9 +46,8 @@ def works(sight: Sight, reagents: Sequence[Reagent]) -> bool:
 
 def _passes_in_full(sight: Sight, reagents: Sequence[Reagent]) -> bool:
     target = sight.target
-    return is_implausible(target) or isinstance(
-        judge(target, reagents, downhill=sight.is_downhill(reagents)), Atmospheres
-    )
+    found = judge(target, reagents, downhill=sight.is_downhill(reagents))
+    return isinstance(found, Atmospheres) or is_implausible(target)
 
 
 def judge(
@@ -82,8 +80,11 @@ def judge(
 def trial(target: Formula, reagents: Sequence[Reagent]) -> tuple[dict[Reagent, float], dict[str, float]]:
     """The moles and the gases of one way to balance the set. With an unknown amount, the gases of the host alone."""
     if not target.unknown:
-        with suppress(InputError):
+        try:
             moles = any_moles(target, by_name(reagents))  # the same choice in any order
+        except InputError:
+            pass
+        else:
             return moles, byproducts(target, moles, 0)
     gases, trace = likely_gases(target, reagents), 2 * TRACE_PER_ATOM * sum(target.amounts.values())
     dopants = {element for element in target.unknown if target.amounts[element] < trace}

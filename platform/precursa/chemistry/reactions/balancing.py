@@ -1,8 +1,8 @@
 """The balanced reaction from a set of precursors to a target."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import combinations
 from math import inf
 
@@ -23,7 +23,7 @@ from precursa.errors import InputError
 MAX_PRECURSORS = 40
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reaction:
     target: str
     moles: dict[str, float]  # of each precursor as it was spelled, per mole of target
@@ -36,28 +36,28 @@ class Reaction:
         return self.equation
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Balance:
     """The moles of each anhydrous reagent that make one mole of the target."""
 
     target: Formula
     moles: dict[Reagent, float]
     notes: tuple[str, ...]
+    is_exact: bool = field(default=False, kw_only=True)  # no rounding of the formula went into it
+    _by_usual_names: Reaction | None = field(default=None, init=False, compare=False, repr=False)
 
     def reaction(self, forms: Mapping[Reagent, str] | None = None) -> Reaction:
         """The equation, with each reagent in the form given, or else under its usual name."""
-        if forms and any(forms[one] != one.name for one in self.moles):
+        if forms and list(forms.values()) != [one.name for one in forms]:
             return self._reaction(forms)
+        self._by_usual_names = self._by_usual_names or self._reaction(None)
         return self._by_usual_names
-
-    @cached_property
-    def _by_usual_names(self) -> Reaction:
-        return self._reaction(None)
 
     def _reaction(self, forms: Mapping[Reagent, str] | None) -> Reaction:
         formula, (moles, water) = self.target.anhydrous(), self._as_weighed(forms)
         released = byproducts(formula, self.moles, water)
-        return self._written(moles, released, (*self.notes, *_rounding_notes(formula, self.moles, released, water)), {})
+        rounding = () if self.is_exact else _rounding_notes(formula, self.moles, released, water)
+        return self._written(moles, released, (*self.notes, *rounding), {})
 
     def _as_weighed(self, forms: Mapping[Reagent, str] | None) -> tuple[dict[str, float], float]:
         """The moles of each form, and of the hydrate water that is set free."""
@@ -73,11 +73,13 @@ class Balance:
         self, moles: dict[str, float], released: dict[str, float], notes: tuple[str, ...], solids: dict[str, float]
     ) -> Reaction:
         name = plain_spelling(self.target)
-        left = moles | {gas: -amount for gas, amount in released.items() if amount < 0}
-        right = [(name, 1.0), *solids.items(), *((gas, amount) for gas, amount in released.items() if amount > 0)]
-        return Reaction(
-            name, moles, released, f"{equation_side(list(left.items()))} → {equation_side(right)}", notes, solids
-        )
+        left, right = moles.copy(), [(name, 1.0), *solids.items()]
+        for gas, amount in released.items():
+            if amount < 0:
+                left[gas] = -amount
+            elif amount:
+                right.append((gas, amount))
+        return Reaction(name, moles, released, f"{equation_side(left.items())} → {equation_side(right)}", notes, solids)
 
 
 def balance(
@@ -97,9 +99,9 @@ def balance(
 
 def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float] | None = None) -> Balance:
     if not ratio and (plain := sole_sources(target.anhydrous(), reagents)):
-        return Balance(target, plain, ())
+        return Balance(target, plain, (), is_exact=True)
     amounts, notes = _closed_amounts(target, reagents, ratio or {})
-    moles = {one: value for column, one in enumerate(reagents) if (value := amounts.value(column)) is not None}
+    moles = {one: value for one, value in zip(reagents, amounts.values(), strict=True) if value is not None}
     if len(moles) < len(reagents):
         unsettled = listed(one.name for one in reagents if one not in moles)
         raise InputError(f"the amounts of {unsettled} are not unique: give their ratio")
@@ -111,13 +113,16 @@ def any_moles(target: Formula, reagents: Sequence[Reagent]) -> dict[Reagent, flo
     if plain := sole_sources(target.anhydrous(), reagents):
         return plain
     amounts, _ = _closed_amounts(target, reagents, {})
-    for column in range(len(reagents)):
-        guess = max(target.amounts.values())
-        while amounts.value(column) is None:
+    while None in (values := amounts.values()):
+        alone, guess = [0.0] * len(reagents), max(target.amounts.values())
+        alone[values.index(None)] = 1.0
+        while True:
             tried, guess = amounts.copy(), guess / 4
-            tried.equate([float(each == column) for each in range(len(reagents))] + [guess])
-            amounts = tried if tried.can_be_positive() or guess < amounts.least else amounts
-    return {one: amounts.value(column) or 0.0 for column, one in enumerate(reagents)}
+            tried.equate([*alone, guess])
+            if tried.can_be_positive() or guess < amounts.least:
+                break
+        amounts = tried
+    return {one: value or 0.0 for one, value in zip(reagents, values, strict=True)}
 
 
 def _closed_amounts(
@@ -192,12 +197,10 @@ def _closing_rows(amounts: Amounts, target: Formula, reagents: Sequence[Reagent]
     if "H" in target.amounts and not (oxide and any({"O", "H"} <= one.elements for one in reagents)):
         yield "hydrogen", element_row("H", target, reagents)
     # Where an open amount is that of a carbonate or hydroxide, the mixture is fired in the open and O2 is free.
-    still_open = [one for column, one in enumerate(reagents) if amounts.value(column) is None]
-    if (
-        oxide
-        and not any(one.amounts.keys() & {"C", "H"} for one in still_open)
-        and (row := oxygen_row(target, reagents))
-    ):
+    for one, value in zip(reagents, amounts.values(), strict=True) if oxide else ():
+        if value is None and ("C" in one.elements or "H" in one.elements):
+            return
+    if oxide and (row := oxygen_row(target, reagents)):
         yield "oxygen", row
 
 
@@ -218,7 +221,7 @@ def _rounding_notes(
     ]
 
 
-def equation_side(terms: Sequence[tuple[str, float]]) -> str:
+def equation_side(terms: Iterable[tuple[str, float]]) -> str:
     return " + ".join([_coefficient(amount) + name for name, amount in terms])
 
 

@@ -53,8 +53,8 @@ def equate_elements(target: Formula, reagents: Sequence[Reagent], supplied: froz
 
     if amounts.can_be_positive():
         return amounts
-    for column, one in enumerate(reagents):
-        if (value := amounts.value(column)) is not None and value < amounts.least:
+    for one, value in zip(reagents, amounts.values(), strict=True):
+        if value is not None and value < amounts.least:
             idle = value > -amounts.least
             return f"{one.name} would be idle" if idle else f"it would take a negative amount of {one.name}"
     return "no positive amounts of these precursors balance it"
@@ -69,10 +69,12 @@ def oxygen_row(target: Formula, reagents: Sequence[Reagent]) -> Row | None:
 
     None with a nitrate, or a sulfate or chloride that decomposes: their gases may carry any amount of oxygen.
     """
-    if any(nitrate(one.amounts) or one.elements.difference(target.amounts) & ANIONS for one in reagents):
-        return None
-    given = [-1.0 if one.elements == CARBON else oxygen_kept(one.amounts) for one in reagents]
-    return [*given, oxygen_kept(target.amounts)]
+    foreign, row = ANIONS.difference(target.amounts), []
+    for one in reagents:
+        if ("N" in one.elements and nitrate(one.amounts)) or not foreign.isdisjoint(one.elements):
+            return None
+        row.append(-1.0 if one.elements == CARBON else oxygen_kept(one.amounts))
+    return [*row, oxygen_kept(target.amounts)]
 
 
 def _nominal(target: Formula, reagents: Sequence[Reagent]) -> frozenset[str]:
@@ -106,5 +108,5 @@ def _oxygen_leaves(target: Formula, reagents: Sequence[Reagent]) -> list[Row]:
 
 def oxygen_kept(amounts: Mapping[str, float]) -> float:
     """The oxygen that remains once CO2, NH3 and water have left."""
-    water = max(amounts.get("H", 0) - 3 * ammonium(amounts), 0) / 2
+    water = max(amounts["H"] - 3 * ammonium(amounts), 0) / 2 if "H" in amounts else 0
     return amounts.get("O", 0) - 2 * amounts.get("C", 0) - water

@@ -8,6 +8,7 @@ The fourth rule, that there is an atmosphere in which the route goes, needs ener
 """
 
 from collections.abc import Sequence
+from math import inf
 
 from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, VOLATILE
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
@@ -102,35 +103,41 @@ def _at_sight(target: Formula, wanted: frozenset[str], reagents: Sequence[Reagen
     """
     if "C" in wanted or "H" in wanted:
         return None
-    staying, supplied, compounds = wanted - GASEOUS, set[str](), []
+    staying, compounds = wanted - GASEOUS, []
+    supplied: set[str] = set()
     for one in reagents:
         elements = one.elements
         if elements == wanted or not one.target_must_hold <= wanted or wanted.isdisjoint(one.target_must_hold_one_of):
             return None
-        if (count := len(elements & staying)) == 1:
+        if len(held := elements & staying) == 1:
             supplied |= elements
-        elif count and not target.unknown:
-            compounds.append(one)
+        elif held and not target.unknown:
+            compounds.append((one, held))
         else:
             return None
-    every = supplied.union(*[one.elements for one in compounds]) if compounds else supplied
+    every = supplied.union(*[one.elements for one, _ in compounds]) if compounds else supplied
     if not every or not staying <= every:
         return None
-    if "O" not in wanted and not every.isdisjoint("OC"):
+    if "O" not in wanted and ("O" in every or "C" in every):
         return False if "O" in every and every.isdisjoint("CH") and "N" not in wanted else None  # nothing takes it
-    return _leaves_room(target, compounds, staying, supplied) if compounds else True
+    return _leaves_room(target, compounds, supplied) if compounds else True
 
 
-def _leaves_room(target: Formula, compounds: list[Reagent], staying: frozenset[str], supplied: set[str]) -> bool | None:
+def _leaves_room(target: Formula, compounds: list[tuple[Reagent, frozenset[str]]], supplied: set[str]) -> bool | None:
     """An element that only one compound brings fixes its amount. That must leave room for each other source."""
-    amounts, taken = target.amounts, dict.fromkeys(staying, 0.0)
-    for one in compounds:
-        own = staying.difference(supplied, *[other.elements for other in compounds if other is not one]) & one.elements
+    amounts = target.amounts
+    taken: dict[str, float] = {}
+    for one, held in compounds:
+        own, moles = held - supplied, inf
+        for other, its in compounds:
+            if other is not one:
+                own -= its
         if not own:
             return True if len(compounds) == 1 else None
-        moles = min([amounts[element] / one.amounts[element] for element in own])
-        for element in one.elements & staying:
-            taken[element] += moles * one.amounts[element] / amounts[element]
+        for element in own:
+            moles = min(moles, amounts[element] / one.amounts[element])
+        for element in held:
+            taken[element] = taken.get(element, 0.0) + moles * one.amounts[element] / amounts[element]
     verdict: bool | None = True
     for element, share in taken.items():
         if share > 1.2 or (share < 0.8 and element not in supplied):
@@ -142,6 +149,11 @@ def _leaves_room(target: Formula, compounds: list[Reagent], staying: frozenset[s
 
 def _why_unsuited(target: Formula, reagents: Sequence[Reagent], wanted: frozenset[str]) -> str | None:
     """What is wrong with any one reagent, whatever the others are."""
+    for one in reagents:
+        if not one.suits(wanted) or one.elements == wanted:
+            break
+    else:
+        return None
     for one in reagents:
         if foreign := one.elements - wanted - VOLATILE:
             return f"{one.name} brings {_listed(foreign)}, which the target does not hold"

@@ -36,19 +36,21 @@ class Amounts:
             row = [value / scale for value in row]
         for column, other in self.pivots.items():
             if factor := other[pivot]:
-                self.pivots[column] = [a - factor * b for a, b in zip(other, row, strict=True)]
+                self.pivots[column] = _less(other, factor, row)
         self.pivots[pivot] = row
         return None
 
-    def value(self, column: int) -> float | None:
-        """One amount, or None while the equations leave it open."""
-        row = self.pivots.get(column)
-        if row is None:
-            return None
-        for free in self._free():
-            if abs(row[free]) > _ZERO:
-                return None
-        return row[-1]
+    def values(self) -> list[float | None]:
+        """Each amount, or None while the equations leave it open."""
+        values: list[float | None] = [None] * self.count
+        free = self._free()
+        for column, row in self.pivots.items():
+            for each in free:
+                if abs(row[each]) > _ZERO:
+                    break
+            else:
+                values[column] = row[-1]
+        return values
 
     def can_be_positive(self) -> bool:
         """Whether some solution has every amount positive and meets the floors."""
@@ -68,8 +70,18 @@ class Amounts:
     def _reduced(self, row: Row) -> Row:
         for column, other in self.pivots.items():
             if factor := row[column]:
-                row = [a - factor * b for a, b in zip(row, other, strict=True)]
+                row = _less(row, factor, other)
         return row
+
+
+def _less(row: Row, factor: float, other: Row) -> Row:
+    """Most coefficients are 0, as a reagent holds few of the elements."""
+    row, column = row.copy(), 0
+    for value in other:
+        if value:
+            row[column] -= factor * value
+        column += 1  # noqa: SIM113  # `enumerate` takes a third longer
+    return row
 
 
 def _can_all_be_nonnegative(slacks: list[Row], count: int) -> bool:
@@ -86,7 +98,7 @@ def _can_all_be_nonnegative(slacks: list[Row], count: int) -> bool:
         solved[entering] = 1 / row[entering]
         for index, slack in enumerate(slacks):
             factor, slack[entering] = slack[entering], 0.0
-            slacks[index] = [a + factor * b for a, b in zip(slack, solved, strict=True)]
+            slacks[index] = _less(slack, -factor, solved) if factor else slack
         slacks[leaving] = solved
         across[entering], down[leaving] = down[leaving], across[entering]
     return True

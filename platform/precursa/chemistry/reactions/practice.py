@@ -28,7 +28,7 @@ _NO_TAKER, _UNLIKELY = "Nothing here takes the oxygen", "This balances, but is u
 _ANIONS = (*sorted(HALOGENS), "S")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Practice(Balance):
     solids: dict[Reagent, float] = field(default_factory=dict)  # moles of each solid by-product
     warnings: tuple[str, ...] = ()
@@ -139,7 +139,7 @@ def _balanced(
         closed = amounts.copy()
         if closed.equate(each) is None and closed.can_be_positive():
             amounts = closed
-    values = [amounts.value(column) or 0.0 for column in range(len(species))]
+    values = [value or 0.0 for value in amounts.values()]
     if min(values) < amounts.least:
         return None
     moles, left = dict(zip(reagents, values, strict=False)), dict(zip(solids, values[len(reagents) :], strict=True))

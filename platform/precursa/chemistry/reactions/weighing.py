@@ -11,27 +11,15 @@ from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Balance, Reaction
 from precursa.chemistry.reactions.feasibility import kept_elements, needed
-from precursa.chemistry.reagents.bottles import (
-    VARIABLE_WATER,
-    Stock,
-    form_mass_g_mol,
-    form_parts,
-    usual_hydrate,
-)
-from precursa.chemistry.reagents.choosing import Choice, choose_bottle
+from precursa.chemistry.reagents.bottles import Stock, form_mass_g_mol
+from precursa.chemistry.reagents.choosing import Choice, choose_bottle, remark_on
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.errors import InputError
 
-# Under this, an analytical balance that reads to 0.1 mg is more than 2% off.
-SMALLEST_MASS_G = 0.005
 _MOST_ADDITIVE = 100
-# A purity over this is that of the metals, and says nothing of a salt's water.
-_ASSAYED = 0.985
-# Model-labelled: solids whose mass is wrong after a time in air.
-HYGROSCOPIC = frozenset({"La2O3", "Nd2O3", "MgO", "CaO", "SrO", "BaO", "B2O3", "P2O5", "K2CO3", "Rb2CO3", "Cs2CO3"})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Line:
     reagent: str  # the usual anhydrous name
     form: str  # exactly what to weigh
@@ -48,7 +36,7 @@ class Line:
     about_bottle: Annotated[str, Field(exclude=True)] = ""  # the part of the remark that holds for any batch
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class WeighingSheet:
     target: str
     target_g: float
@@ -96,18 +84,19 @@ def weigh(
     for one, (text, _) in purities.items():
         if one not in balance.moles and one not in map(reagent, additives or ()):
             raise InputError(f"a purity is given for {text}, which is not one of the precursors")
-    forms, required = forms or {}, required or {}
-    chosen = {
-        one: choose_bottle(one, stock, forms.get(one), required.get(one), purities.get(one)) for one in balance.moles
-    }
+    if forms or required or purities:
+        typed, asked = (forms or {}).get, (required or {}).get
+        chosen = {one: choose_bottle(one, stock, typed(one), asked(one), purities.get(one)) for one in balance.moles}
+    else:
+        chosen = {one: choose_bottle(one, stock) for one in balance.moles}
 
     reaction = balance.reaction({one: choice.bottle.form for one, choice in chosen.items()})
-    extra, notes = _spread_excess(formula, balance.moles, excess or {})
+    extra, notes = _spread_excess(formula, balance.moles, excess) if excess else ({}, [])
     batch_moles = grams / molar_mass_g_mol(formula.amounts)
     lines = []
     for one, choice in chosen.items():
-        moles = batch_moles * reaction.moles[choice.bottle.form] * (1 + extra[one])
-        lines.append(_line(one, choice, moles, extra[one]))
+        share = extra[one] if extra else 0.0
+        lines.append(_line(one, choice, batch_moles * reaction.moles[choice.bottle.form] * (1 + share), share))
     for text, share in (additives or {}).items():
         if not 0 < share <= _MOST_ADDITIVE:
             raise InputError(
@@ -118,15 +107,20 @@ def weigh(
         lines.append(replace(_line(one, choice, moles, 0.0), additive=share))
         notes.append(f"{choice.bottle.form} is added at {100 * share:.4g}% of the target's mass, outside the reaction.")
 
-    notes += [f"{line.form}: {line.remark}." for line in lines if line.remark]
-    if any(line.excess or line.purity < 1 for line in lines):
+    total_g, kept_g, is_pure = 0.0, grams, True
+    for line in lines:
+        total_g += line.mass_g
+        kept_g += line.mass_g if line.additive else 0
+        is_pure = is_pure and not line.excess and line.purity == 1
+        if line.remark:
+            notes.append(f"{line.form}: {line.remark}.")
+    if not is_pure:
         notes.append("The mass loss counts any excess and impurity as lost on firing.")
-    total_g = sum(line.mass_g for line in lines)
-    solids_g = {name: batch_moles * moles * form_mass_g_mol(name) for name, moles in reaction.solids.items()}
-    notes += [f"The fired batch also holds {mass_g:.4g} g of {name}." for name, mass_g in solids_g.items()]
+    for name, moles in reaction.solids.items():
+        kept_g += (mass_g := batch_moles * moles * form_mass_g_mol(name))
+        notes.append(f"The fired batch also holds {mass_g:.4g} g of {name}.")
     if additives:
         notes.append("The mass loss leaves out whatever the additives lose.")
-    kept_g = grams + sum(solids_g.values()) + sum(line.mass_g for line in lines if line.additive)
     loss_g = round(total_g - kept_g, 12) + 0.0  # without the sign of a rounded -0.0
     return WeighingSheet(reaction.target, grams, reaction, tuple(lines), total_g, loss_g, tuple(notes))
 
@@ -135,35 +129,11 @@ def _line(one: Reagent, choice: Choice, moles: float, excess: float) -> Line:
     bottle = choice.bottle
     molar_mass = form_mass_g_mol(bottle.form)
     mass_g = moles * molar_mass / bottle.purity
-    remarks = _remarks(one, choice, mass_g)
-    about_bottle = "; ".join(_remarks(one, choice, None)) if remarks else ""
-    numbers = mass_g, moles, molar_mass, bottle.purity, excess
-    label = choice.assumed, "; ".join(remarks), bottle.lot, bottle.quantity_g
-    return Line(one.name, bottle.form, *numbers, *label, about_bottle=about_bottle)
-
-
-def _remarks(one: Reagent, choice: Choice, mass_g: float | None) -> list[str]:
-    """With no mass, those that hold for any."""
-    bottle, is_solution = choice.bottle, choice.bottle.is_solution
-    remarks = [choice.which] if choice.which else []
-    anhydrous = not form_parts(bottle.form)[1] and "anhydrous" not in bottle.remarks
-    if choice.assumed:
-        remarks.append("the usual hydrate is assumed, so check the label")
-    elif anhydrous and not is_solution and (hydrate := usual_hydrate(one)):
-        times = form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
-        take = f"{times:.5g} times as much" if mass_g is None else f"{times * mass_g:.5g} g"
-        remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {take}")
-    elif anhydrous and bottle.purity > _ASSAYED and one.name in VARIABLE_WATER:
-        remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
-    if bottle.purity == 1 and is_solution:
-        remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
-    if one.name in HYGROSCOPIC:
-        remarks.append("takes up water from the air, so weigh it dry")
-    if mass_g is not None and bottle.quantity_g is not None and mass_g > bottle.quantity_g:
-        remarks.append(f"the bottle has only {bottle.quantity_g:g} g")
-    if mass_g is not None and mass_g < SMALLEST_MASS_G:
-        remarks.append(f"under {1000 * SMALLEST_MASS_G:g} mg, so dilute it first or make a larger batch")
-    return remarks
+    remark = remark_on(one, choice, mass_g)
+    return Line(
+        *(one.name, bottle.form, mass_g, moles, molar_mass, bottle.purity, excess),
+        *(choice.assumed, remark, bottle.lot, bottle.quantity_g, 0.0, choice.about),
+    )
 
 
 def _spread_excess(

@@ -1,19 +1,36 @@
-"""Which bottle to weigh a reagent from. What the user types for this weighing beats the shelf."""
+"""Which bottle to weigh a reagent from, and what to check on it. What the user types beats the shelf."""
 
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagents.bottles import ASSUMED, Bottle, Stock, usual_hydrate
+from precursa.chemistry.reagents.bottles import (
+    ASSUMED,
+    VARIABLE_WATER,
+    Bottle,
+    Stock,
+    form_mass_g_mol,
+    form_parts,
+    usual_hydrate,
+)
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.labels import read_label
+
+# Under this, an analytical balance that reads to 0.1 mg is more than 2% off.
+SMALLEST_MASS_G = 0.005
+# A purity over this is that of the metals, and says nothing of a salt's water.
+_ASSAYED = 0.985
+# Model-labelled: solids whose mass is wrong after a time in air.
+HYGROSCOPIC = frozenset({"La2O3", "Nd2O3", "MgO", "CaO", "SrO", "BaO", "B2O3", "P2O5", "K2CO3", "Rb2CO3", "Cs2CO3"})
 
 
 class Choice(NamedTuple):
     bottle: Bottle
     assumed: bool = False  # its form is the usual hydrate, which nobody named
     which: str = ""  # tells it from the other bottles of the reagent
+    about: str = ""  # what to check on its label, whatever the batch
 
 
 def choose_bottle(
@@ -29,7 +46,7 @@ def choose_bottle(
     """
     shelved = stock.bottles_of(one) if stock else []
     if not (shelved or typed or required or purity):
-        return _usual(one.name, usual_hydrate(one))
+        return _usual(one, one.name, True)
     labels = {text: Bottle(text) for text in (typed, required, purity and purity[0]) if text}
     stated = next((bottle for text, bottle in labels.items() if _states_water(one, text, bottle)), None)
     named = next(iter(labels.values()), None)
@@ -50,7 +67,7 @@ def choose_bottle(
     elif stated or typed:
         bottle = stated or labels[typed or ""]
     else:
-        bottle = _usual(one.name, None if named and named.is_solution else usual_hydrate(one)).bottle
+        bottle = _usual(one, one.name, not (named and named.is_solution)).bottle
     assumed = stated is None and ASSUMED in bottle.remarks
     which = ""
     if fitting and len(shelved) > 1:
@@ -69,12 +86,49 @@ def choose_bottle(
             quantity_g=bottle.quantity_g if named.quantity_g is None else named.quantity_g,
             remarks=spelled.remarks.removesuffix(ASSUMED).rstrip(", ") or bottle.remarks,
         )
-    return Choice(bottle, assumed, which)
+    return _with_remarks(one, Choice(bottle, assumed, which))
 
 
 @lru_cache(maxsize=4096)
-def _usual(name: str, hydrate: str | None) -> Choice:
-    return Choice(Bottle(hydrate, remarks=ASSUMED), assumed=True) if hydrate else Choice(Bottle(name))
+def _usual(one: Reagent, name: str, is_solid: bool) -> Choice:
+    """The name is part of the key, since a stored model may spell a reagent in its own way."""
+    hydrate = usual_hydrate(one) if is_solid else None
+    return _with_remarks(one, Choice(Bottle(hydrate, remarks=ASSUMED), True) if hydrate else Choice(Bottle(name)))
+
+
+def _with_remarks(one: Reagent, choice: Choice) -> Choice:
+    return choice._replace(about="; ".join(_remarks(one, choice, None)))
+
+
+def remark_on(one: Reagent, choice: Choice, mass_g: float) -> str:
+    """What to check on the label, for a batch that takes this much."""
+    if not choice.about and choice.bottle.quantity_g is None and mass_g >= SMALLEST_MASS_G:
+        return ""
+    return "; ".join(_remarks(one, choice, mass_g))
+
+
+def _remarks(one: Reagent, choice: Choice, mass_g: float | None) -> list[str]:
+    """With no mass, those that hold for any."""
+    bottle, is_solution = choice.bottle, choice.bottle.is_solution
+    remarks = [choice.which] if choice.which else []
+    anhydrous = not form_parts(bottle.form)[1] and "anhydrous" not in bottle.remarks
+    if choice.assumed:
+        remarks.append("the usual hydrate is assumed, so check the label")
+    elif anhydrous and not is_solution and (hydrate := usual_hydrate(one)):
+        times = form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
+        take = f"{times:.5g} times as much" if mass_g is None else f"{times * mass_g:.5g} g"
+        remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {take}")
+    elif anhydrous and bottle.purity > _ASSAYED and one.name in VARIABLE_WATER:
+        remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
+    if bottle.purity == 1 and is_solution:
+        remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
+    if one.name in HYGROSCOPIC:
+        remarks.append("takes up water from the air, so weigh it dry")
+    if mass_g is not None and bottle.quantity_g is not None and mass_g > bottle.quantity_g:
+        remarks.append(f"the bottle has only {bottle.quantity_g:g} g")
+    if mass_g is not None and mass_g < SMALLEST_MASS_G:
+        remarks.append(f"under {1000 * SMALLEST_MASS_G:g} mg, so dilute it first or make a larger batch")
+    return remarks
 
 
 def _states_water(one: Reagent, text: str, bottle: Bottle) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from precursa.chemistry.reactions.feasibility import kept_elements
-from precursa.chemistry.reactions.weighing import HYGROSCOPIC
+from precursa.chemistry.reagents.choosing import HYGROSCOPIC
 from precursa.chemistry.wording import listed
 from precursa.planning.advice.case import Case, Remedy, named
 from precursa.planning.advice.dead_ends import MOSTLY_SPENT, force_spent
