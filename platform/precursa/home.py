@@ -17,6 +17,11 @@ def home() -> Path:
     return Path(os.environ.get("PRECURSA_HOME") or user_data_path("precursa")).expanduser().absolute()
 
 
+def citations_path() -> Path:
+    """The curated public corpus that `precursa fetch` writes. It may not exist."""
+    return home() / "corpus" / "citations.parquet"
+
+
 def lock_file(name: str) -> Path:
     """A file in the home folder, made now."""
     path = home() / name

@@ -7,7 +7,8 @@ from precursa import InputError, Predictor, parse_formula
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Recipe, ordered
 from precursa.corpus.store import write_recipes
-from precursa.planning.precedents import Precedent, Precedents
+from precursa.planning.precedents import Precedents
+from precursa.planning.results import Precedent
 
 ROUTE = ordered(map(reagent, ["BaCO3", "SrCO3", "TiO2"]))
 TARGET = parse_formula("Ba0.7Sr0.3TiO3")

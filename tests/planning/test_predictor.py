@@ -10,7 +10,8 @@ from precursa import InputError, Predictor
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import reagent
-from precursa.corpus.store import citations_path, write_recipes
+from precursa.corpus.store import write_recipes
+from precursa.home import citations_path
 from precursa.model.config import PRESETS
 from precursa.planning import predictor as predictor_module
 from precursa.planning.stages import STRUCTURE_UNUSED

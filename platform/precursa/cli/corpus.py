@@ -35,7 +35,8 @@ def fetch(
 
     from precursa.corpus.load import load_corpus
     from precursa.corpus.sources.mined import KONONOVA, LEE
-    from precursa.corpus.store import citations_path, write_recipes
+    from precursa.corpus.store import write_recipes
+    from precursa.home import citations_path
 
     typer.echo(f"kononova: {KONONOVA.fetch()}")
     sources = ["kononova"]

@@ -13,13 +13,12 @@ from rich.text import Text
 from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.chemistry.wording import mass_text
 from precursa.energetics.table import NOISE_EV
-from precursa.planning.sheets import SheetWithCautions
 from precursa.procedure.steps import Step
 
 if TYPE_CHECKING:
     from precursa.planning.advice.advisor import Advice
-    from precursa.planning.precedents import Precedent
-    from precursa.planning.results import Result, Route, TwoStep
+    from precursa.planning.results import Precedent, Result, Route, TwoStep
+    from precursa.planning.sheets import SheetWithCautions
     from precursa.planning.worksheet import Worksheet
 
 _UNFAMILIAR = "This target is far from all the training recipes. The ranking is less often right for such targets."
@@ -90,7 +89,7 @@ def show_advice(advice: Sequence["Advice"], procedure: int) -> None:
     console.print(_ADVICE, style="dim")
 
 
-def show_sheets(sheets: Sequence[SheetWithCautions]) -> None:
+def show_sheets(sheets: Sequence["SheetWithCautions"]) -> None:
     console = _console()
     for sheet in sheets:
         console.print(f"{sheet.target_g:g} g of {sheet.target}", style="bold")

@@ -11,7 +11,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Phase, Recipe, ordered
 from precursa.errors import InputError, failing_as
-from precursa.home import home, staged
+from precursa.home import staged
 
 FORMAT_VERSION = 2
 _VERSION_KEY = b"precursa.recipes"
@@ -46,11 +46,6 @@ _SCHEMA = pa.schema(
     },
     metadata={_VERSION_KEY: str(FORMAT_VERSION)},
 )
-
-
-def citations_path() -> Path:
-    """The curated public corpus that `precursa fetch` writes. It may not exist."""
-    return home() / "corpus" / "citations.parquet"
 
 
 def write_recipes(recipes: Sequence[Recipe], path: Path) -> None:

@@ -141,7 +141,7 @@ class PhaseTable:
     @cached_property
     def atoms(self) -> np.ndarray:
         """Of each formula."""
-        return np.asarray(self.counts.astype(np.float32).dot(np.ones(MOST_ELEMENTS, np.float32)), float)
+        return np.asarray(np.einsum("ij->i", self.counts, dtype=float))
 
     @cached_property
     def _known_rows(self) -> tuple[np.ndarray, np.ndarray]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from precursa.corpus.cases import Case, cases_of
 from precursa.corpus.recipe import Recipe, ordered
-from precursa.corpus.store import citations_path, read_recipes
+from precursa.corpus.store import read_recipes
 from precursa.evaluation.score import Rankings, Structures, rank_cases
+from precursa.home import citations_path
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.planning.predictor import Predictor
 from precursa.planning.ranker import Ranker

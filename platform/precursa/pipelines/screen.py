@@ -15,10 +15,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from precursa.corpus.store import citations_path
 from precursa.energetics.table import fetched_path
 from precursa.errors import InputError, failing_as
-from precursa.home import staged
+from precursa.home import citations_path, staged
 from precursa.model.bundle import MANIFEST
 from precursa.planning.limits import read_limits
 from precursa.planning.options import Options

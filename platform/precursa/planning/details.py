@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import Balance, balance_moles
@@ -15,24 +16,25 @@ from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
 from precursa.planning.firing import Firing, bench_plan, excess_for, plan_firing
 from precursa.planning.options import WeighOptions
-from precursa.planning.precedents import Precedents
 from precursa.planning.results import Energetics, Route
-from precursa.planning.sheets import with_bystanders
 from precursa.procedure.atmosphere import likely_gases
 from precursa.procedure.bench import Plan
 from precursa.procedure.drying import Dried, dried, is_wet, must_be_dry
 from precursa.procedure.excess import by_itself
-from precursa.procedure.hazards import cautions, runaway
+from precursa.procedure.hazards import cautions, runaway, with_bystanders
 from precursa.procedure.programme import procedure
 from precursa.procedure.tubes import bursting
 from precursa.procedure.workability import unchecked
+
+if TYPE_CHECKING:
+    from precursa.planning.precedents import Precedents
 
 
 def fill_details(
     routes: Sequence[tuple[Formula, Route]],
     batches: Sequence[WeighOptions],
     conditions: ConditionsModel | None,
-    precedents: Precedents | None,
+    precedents: "Precedents | None",
 ) -> None:
     """`batches` has the options of each route, which all have the same stock."""
     stock = batches[0].bottles() if batches else None

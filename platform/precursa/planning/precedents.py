@@ -1,7 +1,7 @@
 """Recipes on record for the very compound, and for similar ones from the same reagents."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -16,22 +16,9 @@ from precursa.corpus.recipe import is_curated, route_key
 from precursa.corpus.store import read_table
 from precursa.energetics.plausibility import is_implausible
 from precursa.planning.recipe_index import RecipeIndex
+from precursa.planning.results import Precedent
 
 _MOST_ATOMS = 150  # a mined formula with more is a mixture in mol% that was multiplied out, such as P200S500
-
-
-@dataclass(frozen=True, slots=True)
-class Precedent:
-    target: str
-    doi: str | None  # None for a recipe from a group's own records
-    url: str | None
-    year: int | None
-    temperature_c: float | None  # the hottest firing
-    time_h: float | None
-    atmosphere: str | None
-    impurities: tuple[str, ...]
-    source: str = ""  # the corpus or file; "starter" recipes are model-labelled, not published
-    other_precursors: tuple[str, ...] = ()  # what it used, if that is not the route's set
 
 
 class _Report:

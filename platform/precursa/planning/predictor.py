@@ -5,27 +5,28 @@ from dataclasses import asdict
 from functools import cached_property
 from itertools import compress, islice, repeat
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import expand_series
-from precursa.corpus.store import citations_path
 from precursa.errors import InputError
-from precursa.home import expanded
+from precursa.home import citations_path, expanded
 from precursa.model.bundle import BUNDLED, Bundle
-from precursa.planning.advice.advisor import Advice, Advisor
 from precursa.planning.details import fill_details
 from precursa.planning.limits import read_limits
 from precursa.planning.options import Keywords, Options, Trouble, WeighKeywords, WeighOptions, WorksheetKeywords
-from precursa.planning.precedents import Precedents
 from precursa.planning.ranker import Ranker
 from precursa.planning.results import Result, Route
 from precursa.planning.run_files import with_runs_read
 from precursa.planning.series import SeriesRoutes, by_options, deep, series_routes
-from precursa.planning.sheets import SheetWithCautions, series_sheets, weighing_sheet
 from precursa.planning.stages import Stages
 from precursa.planning.targets import with_phase
-from precursa.planning.worksheet import Worksheet, worksheet_of_results, worksheet_of_sheets
+
+if TYPE_CHECKING:  # most questions need none of these, and a command should not wait for them
+    from precursa.planning.advice.advisor import Advice
+    from precursa.planning.precedents import Precedents
+    from precursa.planning.sheets import SheetWithCautions
+    from precursa.planning.worksheet import Worksheet
 
 _CHUNK = 8192  # targets read and ranked at a time, which bounds the memory that a long list needs
 _CHUNK_WITH_DETAILS = 1024  # so that what one stage finds out about a target is still cached for the next
@@ -38,8 +39,7 @@ class Predictor:
         self.bundle = bundle
         self.name = name
         self.ranker = Ranker(bundle, device=device)
-        self._advisor = Advisor(self.ranker, self._fill_details)
-        self._stages = Stages(self.ranker, self._advisor, self._fill_details)
+        self._stages = Stages(self.ranker, self._fill_details)
 
     @classmethod
     def load(cls, source: str | Path | None = None, *, device: str = "cpu") -> Self:
@@ -138,7 +138,7 @@ class Predictor:
         atmosphere: str | None = None,
         top: int = 5,
         **options: Unpack[Keywords],
-    ) -> list[Advice]:
+    ) -> "list[Advice]":
         """What to change after a firing of `precursors` gave the phases `found`, best first; nothing if it was pure.
 
         `excess` is what that firing had. Each piece of advice has a route for `grams` (5), with the change applied.
@@ -151,9 +151,9 @@ class Predictor:
         asked = {"target": formula, "precursors": precursors, "top": top, **run, **with_runs_read(options, formula)}
         return self.advise(Trouble.read(asked))
 
-    def advise(self, asked: Trouble) -> list[Advice]:
+    def advise(self, asked: Trouble) -> "list[Advice]":
         """`troubleshoot`, for callers that already hold a validated question."""
-        return self._advisor.troubleshoot(asked, self.answer)
+        return self._stages.advisor.troubleshoot(asked, self.answer)
 
     def worksheet(
         self,
@@ -163,12 +163,15 @@ class Predictor:
         precursors: Sequence[str] | None = None,
         route: int = 1,
         **options: Unpack[WorksheetKeywords],
-    ) -> Worksheet:
+    ) -> "Worksheet":
         """The masses for `grams` of a target, or of each member of a series: by `precursors`, or else by that route.
 
         >>> [one.form for one in Predictor.load().worksheet("Ba1-xSrxTiO3 (x = 0, 0.3)", 2).reagents]
         ['BaCO3', 'SrCO3', 'TiO2']
         """
+        from precursa.planning.sheets import series_sheets
+        from precursa.planning.worksheet import worksheet_of_results, worksheet_of_sheets
+
         if precursors is not None:
             return worksheet_of_sheets(
                 series, series_sheets(series, precursors, WeighOptions.read({"grams": grams, **options}))
@@ -179,12 +182,14 @@ class Predictor:
     @staticmethod
     def weigh(
         formula: str, precursors: Sequence[str], grams: float, **options: Unpack[WeighKeywords]
-    ) -> SheetWithCautions:
+    ) -> "SheetWithCautions":
         """The masses, in grams, of `precursors` that make `grams` of `formula`. `options` are those of `predict`.
 
         >>> round(Predictor.weigh("LiCoO2", ["Li2CO3", "Co3O4"], 5, excess={"Li": "5%"}).grams["Li2CO3"], 3)
         1.982
         """
+        from precursa.planning.sheets import weighing_sheet
+
         return weighing_sheet(formula, precursors, WeighOptions.read({"grams": grams, **options}))
 
     def describe(self) -> dict[str, Any]:
@@ -200,12 +205,15 @@ class Predictor:
         }
 
     @cached_property
-    def precedents(self) -> Precedents | None:
+    def precedents(self) -> "Precedents | None":
         """From the bundle's own recipes, else from the public ones that `precursa fetch` saved; and from a group's."""
         base = self.bundle.base or self.bundle
         paths = [path for path in (self.bundle.recipes_path, base.recipes_path or citations_path()) if path]
-        paths = [path for path in dict.fromkeys(paths) if path.exists()]
-        return Precedents(*paths) if paths else None
+        if not (paths := [path for path in dict.fromkeys(paths) if path.exists()]):
+            return None
+        from precursa.planning.precedents import Precedents
+
+        return Precedents(*paths)
 
     def _fill_details(self, routes: Sequence[tuple[Formula, Route]], batches: Sequence[WeighOptions]) -> None:
         """A group's furnace says nothing of chemistry far from its own, which is fired as the base would."""

@@ -14,7 +14,6 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.stability import Stability
 from precursa.planning.conditions import Conditions
 from precursa.planning.firing import Firing
-from precursa.planning.precedents import Precedent
 from precursa.procedure.steps import Step
 
 PROBABILITY_MEANING = "A probability says how likely the literature is to use a set, not whether the synthesis works."
@@ -26,6 +25,20 @@ class Energetics:
 
     driving_force_ev: float | None  # per atom of target as fired, negative if downhill; None if it was not computed
     impurities: tuple[str, ...]  # phases to look for, likeliest first
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    target: str
+    doi: str | None  # None for a recipe from a group's own records
+    url: str | None
+    year: int | None
+    temperature_c: float | None  # the hottest firing
+    time_h: float | None
+    atmosphere: str | None
+    impurities: tuple[str, ...]
+    source: str = ""  # the corpus or file; "starter" recipes are model-labelled, not published
+    other_precursors: tuple[str, ...] = ()  # what it used, if that is not the route's set
 
 
 @dataclass(slots=True)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, fields
 
 from pydantic import TypeAdapter
 
-from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import expand_series, parse_target
-from precursa.chemistry.reactions.balancing import MAX_PRECURSORS, Balance, Reaction, forms_by_reagent, known_target
+from precursa.chemistry.reactions.balancing import MAX_PRECURSORS, Balance, forms_by_reagent, known_target
 from precursa.chemistry.reactions.feasibility import kept_elements, needed
 from precursa.chemistry.reactions.practice import Practice, balance_as_practised
 from precursa.chemistry.reactions.weighing import WeighingSheet, weigh
@@ -28,7 +27,7 @@ from precursa.procedure.clashes import clash
 from precursa.procedure.conversion import converting_hydride
 from precursa.procedure.drying import dries_cleanly, is_wet, must_be_dry
 from precursa.procedure.excess import by_itself
-from precursa.procedure.hazards import cautions, runaway
+from precursa.procedure.hazards import cautions, runaway, with_bystanders
 from precursa.procedure.methods import Method
 from precursa.procedure.precautions import precautions
 from precursa.procedure.programme import procedure
@@ -128,20 +127,6 @@ def _is_understood(balance: Balance, firing: Firing) -> bool:
     if firing.method is Method.CONVERSION:
         return converting_hydride(balance.target, list(balance.moles)) is not None
     return not isinstance(balance, Practice) or not (balance.solids or balance.is_unlikely)
-
-
-def with_bystanders(
-    hazards: tuple[str, ...], target: Formula, reagents: Sequence[Reagent], others: Sequence[Reagent]
-) -> tuple[str, ...]:
-    """With the hazards of what is in the crucible but not in the target: additives and solid by-products."""
-    if not others:
-        return hazards
-    held = {element for one in others for element in one.elements - VOLATILE}
-    added = cautions(target, [*reagents, *others], Reaction(target.text, {}, {}, ""), held)
-    # A salt melts and stays, but NH4Cl and the like leave as gases.
-    if leaving := [one for one in others if one.elements <= VOLATILE and len(one.elements) > 1]:
-        added += cautions(target, leaving, None)
-    return tuple(dict.fromkeys((*hazards, *added)))
 
 
 def series_sheets(series: str, precursors: Sequence[str], options: WeighOptions) -> list[SheetWithCautions]:

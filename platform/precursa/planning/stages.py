@@ -1,11 +1,13 @@
 """Takes a chunk of targets through the stages: read, rank, apply a group's runs, fill in the details."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.stability import stability
 from precursa.errors import InputError
-from precursa.planning.advice.advisor import Advisor
 from precursa.planning.collector import collector_paused
 from precursa.planning.limits import Limits
 from precursa.planning.no_route import why_no_route
@@ -16,14 +18,23 @@ from precursa.planning.series import ALIGNED, DEPTH, NOT_ALIGNED, SeriesRoutes, 
 from precursa.planning.targets import Target, read_target, typed_text
 from precursa.planning.two_step import Fill, TwoStepPlanner
 
+if TYPE_CHECKING:
+    from precursa.planning.advice.advisor import Advisor
+
 STRUCTURE_UNUSED = "This model does not use crystal structure: the routes come from the composition alone."
 
 
 class Stages:
-    def __init__(self, ranker: Ranker, advisor: Advisor, fill_details: Fill) -> None:
-        self._ranker, self._bundle, self._advisor, self._fill_details = ranker, ranker.bundle, advisor, fill_details
+    def __init__(self, ranker: Ranker, fill_details: Fill) -> None:
+        self._ranker, self._bundle, self._fill_details = ranker, ranker.bundle, fill_details
         self._two_steps = TwoStepPlanner(ranker, fill_details)
         self._seen = {reagent.name for reagent, papers in ranker.bundle.vocabulary.items() if papers}
+
+    @cached_property
+    def advisor(self) -> "Advisor":
+        from precursa.planning.advice.advisor import Advisor  # only runs need it
+
+        return Advisor(self._ranker, self._fill_details)
 
     @collector_paused()
     def answer(
@@ -43,8 +54,8 @@ class Stages:
         vectors = [vector for _, _, vector in readable]
         top = DEPTH if series else options.top
         ranked = self._ranker.rank(formulas, top=top, limits=limits, structures=vectors)
-        histories = self._advisor.histories(formulas, options)
-        for row, reranked in self._advisor.reranked(histories, vectors, top, limits):
+        histories = self.advisor.histories(formulas, options) if self._has_runs(options) else {}
+        for row, reranked in self.advisor.reranked(histories, vectors, top, limits) if histories else ():
             ranked[row] = reranked
         ranked = [list(kept_to(routes, series)) for routes in ranked] if series else ranked
         unfamiliar, seen = self._bundle.familiarity.unfamiliar(formulas), self._seen
@@ -89,7 +100,8 @@ class Stages:
             except InputError as error:
                 result.error = str(error)
         # All at once, since each such question goes through all the runs.
-        made = self._advisor.already_made([target.formula for _, target, slip in parsed if slip], options)
+        doubtful = [target.formula for _, target, slip in parsed if slip]
+        made = self.advisor.already_made(doubtful, options) if self._has_runs(options) else ()
         for result, target, slip in parsed:
             if slip and target.formula not in made:
                 result.reading, result.stability, result.error = target.reading, stability(target.formula), slip
@@ -101,6 +113,10 @@ class Stages:
             except InputError as error:
                 result.error = str(error)
         return readable
+
+    def _has_runs(self, options: Options) -> bool:
+        """Given now, or learnt by fine-tuning."""
+        return bool(options.runs or self._bundle.base)
 
     def _embed(self, target: Target) -> np.ndarray | None:
         encoder = self._bundle.config.structure_encoder

@@ -94,6 +94,20 @@ def cautions(
     return tuple(found)
 
 
+def with_bystanders(
+    hazards: tuple[str, ...], target: Formula, reagents: Sequence[Reagent], others: Sequence[Reagent]
+) -> tuple[str, ...]:
+    """With the hazards of what is in the crucible but not in the target: additives and solid by-products."""
+    if not others:
+        return hazards
+    held = {element for one in others for element in one.elements - VOLATILE}
+    added = cautions(target, [*reagents, *others], Reaction(target.text, {}, {}, ""), held)
+    # A salt melts and stays, but NH4Cl and the like leave as gases.
+    if leaving := [one for one in others if one.elements <= VOLATILE and len(one.elements) > 1]:
+        added += cautions(target, leaving, None)
+    return tuple(dict.fromkeys((*hazards, *added)))
+
+
 @lru_cache(maxsize=1024)
 def _of_elements(elements: frozenset[str]) -> tuple[str, ...]:
     return tuple(

@@ -20,9 +20,10 @@ from precursa.corpus.load import load_corpus
 from precursa.corpus.sources import mined
 from precursa.corpus.sources.firings import Step, firing_fields
 from precursa.corpus.sources.materials import expand
-from precursa.corpus.store import citations_path, read_recipes
+from precursa.corpus.store import read_recipes
 from precursa.downloads import DataFile
 from precursa.errors import InputError
+from precursa.home import citations_path
 
 
 def material(formula, elements=None, **more):
