@@ -1,6 +1,5 @@
 """The known phase that a doped or non-stoichiometric formula derives from."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -48,34 +47,56 @@ def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False)
     fractions = table().fractions(rows, near.elements) if computed else near.fractions.compress(real, 1)
     kinds = _SITES[:, int("O" in amounts), [INDEX[element] for element in near.elements], None]
     fitting, misfit = _fit(wanted, fractions, sizes, kinds, int(wanted.argmax()), is_whole(amounts))
-    costs = []
-    for fit in np.flatnonzero(fitting).tolist():
-        row, simplicity = rows.item(fit % len(rows)), 2 + math.log(sizes.item(fit % len(rows)))  # simple ones first
-        costs.append(
-            (misfit.item(fit) * simplicity + _COST_PER_EV * table().above_hull_ev.item(row), table().phase(row))
-        )
-    found = [phase for _, phase in sorted(costs, key=lambda each: each[0])]
-    patterns = [sorted(table().counts[phase.row].tolist()) for phase in found]
-    return list(dict.fromkeys(phase for phase, pattern in zip(found, patterns, strict=True) if pattern == patterns[0]))
+    _, columns = np.nonzero(fitting)
+    return _end_members(rows[columns], _costs(misfit[fitting], rows[columns], sizes[columns]))
+
+
+def hosts_of_each(targets: Sequence[Mapping[str, float]]) -> list[list[Phase]]:
+    """`hosts` for many targets at once: several times faster, as no system is built."""
+    return [_end_members(*fits) if isinstance(fits, tuple) else fits for fits in _fits_of_each(targets)]
 
 
 def have_hosts(targets: Sequence[Mapping[str, float]]) -> list[bool]:
-    """Whether `hosts` would find any, for many targets at once: several times faster, as no system is built."""
-    found = np.zeros(len(targets), bool)
+    return list(map(bool, _fits_of_each(targets)))
+
+
+def _costs(misfit: np.ndarray, rows: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Of two hosts that fit alike, the simpler and the more stable comes first."""
+    costs: np.ndarray = misfit * (2 + np.log(sizes)) + _COST_PER_EV * table().above_hull_ev[rows].astype(float)
+    return costs
+
+
+def _end_members(rows: np.ndarray, costs: np.ndarray) -> list[Phase]:
+    """The cheapest, then those with the same pattern of counts."""
+    if not len(rows):
+        return []
+    rows = rows[costs.argsort(kind="stable")]
+    patterns = list(map(sorted, table().counts.take(rows, 0).tolist()))
+    alike = [row for row, pattern in zip(rows.tolist(), patterns, strict=True) if pattern == patterns[0]]
+    return list(map(table().phase, dict.fromkeys(alike)))
+
+
+def _fits_of_each(targets: Sequence[Mapping[str, float]]) -> list[tuple[np.ndarray, np.ndarray] | list[Phase]]:
+    """For each target the rows that fit, with their costs; or its hosts, if they are none or were found singly."""
+    found: list[tuple[np.ndarray, np.ndarray] | list[Phase]] = [[]] * len(targets)
     lengths = np.fromiter(map(len, targets), int, len(targets))
     for length in set(lengths.tolist()):
         alike = np.flatnonzero(lengths == length).tolist()
         if length > _MOST_TOGETHER:
-            found[alike] = [bool(hosts(targets[row], system(targets[row]))) for row in alike]
+            for each in alike:
+                found[each] = hosts(targets[each], system(targets[each]))
             continue
         for start in range(0, len(alike), step := _PAIRS_AT_ONCE >> length):
             part = alike[start : start + step]
-            found[part] = _have_hosts([targets[row] for row in part])
-    return list(map(bool, found))
+            owners, rows, costs = _fits([targets[each] for each in part])
+            ends = np.bincount(owners, minlength=len(part)).cumsum().tolist()
+            for each, first, last in zip(part, [0, *ends], ends, strict=False):
+                found[each] = (rows[first:last], costs[first:last]) if last > first else []
+    return found
 
 
-def _have_hosts(targets: Sequence[Mapping[str, float]]) -> np.ndarray:
-    """All have the same number of elements."""
+def _fits(targets: Sequence[Mapping[str, float]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each fit's target, row and cost, in the order of the targets. All have the same number of elements."""
     elements = np.array([[INDEX[element] for element in amounts] for amounts in targets])
     wanted = np.array([list(amounts.values()) for amounts in targets])
     wanted /= wanted.sum(1, keepdims=True)
@@ -89,8 +110,11 @@ def _have_hosts(targets: Sequence[Mapping[str, float]]) -> np.ndarray:
     fractions, sizes = table().fractions_of_each(rows, elements[target].T)
     whole = np.fromiter(map(is_whole, targets), bool)[target]
     kinds = _SITES[:, (elements == INDEX["O"]).any(1).astype(int), elements.T]
-    fitting, _ = _fit(wanted[target].T, fractions, sizes, kinds[:, :, target], 0, whole)
-    return np.bincount(target[fitting.any(0)], minlength=len(targets)) > 0
+    fitting, misfit = _fit(wanted[target].T, fractions, sizes, kinds[:, :, target], 0, whole)
+    ways, fits = np.nonzero(fitting)
+    order = np.lexsort((rows[fits], ways, target[fits]))
+    ways, fits = ways[order], fits[order]
+    return target[fits], rows[fits], _costs(misfit[ways, fits], rows[fits], sizes[fits])
 
 
 def _fit(

@@ -11,7 +11,7 @@ from precursa.chemistry.elements import INDEX, SYMBOLS
 from precursa.energetics.table import BOLTZMANN_EV_K, NOT_A_SOLID_EV, Phase, table
 
 _FEW_ELEMENTS = 7
-_KEPT = (4096, 32)  # systems of few elements, which take kilobytes, and of more, which take up to a megabyte
+_KEPT = (2048, 32)  # systems of few elements, which take kilobytes, and of more, which take up to a megabyte
 _TOLERANCE = 1e-9
 # A composition that lies exactly on a tie line would let the simplex method cycle, so it is moved off it by this much.
 _NUDGE = [1e-13 * math.sqrt(place + 2 + math.pi) for place in range(len(SYMBOLS))]
@@ -177,7 +177,7 @@ def _hull(elements: frozenset[str], temperature_k: float, oxygen_bar: float | No
     return Hull(system(elements), temperature_k, oxygen_bar)
 
 
-_systems, _hulls = [lru_cache(size)(_system) for size in _KEPT], [lru_cache(size)(_hull) for size in _KEPT]
+_systems, _hulls = [lru_cache(size)(_system) for size in _KEPT], [lru_cache(size // 8)(_hull) for size in _KEPT]
 _substances = [lru_cache(size)(lambda items: Substance(dict(items))) for size in _KEPT]
 
 

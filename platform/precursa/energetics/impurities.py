@@ -28,7 +28,7 @@ _EVAPORATING_EV = 0.05  # times its share of the elements that are lost on firin
 _UNREPORTED_EV = 0.03
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
     """Up to five, likeliest first: those that cost least energy to form instead, and can take up most of the batch.
 
@@ -46,7 +46,7 @@ def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
     return tuple(own[:SHOWN])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _of_host(host: Phase, in_air: bool) -> list[tuple[int, str]]:
     usual, lost = _cheapest(Formula(host.formula, host.amounts), in_air), _EVAPORATE.intersection(host.amounts)
     left = [phase for phase in usual if lost.isdisjoint(phase.amounts)]

@@ -13,7 +13,7 @@ from precursa.chemistry.elements import BASIC_METALS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import states_in_air
 from precursa.energetics.charges import bottled_charge, imbalance
-from precursa.energetics.hosts import have_hosts, hosts, is_whole
+from precursa.energetics.hosts import have_hosts, hosts, hosts_of_each, is_whole
 from precursa.energetics.hull import System, hull, oxygen_ev, phase_ev, system
 from precursa.energetics.plausibility import why_implausible
 from precursa.energetics.table import NEAR_HULL_EV, NOISE_EV, Phase, table
@@ -32,6 +32,7 @@ _OPENINGS = {
 }
 _OPEN_OXYGEN = re.compile(r"[-−–+±]\s*(?:[δΔdxyzε]|delta)\)?\s*$")  # O3-δ: whatever the furnace gives
 _MINOR = 0.005  # a product with a smaller share of the atoms is not named
+_WORTH_BATCHING = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,12 +66,23 @@ class Placed:
         """Its own entry if it is a compound, or the end members of which it is a solid solution, the closest first."""
         if self.listed and self.is_compound:
             return [self.listed]
-        return hosts(self.formula.amounts, self.system) or ([self.listed] if self.listed else [])
+        return self.or_itself(hosts(self.formula.amounts, self.system))
+
+    def or_itself(self, found: list[Phase]) -> list[Phase]:
+        return found or ([self.listed] if self.listed else [])
 
 
 @lru_cache(maxsize=2048)
 def placed(formula: Formula) -> Placed:
     return Placed(formula)
+
+
+def place_together(formulas: Sequence[Formula]) -> None:
+    """Finds the hosts of many targets at once, ahead of the questions about each."""
+    places = [placed(formula) for formula in formulas if not table().lacks(formula.amounts)]
+    if len(places := [place for place in places if not place.is_compound]) >= _WORTH_BATCHING:
+        for place, found in zip(places, hosts_of_each([each.formula.amounts for each in places]), strict=True):
+            place.hosts = place.or_itself(found)
 
 
 def stability(formula: Formula) -> Stability:

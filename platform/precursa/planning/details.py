@@ -1,6 +1,7 @@
 """What turns a ranked set into something to act on: reaction, masses, firing, energetics, precedents, cautions."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -30,40 +31,43 @@ if TYPE_CHECKING:
     from precursa.planning.precedents import Precedents
 
 
+@dataclass(slots=True)
+class _Job:
+    """One route on its way through the stages."""
+
+    target: Formula
+    route: Route
+    options: WeighOptions
+    balance: Balance | None
+    dry: Dried | None = None
+
+
 def fill_details(
     routes: Sequence[tuple[Formula, Route]],
     batches: Sequence[WeighOptions],
     conditions: ConditionsModel | None,
     precedents: "Precedents | None",
 ) -> None:
-    """`batches` has the options of each route, which all have the same stock."""
+    """`batches` has the options of each route, which all have the same stock.
+
+    Each stage goes through all the routes before the next begins, which keeps its code and tables in the CPU's cache.
+    """
     stock = batches[0].bottles() if batches else None
-    balances = [_fill_reaction(*item, options) for item, options in zip(routes, batches, strict=True)]
+    jobs = [_Job(*item, options, _fill_reaction(*item, options)) for item, options in zip(routes, batches, strict=True)]
     reactions = [(target, route.reagents, route.reaction) for target, route in routes]
     firings = plan_firing(conditions, reactions, precedents.fired_c if precedents else None)
-    for (target, route), firing, options, balance in zip(routes, firings, batches, balances, strict=True):
-        firing = route.temperature = route.conditions.applied(firing) if route.conditions else firing
-        route.suggested_excess = excess_for(target, firing)
-        if route.conditions and route.conditions.excess:  # one that is asked for now beats the one on record
-            route.suggested_excess = route.suggested_excess | route.conditions.excess
-            options = options.model_copy(update={"excess": route.conditions.excess | options.excess})
-        dry = None
-        if firing.atmosphere == "sealed" or must_be_dry(target):
-            dry = dried([*route.reagents, *map(reagent, options.additives)], stock, options.required())
-        if balance and options.grams is not None:
-            _fill_sheet(balance, route, options.grams, options, stock, dry)
-        if why := unchecked(target):
-            route.notes += (why,)
-        route.energetics = _energetics(target, route, balance)
-        heat = runaway(target, balance.moles, route.reaction.released) if balance and route.reaction else ()
-        route.cautions = heat + cautions(target, route.reagents, route.reaction, furnace_gas=firing.gas)
-        plan = _plan(target, route, firing, bool(heat), dry, options)
-        route.procedure = partial(procedure, plan) if plan else ()  # type: ignore[assignment]  # see `results`
-        if options.additives:
-            route.cautions = with_bystanders(
-                route.cautions, target, route.reagents, list(map(reagent, options.additives))
-            )
-        if precedents is not None:
+    for job, firing in zip(jobs, firings, strict=True):
+        _fill_firing(job, firing, stock)
+    for job in jobs:
+        if job.balance and job.options.grams is not None:
+            _fill_sheet(job.balance, job.route, job.options.grams, job.options, stock, job.dry)
+    impurities = [likely_impurities(target, in_air=is_open_to_air(route)) for target, route in routes]
+    for job, its in zip(jobs, impurities, strict=True):
+        _fill_energetics(job, its)
+    for job in jobs:
+        _fill_cautions_and_procedure(job)
+    if precedents is not None:
+        for target, route in routes:
             route.precedents = precedents.nearest(target, route.reagents)
 
 
@@ -71,9 +75,30 @@ def is_open_to_air(route: Route) -> bool:
     return route.temperature is not None and route.temperature.atmosphere in ("air", "oxygen")
 
 
-def _plan(
-    target: Formula, route: Route, firing: Firing, violent: bool, dry: Dried | None, options: WeighOptions
-) -> Plan | None:
+def _fill_firing(job: _Job, usual: Firing, stock: Stock | None) -> None:
+    target, route, options = job.target, job.route, job.options
+    firing = route.temperature = route.conditions.applied(usual) if route.conditions else usual
+    route.suggested_excess = excess_for(target, firing)
+    if route.conditions and route.conditions.excess:  # one that is asked for now beats the one on record
+        route.suggested_excess = route.suggested_excess | route.conditions.excess
+        job.options = options.model_copy(update={"excess": route.conditions.excess | options.excess})
+    if firing.atmosphere == "sealed" or must_be_dry(target):
+        job.dry = dried([*route.reagents, *map(reagent, options.additives)], stock, options.required())
+
+
+def _fill_cautions_and_procedure(job: _Job) -> None:
+    target, route, firing = job.target, job.route, job.route.temperature
+    assert firing
+    heat = runaway(target, job.balance.moles, route.reaction.released) if job.balance and route.reaction else ()
+    route.cautions = heat + cautions(target, route.reagents, route.reaction, furnace_gas=firing.gas)
+    if additives := job.options.additives:
+        route.cautions = with_bystanders(route.cautions, target, route.reagents, list(map(reagent, additives)))
+    plan = _plan(job, firing, bool(heat))
+    route.procedure = partial(procedure, plan) if plan else ()  # type: ignore[assignment]  # see `results`
+
+
+def _plan(job: _Job, firing: Firing, violent: bool) -> Plan | None:
+    target, route, options, dry = job.target, job.route, job.options, job.dry
     released = route.reaction.released if route.reaction else likely_gases(target, route.reagents)
     if not (plan := bench_plan(target, route.reagents, firing, released, violent)):
         return None
@@ -88,14 +113,16 @@ def _plan(
     return plan
 
 
-def _energetics(target: Formula, route: Route, balance: Balance | None) -> Energetics:
+def _fill_energetics(job: _Job, impurities: tuple[str, ...]) -> None:
+    target, route, balance = job.target, job.route, job.balance
     force_ev, firing = None, route.temperature
-    impurities = likely_impurities(target, in_air=is_open_to_air(route))
+    if why := unchecked(target):
+        route.notes += (why,)
     if balance and route.reaction and firing and firing.hottest_c:
         force_ev = driving_force_ev(target, balance.moles, route.reaction.released, firing.hottest_c, firing.atmosphere)
         if force_ev is not None:
             impurities = with_leftovers(impurities, target, balance.moles, firing.hottest_c, force_ev)
-    return Energetics(force_ev and round(force_ev, 4), impurities)
+    route.energetics = Energetics(force_ev and round(force_ev, 4), impurities)
 
 
 def _fill_reaction(target: Formula, route: Route, options: WeighOptions) -> Balance | None:

@@ -94,8 +94,13 @@ def plan_firing(
     if not items:
         return []
     estimates = model.predict([item[0] for item in items], [item[1] for item in items]) if model else None
-    targets = {item[0] for item in items}
-    by_target = {each: (ceiling(each), _indirect(each), fired_c(each) if fired_c else ()) for each in targets}
+    targets = dict.fromkeys([item[0] for item in items])
+    facts = (
+        list(map(ceiling, targets)),
+        list(map(_indirect, targets)),
+        [fired_c(each) if fired_c else () for each in targets],
+    )
+    by_target = dict(zip(targets, zip(*facts, strict=True), strict=True))
     spans = {name: values.tolist() for name, values in estimates.spans.items()} if estimates else {}
     missing = [None] * len(items)
     hottest = spans.get("sintering_c") or spans.get("temperature_c") or missing

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from precursa.energetics.plausibility import why_implausible
-from precursa.energetics.stability import stability
+from precursa.energetics.stability import place_together, stability
 from precursa.errors import InputError
 from precursa.planning.collector import collector_paused
 from precursa.planning.limits import Limits
@@ -52,6 +52,8 @@ class Stages:
 
         formulas = [target.formula for _, target, _ in readable]
         vectors = [vector for _, _, vector in readable]
+        if details:
+            place_together(formulas)
         top = DEPTH if series else options.top
         ranked = self._ranker.rank(formulas, top=top, limits=limits, structures=vectors)
         histories = self.advisor.histories(formulas, options) if self._has_runs(options) else {}
