@@ -5,7 +5,8 @@ Bi2O3 + Cu + Se. A set that cannot work passes its weight on to the sets that pu
 """
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
@@ -17,12 +18,13 @@ from precursa.planning.exclusions import KINDS
 from precursa.planning.results import Route
 from precursa.procedure.atmosphere import SOLID_OXYGEN, Atmospheres, Fault, Obstacle
 from precursa.procedure.demands import demand_of
-from precursa.procedure.workability import judge
+from precursa.procedure.workability import Question, judge_each
 
 _MOST_JUDGED = 400
 _PLAIN_SHARE = 0.1  # of the first failure's weight, for each of the two plainest sets
 _SOLID_OXYGEN_SHARE = 0.2
 _MINOR = 0.03  # an element with a smaller share of the atoms cannot put the oxygen right
+_UNBALANCED = Obstacle(Fault.OTHER, "it does not balance")
 _Set = frozenset[Reagent]
 
 
@@ -47,13 +49,16 @@ class Mender:
         self._known = {one for one in self._liking if papers[one] >= 0}
         least = _MINOR * sum(target.amounts.values())
         self._major = frozenset(element for element, amount in target.amounts.items() if amount > least) - {"O"}
-        self._judged: dict[_Set, Atmospheres | Obstacle] = {}
+        self.judged: dict[_Set, Atmospheres | Obstacle] = {}
         self._seconds = [
             (one, held, _oxygen(one)) for one in self._liking if (held := one.elements - {"O"}) <= self._major
         ]
 
-    def mended(self, proposed: Iterable[Route], permits: Callable[[Reagent], bool]) -> Iterator[Route]:
-        """The sets that can work, the weightiest first. A set's weight is the same whatever `permits` rules out."""
+    def mended(self, proposed: Iterable[Route], permits: Callable[[Reagent], bool]) -> Iterator[Route | _Set]:
+        """The sets that can work, the weightiest first. A set's weight is the same whatever `permits` rules out.
+
+        Between those routes come bare sets, whose verdicts `gathered` puts in `judged` before it asks for more.
+        """
         heap = [_entry(route.probability, frozenset(route.reagents), closed=False) for route in proposed]
         heapq.heapify(heap)
         seen, put_off, given = set[tuple[_Set, bool]](), set[_Set](), set[_Set]()
@@ -64,7 +69,9 @@ class Mender:
             if (reagents, closed) in seen or reagents in given:
                 continue
             seen.add((reagents, closed))
-            found = self._judge(reagents)
+            if reagents not in self.judged:
+                yield reagents
+            found = self.judged[reagents]
             if isinstance(found, Obstacle):
                 fault, weight = found.fault, -cost * (1 - _PLAIN_SHARE * len(plain))
             elif found.is_staged:  # a set with no gas needs one firing less, and leaves nothing to burst the tube
@@ -94,12 +101,6 @@ class Mender:
                     heapq.heappush(heap, _entry(weight * share, better, closed or fault is not Fault.THERMITE))
         if not is_solved:
             yield from [route for route in last_resorts if all(map(permits, route.reagents))] or staged
-
-    def _judge(self, reagents: _Set) -> Atmospheres | Obstacle:
-        if reagents not in self._judged:
-            listed = by_name(reagents)
-            self._judged[reagents] = judge(self.target, listed) if is_feasible(self.target, listed) else _UNBALANCED
-        return self._judged[reagents]
 
     def _plain_sets(self) -> Iterator[_Set]:
         """For each element its simplest and commonest source without oxygen; then the same with, for the cations."""
@@ -148,7 +149,41 @@ class Mender:
                 yield reagents - parts | {added}, added
 
 
-_UNBALANCED = Obstacle(Fault.OTHER, "it does not balance")
+class Order(NamedTuple):
+    mender: Mender
+    steps: Iterator[Route | _Set]  # from its `mended`
+    count: int
+    takes: Callable[[Route], bool] | None = None
+
+
+def gathered(orders: Sequence[Order]) -> list[list[Route]]:
+    """The first routes of each order. All advance in step, so that the sets that they wait on are judged together."""
+    found: list[list[Route]] = [[] for _ in orders]
+    active = list(zip(orders, found, strict=True))
+    while waiting := [
+        (order, routes, asked) for order, routes in active if (asked := _advance(order, routes)) is not None
+    ]:
+        balanced = []
+        for order, _, reagents in waiting:
+            order.mender.judged[reagents] = _UNBALANCED
+            if is_feasible(order.mender.target, listed := by_name(reagents)):
+                balanced.append((order.mender, reagents, Question(order.mender.target, listed)))
+        for (mender, reagents, _), verdict in zip(balanced, judge_each([each[2] for each in balanced]), strict=True):
+            mender.judged[reagents] = verdict
+        active = [(order, routes) for order, routes, _ in waiting]
+    return found
+
+
+def _advance(order: Order, routes: list[Route]) -> _Set | None:
+    """Adds to `routes` until there are enough, or a set has to be judged."""
+    for step in order.steps:
+        if not isinstance(step, Route):
+            return step
+        if order.takes is None or order.takes(step):
+            routes.append(step)
+        if len(routes) == order.count:
+            break
+    return None
 
 
 def _oxygen(one: Reagent) -> float:

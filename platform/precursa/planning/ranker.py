@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import chain, groupby, islice
+from itertools import compress, groupby, islice
 
 import torch
 
@@ -15,12 +15,12 @@ from precursa.model.calibration import Calibration
 from precursa.model.inputs import Structures
 from precursa.planning.house import House
 from precursa.planning.limits import NO_LIMITS, Limits, Sets
-from precursa.planning.mending import Mender, needs_exact_oxygen
+from precursa.planning.mending import Mender, Order, gathered, needs_exact_oxygen
 from precursa.planning.results import Route
 from precursa.planning.search import Leading, SetSearch
 from precursa.planning.sieve import Sieve
 from precursa.procedure.at_sight import Sight
-from precursa.procedure.workability import works
+from precursa.procedure.workability import each_works
 
 _CHUNK_ROWS = 8192  # featurized and sorted by length together
 # A wider search finds other sets. So that `top` changes no answer, the list grows by these fixed pages, each from a
@@ -89,8 +89,7 @@ class Ranker:
         usual = ranked if limits == NO_LIMITS else rank_base(top=1)
         own = self._rank_chunk(targets, None, _PAGE_ENDS[0], NO_LIMITS, feasible_only)
         for row, target in enumerate(targets):
-            permitted = allowed(own[row], target, limits)
-            within = [one for one in permitted if all(map(limits.permits, one.reagents))]
+            within = [one for one in own[row] if _is_within(target, limits, one)]
             ranked[row] = self.house.change(target, own[row], usual[row]).before(ranked[row], within)[:end]
             if limits.on_reagents != NO_LIMITS or limits.failed_for(target):
                 share_out(ranked[row])
@@ -136,47 +135,68 @@ class Ranker:
     ) -> None:
         """Lengthen each list to `end` routes, searching more widely for those that fall short."""
         earlier = {ranking.row: ranking.routes for ranking in rankings}
+        on_sets = bool(limits.failed or limits.require or limits.wet)
+
+        def offered(ranking: _Ranking, routes: Iterator[Route]) -> Iterator[Route]:
+            routes = allowed(routes, ranking.sight.target, limits) if on_sets else routes
+            return after(before, routes) if (before := earlier[ranking.row]) else routes
+
         for widening in _WIDENINGS:
-            pending, rankings = sorted(rankings, key=_failures), []
-            for failures, group in groupby(pending, _failures):
+            short: list[tuple[_Ranking, Iterator[Route], bool]] = []
+            for failures, group in groupby(sorted(rankings, key=_failures), _failures):
                 alike, keep = list(group), (end + _SPARE_SETS) * widening + failures
                 beams = max(self.bundle.config.beam_width * widening, keep)
                 found = search.likeliest(rows, [ranking.row for ranking in alike], beams, keep, sieve)
                 for ranking, (routes, sure, may_be_more) in zip(alike, found, strict=True):
                     before = earlier[ranking.row]
-                    if sure < end or before or ranking.limited:
-                        routes = chain(islice(routes, sure), workable(ranking.sight, routes))
-                    if limits.failed or limits.require or limits.wet:
-                        routes = allowed(routes, ranking.sight.target, limits)
-                    routes = after(before, routes) if before else routes
-                    ranking.routes = [*before, *islice(routes, end - len(before))]
-                    enough = end if widening == 1 or (ranking.limited and not before) else 1
-                    if len(ranking.routes) < enough and may_be_more:
-                        rankings.append(ranking)
+                    ranking.routes = [*before, *islice(offered(ranking, islice(routes, sure)), end - len(before))]
+                    if len(ranking.routes) < end:
+                        short.append((ranking, offered(ranking, routes), may_be_more))
+            _add_what_works([(ranking, routes) for ranking, routes, _ in short], end)
+            rankings = []
+            for ranking, _, may_be_more in short:
+                enough = end if widening == 1 or (ranking.limited and not earlier[ranking.row]) else 1
+                if len(ranking.routes) < enough and may_be_more:
+                    rankings.append(ranking)
 
     def _mend(self, search: SetSearch, rows: Tensors, rankings: list[_Ranking], end: int, limits: Limits) -> None:
         """Most of what the network proposes for these targets cannot work, so its probability goes to what can."""
         pending, vocabulary = [ranking.row for ranking in rankings], self.bundle.vocabulary
-        free = search.unlimited().likeliest(rows, pending, _PROPOSALS, _PROPOSALS)
+        proposals = [list(each.routes) for each in search.unlimited().likeliest(rows, pending, _PROPOSALS, _PROPOSALS)]
         within = None if search.permitted is None else search.likeliest(rows, pending, 2 * _PROPOSALS, 2 * _PROPOSALS)
-        candidates = rows["candidates"][pending].cpu().numpy()
-        for ranking, tokens, (routes, _, _) in zip(rankings, candidates, free, strict=True):
-            target, proposed = ranking.sight.target, list(routes)
+        free, limited = [], []
+        for ranking, tokens, proposed in zip(
+            rankings, rows["candidates"][pending].cpu().numpy(), proposals, strict=True
+        ):
+            target = ranking.sight.target
             mender = Mender(target, {one: vocabulary.get(one, -1) for one in search.by_token[tokens[tokens > 0]]})
-            stream = mender.mended(proposed, vocabulary.__contains__)
+            count = _PAGE_ENDS[0] if ranking.limited else end
+            free.append(Order(mender, mender.mended(proposed, vocabulary.__contains__), count))
             if ranking.limited:
-                within_limits = mender.mended([*proposed, *(next(within).routes if within else ())], limits.permits)
-                permitted = (route for route in within_limits if all(map(limits.permits, route.reagents)))
-                found = list(islice(allowed(permitted, target, limits), end))
-            else:
-                found = list(islice(stream, end))
-            if not found:
-                continue
+                steps = mender.mended([*proposed, *(next(within).routes if within else ())], limits.permits)
+                limited.append(Order(mender, steps, end, partial(_is_within, target, limits)))
+        under_limits = iter(gathered(limited))
+        for ranking, proposed, unlimited in zip(rankings, proposals, gathered(free), strict=True):
             # The scale comes from the first page with no limits, so that they change no probability.
-            first = [route.probability for route in islice(stream if ranking.limited else found, _PAGE_ENDS[0])]
+            first = [route.probability for route in unlimited[: _PAGE_ENDS[0]]]
             kept = _with_tail(first, len(first) == _PAGE_ENDS[0])
             scale = max(sum(route.probability for route in proposed) / kept, 1) if kept else 1
+            found = next(under_limits) if ranking.limited else unlimited
             ranking.routes = [Route(route.reagents, min(scale * route.probability, 1)) for route in found]
+
+
+def _add_what_works(short: list[tuple[_Ranking, Iterator[Route]]], end: int) -> None:
+    """In rounds, each of which asks about just as many sets as every list still lacks."""
+    while short:
+        asked = [list(islice(routes, end - len(ranking.routes))) for ranking, routes in short]
+        flat = [(ranking, route) for (ranking, _), its in zip(short, asked, strict=True) for route in its]
+        for ranking, route in compress(flat, each_works([(ranking.sight, route.reagents) for ranking, route in flat])):
+            ranking.routes.append(route)
+        short = [each for each in compress(short, asked) if len(each[0].routes) < end]
+
+
+def _is_within(target: Formula, limits: Limits, route: Route) -> bool:
+    return all(map(limits.permits, route.reagents)) and any(allowed([route], target, limits))
 
 
 def allowed(routes: Iterable[Route], target: Formula, limits: Limits) -> Iterator[Route]:
@@ -191,10 +211,6 @@ def after(earlier: list[Route], routes: Iterator[Route]) -> Iterator[Route]:
     """The routes that can follow the earlier pages. The rare one that belonged among them is passed over."""
     given, least = {frozenset(route.reagents) for route in earlier}, earlier[-1].probability
     return (route for route in routes if route.probability <= least and frozenset(route.reagents) not in given)
-
-
-def workable(sight: Sight, routes: Iterator[Route]) -> Iterator[Route]:
-    return (route for route in routes if works(sight, route.reagents))
 
 
 def calibrated(routes: list[Route], calibration: Calibration) -> list[Route]:

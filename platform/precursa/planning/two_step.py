@@ -11,9 +11,10 @@ from precursa.planning.conditions import Conditions
 from precursa.planning.details import is_open_to_air
 from precursa.planning.limits import Limits
 from precursa.planning.options import WeighOptions
-from precursa.planning.ranker import Ranker, workable
+from precursa.planning.ranker import Ranker
 from precursa.planning.results import Result, Route, TwoStep
 from precursa.procedure.at_sight import Sight
+from precursa.procedure.workability import works
 
 OFFERED = 3
 _REMEMBERED = 4096
@@ -71,10 +72,10 @@ def _last_steps(target: Formula, routes: Sequence[Route], limits: Limits) -> Ite
         if any(map(limits.excludes, made)):
             continue
         sets = (frozenset(made) | bought for bought in _the_rest(target, pair, routes, in_air, limits))
-        steps = (TwoStep(tuple(each)) for each in dict.fromkeys(sets) if each not in seen)
-        if isinstance(step := next(workable(Sight(target), steps), None), TwoStep):
-            seen.add(frozenset(step.reagents))
-            yield step, made
+        sight = Sight(target)
+        if step := next((each for each in sets if each not in seen and works(sight, tuple(each))), None):
+            seen.add(step)
+            yield TwoStep(tuple(step)), made
 
 
 def _the_rest(

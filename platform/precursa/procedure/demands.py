@@ -56,7 +56,7 @@ class Demand:
         return "oxygen" in self.choices
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def demand_of(target: Formula) -> Demand:
     """`target` is anhydrous."""
     demand, atoms = _of_its_chemistry(target), sum(target.amounts.values())

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple
 
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 from precursa.chemistry.oxidation import balance_charges
@@ -29,6 +31,14 @@ _OWN_HEIGHT_EV = 0.1
 _COOLEST_K = 500
 # An unknown amount of one of these is no trace, or takes the place of oxygen, so the host's oxygen balance is not its.
 _ALKALI_OR_ANION = ("Li", "Na", "K", "F", "N", "H")
+_KEY = attrgetter("key")
+
+
+class Question(NamedTuple):
+    target: Formula  # anhydrous
+    reagents: Sequence[Reagent]  # a set that balances
+    moles: Mapping[Reagent, float] | None = None
+    downhill: bool = False  # a bound has settled the energy already
 
 
 def works(sight: Sight, reagents: Sequence[Reagent]) -> bool:
@@ -36,42 +46,63 @@ def works(sight: Sight, reagents: Sequence[Reagent]) -> bool:
 
     An implausible formula has no chemistry by which to apply the fourth. `Predictor` refuses it before ranking.
     """
-    verdict = sight.verdicts.get(key := tuple([one.key for one in reagents]))
-    if verdict is None:
-        verdict = sight.verdicts[key] = is_feasible(sight.target, reagents) and (
-            sight.passes(reagents) or _passes_in_full(sight, reagents)
-        )
-    return verdict
+    return each_works([(sight, reagents)])[0]
 
 
-def _passes_in_full(sight: Sight, reagents: Sequence[Reagent]) -> bool:
-    target = sight.target
-    found = judge(target, reagents, downhill=sight.is_downhill(reagents))
-    return isinstance(found, Atmospheres) or is_implausible(target)
+def each_works(sets: Sequence[tuple[Sight, Sequence[Reagent]]]) -> list[bool]:
+    """Each rule goes through all the sets before the next begins, which keeps its code in the CPU's cache."""
+    keyed = [(sight, reagents, tuple(map(_KEY, reagents))) for sight, reagents in sets]
+    balanced = []
+    for sight, reagents, key in keyed:
+        if key not in sight.verdicts:
+            sight.verdicts[key] = verdict = is_feasible(sight.target, reagents)
+            if verdict:
+                balanced.append((sight, reagents, key))
+    if doubtful := [each for each in balanced if not each[0].passes(each[1])]:
+        asked = [Question(sight.target, reagents, None, sight.is_downhill(reagents)) for sight, reagents, _ in doubtful]
+        for (sight, _, key), found in zip(doubtful, judge_each(asked), strict=True):
+            sight.verdicts[key] = isinstance(found, Atmospheres) or is_implausible(sight.target)
+    return [sight.verdicts[key] for sight, _, key in keyed]
 
 
 def judge(
-    target: Formula,
-    reagents: Sequence[Reagent],
-    moles: Mapping[Reagent, float] | None = None,
-    *,
-    downhill: bool = False,
+    target: Formula, reagents: Sequence[Reagent], moles: Mapping[Reagent, float] | None = None
 ) -> Atmospheres | Obstacle:
-    """The atmospheres in which a set that balances can work, or why there is none.
+    """The atmospheres in which a set that balances can work, or why there is none. `target` is anhydrous."""
+    return judge_each([Question(target, reagents, moles)])[0]
 
-    `target` is anhydrous. `downhill` says that a bound has settled the energy already.
-    """
+
+def judge_each(questions: Sequence[Question]) -> list[Atmospheres | Obstacle]:
+    dangers = list(map(_danger, questions))
+    safe = [question for question, danger in zip(questions, dangers, strict=True) if danger is None]
+    trials = [
+        (moles, byproducts(target, moles, 0)) if moles else trial(target, reagents)
+        for target, reagents, moles, _ in safe
+    ]
+    found = [atmospheres(each.target, each.reagents, gases) for each, (_, gases) in zip(safe, trials, strict=True)]
+    verdicts = map(_unless_uphill, safe, trials, found)
+    return [danger or next(verdicts) for danger in dangers]
+
+
+def _danger(question: Question) -> Obstacle | None:
+    """What rules a set out before any balance is needed."""
+    target, reagents, moles, _ = question
     if fire := thermite(target, reagents, moles):
         return Obstacle(Fault.THERMITE, str(fire))
     if why := clash(target, reagents) or misfit(target, reagents):
         return Obstacle(Fault.OTHER, why)
     if _sheds_oxygen(target):
         return Obstacle(Fault.OTHER, "the target has more oxygen than its cations can bind, and no firing keeps it")
-    moles, released = (moles, byproducts(target, moles, 0)) if moles else trial(target, reagents)
-    found = atmospheres(target, reagents, released)
-    if isinstance(found, Obstacle) or downhill or not moles:
+    return None
+
+
+def _unless_uphill(
+    question: Question, balance: tuple[Mapping[Reagent, float], Mapping[str, float]], found: Atmospheres | Obstacle
+) -> Atmospheres | Obstacle:
+    moles, released = balance
+    if isinstance(found, Obstacle) or question.downhill or not moles:
         return found
-    if (uphill_ev := _uphill_ev(target, moles, released, found)) > UPHILL_EV:
+    if (uphill_ev := _uphill_ev(question.target, moles, released, found)) > UPHILL_EV:
         fault = Fault.SPARE_OXYGEN if released.get("O2", 0) > 0 else Fault.OTHER
         return Obstacle(fault, f"the reaction is uphill by {uphill_ev:.2f} eV for each atom")
     return found
@@ -121,7 +152,7 @@ def _uphill_ev(
     return (_end_ev(target, temperature_k) - start_ev) / sum(amounts.values())
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _sheds_oxygen(target: Formula) -> bool:
     """Whether it is unreported and far above a lower oxide and O2, which the gas of a reagent must not hide."""
     amounts = target.amounts
@@ -135,7 +166,7 @@ def _has_low_stand_in(target: Formula) -> bool:
     return not target.amounts.keys().isdisjoint(table().stand_ins) and "air" not in demand_of(target).choices
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _end_ev(target: Formula, temperature_k: float) -> float:
     amounts = target.amounts
     lowest_ev = (made := substance(amounts)).lowest_ev(temperature_k)
