@@ -63,7 +63,7 @@ def have_hosts(targets: Sequence[Mapping[str, float]]) -> list[bool]:
 def _costs(misfit: np.ndarray, rows: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Of two hosts that fit alike, the simpler and the more stable comes first."""
     costs: np.ndarray = misfit * (2 + np.log(sizes)) + _COST_PER_EV * table().above_hull_ev[rows].astype(float)
-    return costs
+    return costs.round(9)  # so that a tie falls the same way for one target as for many
 
 
 def _end_members(rows: np.ndarray, costs: np.ndarray) -> list[Phase]:

@@ -110,7 +110,7 @@ _PAPER = Config(
 PRESETS = {
     "default": Config(),
     "bundled": Config(
-        screen_vocabulary=True, reduced_oxides=0.4, ammonium_phosphate=0.8, curated_weight=2.0, distilling_steps=15_000
+        screen_vocabulary=True, reduced_oxides=0.4, ammonium_phosphate=0.8, curated_weight=2.0, distilling_steps=40_000
     ),
     "paper": _PAPER,
     "paper-narrow": replace(

@@ -108,14 +108,15 @@ def plan_firing(
     favourites = (
         None if estimates is None or estimates.atmospheres is None else estimates.atmospheres.argmax(1).tolist()
     )
+    possible = [indirect[0] if (indirect := by_target[item[0]][1]) else _found(*item) for item in items]
     plans = []
-    for row, ((target, reagents, reaction), calcination_c, hottest_c, time_h) in enumerate(rows):
+    for row, ((target, reagents, _), calcination_c, hottest_c, time_h) in enumerate(rows):
         limit, indirect, reported_c = by_target[target]
         if converting := _conversion(target, reagents, indirect):
             plans.append(converting)
             continue
         hottest_c, steered = _steered(hottest_c, reported_c)
-        found, limit = (indirect[0], indirect[1] or limit) if indirect else (_found(target, reagents, reaction), limit)
+        found, limit = possible[row], (indirect and indirect[1]) or limit
         atmosphere = next(iter(found.gases))
         # Text miners record a sealed tube as argon or vacuum, so the model has no say for or against one.
         if favourites and atmosphere != "sealed":

@@ -16,6 +16,7 @@ _ALLOY_WITH_TANTALUM = frozenset("P As Sb Al Ga Sn Zn Ni Co Pd Pt Au".split())
 _POISON_PLATINUM = frozenset("P As Sb Bi Pb Se Te Ag Cu Sn".split())
 _ACIDIC = frozenset("B P Si Ge V Mo W S As Te".split())
 _NO_CATIONS = HALOGENS | {"O", "H", "C", "N"}
+_NEED_A_LID = EVAPORATING | HALOGENS | {"B", "Te", "Se", "Sb", "Cd", "Ru", "Re"}
 _ALUMINA_C = 1700
 
 
@@ -54,10 +55,10 @@ def open_vessel(host: Mapping[str, float], gas: str, temperature_c: float, reage
         return vessel.removesuffix(" with a lid") if gas.split()[0] in GASES else vessel
     if temperature_c > _ALUMINA_C:
         return "zirconia crucible" if oxidising else "molybdenum crucible"
-    lid = " with a lid" * bool(host.keys() & (EVAPORATING | HALOGENS | {"B", "Te", "Se", "Sb", "Cd", "Ru", "Re"}))
+    lid = "" if _NEED_A_LID.isdisjoint(host) else " with a lid"
     if oxidising and ("B" in host or "F" in host) and _spares_platinum(host, reagents):
         return f"platinum crucible{lid}"  # a borate or a fluoride melt dissolves alumina
-    if _alkali_share(host) >= 0.45 and _ACIDIC.isdisjoint(host) and temperature_c > 700:
+    if not ALKALI.isdisjoint(host) and _ACIDIC.isdisjoint(host) and temperature_c > 700 and _alkali_share(host) >= 0.45:
         return f"magnesia crucible{lid}"  # alumina would give LiAlO2 or NaAlO2
     return f"alumina crucible{lid}"
 

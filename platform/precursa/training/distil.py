@@ -21,7 +21,7 @@ from precursa.model.search import MAX_REAGENTS, search
 from precursa.planning.search import SetSearch
 from precursa.training.rehearsal import made_up_targets
 
-_STUDENT = {"width": 64, "heads": 4, "feedforward": 128, "encoder_layers": 1, "decoder_attention": False}
+_STUDENT = {"width": 32, "heads": 4, "feedforward": 96, "encoder_layers": 1, "decoder_attention": False}
 _SOFTENING = 2.0  # so that the unlikely reagents, which a shelf brings up, are matched too
 _BATCH_ROWS = 128
 _ROWS_PER_STEP = 12  # so each target is seen about ten times
