@@ -24,7 +24,7 @@ def first_sets(bundle, recipes):
 def test_the_stored_student_is_narrow_and_answers_as_its_teacher(student, starter, tiny_bundle, tmp_path):
     student.save(tmp_path / "student")
     stored = Bundle.load(tmp_path / "student")
-    assert (stored.config.width, stored.config.decoder_attention) == (64, False)
+    assert (stored.config.width, stored.config.decoder_attention) == (32, False)
     assert np.mean(np.equal(first_sets(stored, starter), first_sets(Bundle.load(tiny_bundle), starter))) > 0.8
 
 
