@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich import box
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group
+from rich.segment import Segment
+from rich.style import Style
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from precursa.planning.sheets import SheetWithCautions
     from precursa.planning.worksheet import Worksheet
 
+_DIM, _YELLOW = Style(dim=True), Style(color="yellow")
 _UNFAMILIAR = "This target is far from all the training recipes. The ranking is less often right for such targets."
 _OF_EACH_STEP = ("Weigh", "Calcine", "Atmosphere", "Note", "Caution", "Your runs")
 _RANGES = "Temperatures and times are medians, with the range that holds 80% of published values."
@@ -49,16 +52,16 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure
         about += [("Look for", ", ".join(each)) for each in impurities if each and len(impurities) == 1]
         about += [("Note", note) for note in result.notes] + [("Unfamiliar", _UNFAMILIAR)] * result.unfamiliar
         if about := about + [("Caution", text) for text in shared]:
-            console.print(_labelled(about))
+            console.print(_Labelled(about))
         table = _ruled(console)
         for rank, route in enumerate(result.routes, start=1):
             odds = f"   probability {_percent(route.probability)}"
             odds += f", {_percent(route.share)} among the allowed sets" * (route.share != route.probability)
             heading = Text.assemble((f"{rank}. {' + '.join(route.precursors)}", "bold"), odds)
-            table.add_row(Group(heading, _labelled(_details(route, shared, len(impurities) > 1))))
+            table.add_row(Group(heading, _Labelled(_details(route, shared, len(impurities) > 1))))
         for step in result.two_step:
             heading = Text(f"In two steps, through {' and '.join(step.made_from)}", "bold")
-            table.add_row(Group(heading, _labelled(_two_steps(step, shared))))
+            table.add_row(Group(heading, _Labelled(_two_steps(step, shared))))
         console.print(table)
         if procedure is None or result is results[0]:
             for title, route in _procedures(result, procedure):
@@ -79,9 +82,9 @@ def show_advice(advice: Sequence["Advice"], procedure: int) -> None:
         lines = _two_steps(route, shared) if isinstance(route, TwoStep) else _details(route, shared, False)
         shown = [line for line in lines if line[0] not in ("Energy", "Precedent", "Total", "Excess")]
         table.add_row(
-            Group(Text.assemble((f"{rank}. {each.change.capitalize()}. ", "bold"), each.reason), _labelled(shown))
+            Group(Text.assemble((f"{rank}. {each.change.capitalize()}. ", "bold"), each.reason), _Labelled(shown))
         )
-    console.print(_labelled(("Caution", text) for text in shared), table)
+    console.print(_Labelled(("Caution", text) for text in shared), table)
     for last in routes[procedure - 1 : procedure]:
         for route in (*(last.made_from.values() if isinstance(last, TwoStep) else ()), last):
             title = f"Procedure for advice {procedure}: {' + '.join(route.precursors)}"
@@ -107,7 +110,7 @@ def show_sheets(sheets: Sequence["SheetWithCautions"]) -> None:
             )
         console.print(table)
         notes = [("Note", note) for note in (*sheet.reaction.notes, *sheet.notes)]
-        console.print(_labelled([("Total", _total(sheet)), *notes, *(("Caution", text) for text in sheet.cautions)]))
+        console.print(_Labelled([("Total", _total(sheet)), *notes, *(("Caution", text) for text in sheet.cautions)]))
     if steps := sheets[0].procedure:
         _show_procedure(console, f"Procedure for {sheets[0].target}", steps)
         console.print(_PROCEDURES, style="dim")
@@ -128,13 +131,13 @@ def show_worksheet(worksheet: "Worksheet", title: str) -> None:
     short = [
         ("Caution", f"The shelf is {mass_text(one.short_g)} g short of {one.form}.") for one in reagents if one.short_g
     ]
-    _console().print(Text(title, "bold"), table, _labelled(short))
+    _console().print(Text(title, "bold"), table, _Labelled(short))
 
 
 def _show_procedure(console: Console, title: str, steps: Sequence[Step]) -> None:
     numbered = [(f"{number}.", step.text) for number, step in enumerate(steps, start=1)]
     if numbered:
-        console.print(Text(title, "bold"), _labelled(numbered), "", sep="\n")
+        console.print(Text(title, "bold"), _Labelled(numbered), "", sep="\n")
 
 
 def _console() -> Console:
@@ -149,13 +152,20 @@ def _ruled(console: Console) -> Table:
     return Table(Column(width=console.width - 2), box=box.HORIZONTALS, show_header=False, show_lines=True, padding=0)
 
 
-def _labelled(lines: Iterable[tuple[str, str]]) -> RenderableType:
-    grid = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 1))
-    previous = None
-    for label, text in lines:
-        grid.add_row("" if label == previous else label, Text(text, "yellow" if label == "Caution" else ""))
-        previous = label
-    return grid
+class _Labelled:
+    """Each text wrapped beside its label. A grid would do, but takes five times as long to measure and pad its cells."""
+
+    def __init__(self, lines: Iterable[tuple[str, str]]) -> None:
+        self._lines = list(lines)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        indent, previous = 1 + max((len(label) for label, _ in self._lines), default=0), None
+        for label, text in self._lines:
+            for line in Text(text).wrap(console, max(options.max_width - indent, 1), overflow="fold"):
+                yield Segment(("" if label == previous else label).ljust(indent), _DIM)
+                yield Segment(line.plain.rstrip(), _YELLOW if label == "Caution" else None)
+                yield Segment.line()
+                previous = label
 
 
 def _procedures(result: "Result", rank: int | None) -> list[tuple[str, "Route"]]:
