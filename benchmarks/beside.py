@@ -49,11 +49,16 @@ def in_turn(
 
 
 def predict_many(targets: list[str], model: str | None, as_json: bool = False, **options: Any) -> float:
-    """`as_json` reads every field, and so pays for the steps of procedures, which are written when they are read."""
+    """The steps of a procedure are written when they are first read, so with details they are all read."""
     predictor, start = _predictor(model), time.process_time()
     results = predictor.predict_many(targets, **options)
-    for result in results if as_json else ():
-        result.to_json()
+    for result in results if options.get("details") else ():
+        if as_json:
+            result.to_json()
+        else:
+            for route in (*result.routes, *getattr(result, "two_step", ())):
+                for each in (route, *getattr(route, "made_from", {}).values()):
+                    getattr(each, "procedure", None)
     return time.process_time() - start
 
 

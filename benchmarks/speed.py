@@ -99,7 +99,7 @@ def time_predict(run: Run) -> None:
 
 
 def time_cold(run: Run) -> None:
-    run.compare_medians("A cold command", beside.cold_command, 5)
+    run.compare_medians("A cold command", beside.cold_command, 9)
 
 
 def time_screen(run: Run) -> None:

@@ -1,6 +1,7 @@
 """`precursa predict` and `precursa weigh`."""
 
 import gc
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,6 +28,13 @@ if TYPE_CHECKING:
     from precursa.planning.worksheet import Worksheet
 
 app = typer.Typer()
+
+# One answer needs no plug-ins, which are found by reading every installed package, and no pool of huge pages.
+_FOR_A_SHORT_RUN = {
+    "PYDANTIC_DISABLE_PLUGINS": "1",
+    "TORCH_DEVICE_BACKEND_AUTOLOAD": "0",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 
 Additive = Annotated[
     list[str] | None, repeatable("--additive", "REAGENT=P", "A flux or carbon source by the target's mass: BaF2=3%.")
@@ -60,6 +68,9 @@ def predict(
     procedures: Annotated[bool, typer.Option("--procedures", help="Show the procedure of every route.")] = False,
 ) -> None:
     """Rank sets of precursors for a target, with reactions, masses, procedures and precedents."""
+    for name, value in _FOR_A_SHORT_RUN.items():
+        os.environ.setdefault(name, value)
+
     from precursa.chemistry.parser import expand_series
     from precursa.planning.options import Options
     from precursa.planning.targets import with_phase

@@ -85,9 +85,9 @@ class SetSearch:
 
     def read(self, targets: Sequence[Formula], structures: Structures | None) -> tuple[Tensors, list[int]]:
         """The targets' rows, and an order that puts those of like size together."""
-        rows = tensors(self.inputs.rows(targets, structures), self.device)
+        rows = self.inputs.rows(targets, structures)
         steps, slots, columns = rows["needed"], rows["elements"] != NO_ELEMENT, rows["candidates"] > 0
-        return rows, (steps.sum(1) * 2**24 + slots.sum(1) * 2**16 + columns.sum(1)).argsort().tolist()
+        return tensors(rows, self.device), np.lexsort((columns.sum(1), slots.sum(1), steps.sum(1))).tolist()
 
     def likeliest(
         self, rows: Tensors, pending: list[int], beams: int, keep: int, sieve: Leading | None = None
@@ -96,8 +96,9 @@ class SetSearch:
         network, most = self.network, max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
         for start in range(0, len(pending), most):
             index = np.array(pending[start : start + most])
+            batch = batch_of(rows, torch.as_tensor(index, device=self.device)) if len(rows["needed"]) > 1 else rows
             found = search(
-                *(network, batch_of(rows, torch.as_tensor(index, device=self.device)), self.tables, self._embeddings),
+                *(network, batch, self.tables, self._embeddings),
                 beams=beams,
                 keep=keep if network.ordered else 2 * beams,
                 permitted=self.permitted,
