@@ -10,12 +10,16 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+_FEW_ROWS = 48  # up to here, the number of operations counts for more than their speed
+
 
 def pick(values: Tensor, index: Tensor) -> Tensor:
     """`values[r, index[r, i]]`: [rows, n, ...] by [rows, m] gives [rows, m, ...]. Faster than `gather`."""
     rows, size = values.shape[:2]
     if rows == 1:
         return values.index_select(1, index[0])
+    if rows <= _FEW_ROWS and values.is_cpu:
+        return values[torch.arange(rows)[:, None], index]
     flat = index + torch.arange(0, rows * size, size, device=index.device)[:, None]
     return values.flatten(0, 1).index_select(0, flat.flatten()).view(*index.shape, *values.shape[2:])
 

@@ -15,6 +15,7 @@ from precursa.model.network import Network
 MAX_REAGENTS = 10  # or one for each element, for a target that has more
 _STRANDED_COST = 8.0  # about what a second source of an element costs in log probability
 _WORTH_COPYING = 0.6  # finished rows are carried along until the others are a smaller share than this
+_MANY_ROWS = 16  # fewer cost less to carry than to copy
 _EMPTY = NEVER / 2  # below every real score and above all that is ruled out
 
 
@@ -82,7 +83,7 @@ def search(
         if width == beams:
             crowded[active] |= alive[:, -1]
         scores, choice = scores.masked_fill_(~alive, NEVER)[:, :width], choice[:, :width]
-        if alive[:, 0].sum() < _WORTH_COPYING * len(active):
+        if len(active) >= _MANY_ROWS and alive[:, 0].sum() < _WORTH_COPYING * len(active):
             left = alive[:, 0].nonzero()[:, 0]
             encoded, frontier = encoded.keep(left), frontier.keep(left)
             active, scores, bound, choice, paths, visible, *past = (

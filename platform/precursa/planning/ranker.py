@@ -17,7 +17,7 @@ from precursa.planning.house import House
 from precursa.planning.limits import NO_LIMITS, Limits, Sets
 from precursa.planning.mending import Mender, Order, gathered, needs_exact_oxygen
 from precursa.planning.results import Route
-from precursa.planning.search import Leading, SetSearch
+from precursa.planning.search import WORTH_SIEVING, Leading, SetSearch
 from precursa.planning.sieve import Sieve
 from precursa.procedure.at_sight import Sight
 from precursa.procedure.workability import each_works
@@ -29,7 +29,6 @@ _PAGE_ENDS = (5, 10, 20, 50)
 _SPARE_SETS = 1  # found beyond those wanted, in case one is infeasible
 # A target short of sets is searched again with this many times the beams. The last is for one with none, or limits.
 _WIDENINGS = (1, 4, 16)
-_WORTH_SIEVING = 16  # rows; fewer are judged faster one set at a time
 _PROPOSALS = 24  # sets from the network that are mended, where the oxygen must be exact
 _UNSEEN_TAIL = 3  # the sets after a full page are together taken to weigh this many times its last
 
@@ -114,7 +113,7 @@ class Ranker:
             (exact if is_exact else growing).append(ranking)
         if exact:
             self._mend(search, rows, exact, _page_ends(top)[-1], limits)
-        sieve = Sieve(sights, search.by_token).leading if len(sights) >= _WORTH_SIEVING else None
+        sieve = Sieve(sights, search.by_token).leading if len(sights) >= WORTH_SIEVING else None
         for end in _page_ends(top):
             self._add_page(search, rows, sieve, growing, end, limits)
             growing = [ranking for ranking in growing if len(ranking.routes) == end]

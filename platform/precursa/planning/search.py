@@ -25,6 +25,7 @@ from precursa.planning.limits import NO_LIMITS, Limits
 from precursa.planning.results import Route
 
 _BATCH_BEAMS = {"cpu": 4608, "gpu": 16384}  # on a CPU, as many as stay in cache
+WORTH_SIEVING = 16  # rows; fewer are judged faster one set at a time
 Leading = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.int64]]  # see `Sieve.leading`
 _Set = tuple[tuple[Reagent, ...], float]
 
@@ -109,7 +110,7 @@ class SetSearch:
             sets, sure = self._sets(scores, paths), [0] * len(index)
             if not network.ordered or network.config.length_penalty:
                 sets = (iter(network.distinct(list(each))) for each in sets)
-            elif sieve:
+            elif sieve and len(index) >= WORTH_SIEVING:
                 sure = sieve(index, paths).tolist()
             yield from map(Proposed, map(starmap, repeat(Route), sets), sure, may_be_more.tolist())
 

@@ -33,7 +33,7 @@ class Sieve:
     def leading(self, rows: NDArray[np.int64], paths: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many of each row's first sets are sure to work. `paths` is [rows, sets, steps] tokens, padded with 0."""
         paths = paths[:, :, : max(paths.any((0, 1)).sum(), 1)] * (self._allowance_ev[rows] > 0)[:, None, None]
-        if len(new := np.unique(paths[self._element.take(paths) < 0])):
+        if len(new := np.flatnonzero(np.bincount(paths[self._element.take(paths) < 0]))):
             found = zip(*map(_costs, self._by_token[new]), strict=True)
             self._element[new], self._costs[0, new], self._costs[1, new] = found
         dense = np.zeros((len(rows), NO_ELEMENT + 1))

@@ -4,6 +4,7 @@ import hmac
 import ipaddress
 import os
 import re
+from functools import lru_cache
 
 from precursa.errors import InputError
 
@@ -17,6 +18,7 @@ def token_from_environment() -> str | None:
     return token or None
 
 
+@lru_cache(maxsize=64)
 def is_loopback(host: str | None) -> bool:
     try:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback

@@ -1,6 +1,7 @@
 """What the service is sent and what it answers."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -23,6 +24,8 @@ _SkipUnused = Annotated[
     ),
 ]
 
+_USUAL, _OPTIONS = Options(), frozenset(Options.model_fields)
+
 
 class PredictRequest(Options):
     targets: list[str] = Field(default=[], max_length=MAX_TARGETS, description="Formulas. Each gets one result.")
@@ -39,7 +42,9 @@ class PredictRequest(Options):
     phase: int | str | None = Field(default=None, description="Which of the CIF's phases: number, name or formula.")
 
     def options(self) -> Options:
-        return Options.model_construct(**{name: getattr(self, name) for name in Options.model_fields})
+        if self.model_fields_set.isdisjoint(_OPTIONS):
+            return _USUAL  # the same object, which the batcher need not compare field by field
+        return Options.model_construct(**{name: getattr(self, name) for name in _OPTIONS})
 
 
 class WeighRequest(WeighOptions):
@@ -118,12 +123,18 @@ def read_request(kind: type[_Request], body: bytes | str) -> _Request:
         raise InputError(f"the request is not JSON: {error}") from None
     if not isinstance(values, dict):
         raise InputError('the request must be a JSON object, such as {"targets": ["BaTiO3"]}')
-    for name, field in kind.model_fields.items():
-        if field.is_required() and name not in values:
+    for name in _required(kind):
+        if name not in values:
             raise InputError(f"the request needs {name}")
-        if isinstance(value := values.get(name), list | dict) and len(value) > MAX_TARGETS:
+    for name, value in values.items():
+        if isinstance(value, list | dict) and len(value) > MAX_TARGETS and name in kind.model_fields:
             raise too_many(name)
     return kind.read(values)
+
+
+@cache
+def _required(kind: type[WeighOptions]) -> list[str]:
+    return [name for name, field in kind.model_fields.items() if field.is_required()]
 
 
 def too_many(name: str) -> InputError:

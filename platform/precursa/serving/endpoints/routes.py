@@ -23,7 +23,6 @@ _RESULTS = TypeAdapter(list[Result])
 
 
 def add_endpoints(app: FastAPI, service: Service) -> None:
-    @app.post("/v1/predict", response_model=Predictions, **takes(PredictRequest))
     async def predict(request: Request) -> Response:
         """Rank sets of precursors. Results come in the order of the targets; a bad target has `error` and no routes."""
         asked = await read_options(PredictRequest, request)
@@ -45,6 +44,10 @@ def add_endpoints(app: FastAPI, service: Service) -> None:
                 await service.batcher.answer(question, [(target, crystal) for target in targets], deliver)
         body = b'{"model":%b,"results":[%b]}' % (to_json(predictor.name), b",".join(encoded))
         return Response(body, media_type="application/json")
+
+    # The bare route answers, without FastAPI's work on parameters, which it has none of. The second describes it.
+    app.add_route("/v1/predict", predict, ["POST"])
+    app.post("/v1/predict", response_model=Predictions, **takes(PredictRequest))(predict)
 
     @app.post("/v1/screen", response_class=Csv, responses=REFUSALS)
     async def screen(
