@@ -153,7 +153,7 @@ def _ruled(console: Console) -> Table:
 
 
 class _Labelled:
-    """Each text wrapped beside its label. A grid would do, but takes five times as long to measure and pad its cells."""
+    """Each text wrapped beside its label. A grid would do, but is slow to measure and pad its cells."""
 
     def __init__(self, lines: Iterable[tuple[str, str]]) -> None:
         self._lines = list(lines)

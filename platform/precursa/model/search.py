@@ -73,7 +73,7 @@ def search(
             best_scores.index_copy_(0, active, ended)
             bound = ended[:, -1:]
         totals[:, :, 0] = NEVER
-        if step == steps or not (totals.flatten(1).amax(1, keepdim=True) > bound).any():
+        if step == steps:
             break
         scores, choice = _next_beams(totals, beams, [encoded.candidates == token for token in required], frontier)
         alive = scores > bound  # a beam can only lose probability
@@ -90,7 +90,8 @@ def search(
                 each.index_select(0, left) for each in (active, scores, bound, choice, paths, visible, *past)
             )
 
-        parents, columns = choice // totals.shape[2], choice % totals.shape[2]
+        parents = choice // totals.shape[2]
+        columns = choice.sub(parents, alpha=totals.shape[2])
         frontier = frontier.advance(parents, columns)
         paths = pick(paths, parents)
         paths[:, :, step] = encoded.candidates.gather(1, columns)
