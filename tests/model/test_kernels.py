@@ -15,9 +15,10 @@ def test_the_fast_layers_give_what_pytorch_gives(rows, bias):
         assert torch.allclose(layer(values), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("size", [3, 40, 100, 500])
-def test_largest_is_topk(size):
-    values = torch.randperm(4 * size).view(4, size) - 1e4
+@pytest.mark.parametrize("rows", [4, 40])
+@pytest.mark.parametrize("size", [3, 40, 500])
+def test_largest_is_topk(rows, size):
+    values = -torch.randperm(rows * size).view(rows, size) / 7  # a zero among them
     assert all(map(torch.equal, largest(values, 6), values.topk(min(6, size))))
 
 

@@ -34,9 +34,8 @@ def parts(starter):
 
 def found(parts, formulas, **options):
     inputs, tables, network = parts
-    scores, paths, _ = search(
-        network, tensors(inputs.rows(formulas), "cpu"), tables, network.embed_reagents(tables), **options
-    )
+    encoded = network.encode(tensors(inputs.rows(formulas), "cpu"), tables, network.embed_reagents(tables))
+    scores, paths, _ = search(network, *encoded, **options)
     return [
         {tuple(filter(None, path)): score for path, score in zip(*row, strict=True) if score > float("-inf")}
         for row in zip(paths.tolist(), scores.tolist(), strict=True)
@@ -90,8 +89,10 @@ def test_reagents_added_to_a_vocabulary_change_no_score_of_its_own_sets(parts, t
     rows, reagents = tensors(inputs.rows([target]), "cpu"), network.embed_reagents(tables)
     known = rows["candidates"] < first_added
     options = {"beams": 256, "keep": 5, "permitted": torch.arange(len(reagents)) < first_added}
-    without = search(network, rows | {"candidates": rows["candidates"] * known}, tables, reagents, **options)
-    added = search(network, rows, tables, reagents, first_added=first_added, **options)
+    without = search(
+        network, *network.encode(rows | {"candidates": rows["candidates"] * known}, tables, reagents), **options
+    )
+    added = search(network, *network.encode(rows, tables, reagents), first_added=first_added, **options)
     assert added.scores[0].tolist() == pytest.approx(without.scores[0].tolist(), abs=1e-4)
 
 
@@ -100,7 +101,7 @@ def test_reagents_added_to_a_vocabulary_change_no_score_of_its_own_sets(parts, t
 def test_a_search_that_says_there_is_no_more_has_found_every_set(parts, target, random, beams):
     inputs, tables, network = parts
     permitted = torch.tensor([True] + [random.random() < 0.6 for _ in inputs.vocabulary])
-    known = network, tensors(inputs.rows([target]), "cpu"), tables, network.embed_reagents(tables)
+    known = network, *network.encode(tensors(inputs.rows([target]), "cpu"), tables, network.embed_reagents(tables))
     narrow, wide = (search(*known, beams=width, keep=12, permitted=permitted) for width in (beams, 512))
     assert narrow.may_be_more or narrow.scores[0].tolist() == pytest.approx(wide.scores[0].tolist(), abs=1e-4)
 

@@ -224,3 +224,21 @@ def test_names_serve_in_every_option_and_a_required_label_beats_the_shelf(predic
     assert [(line.form, line.purity) for line in route.sheet.lines] == [("Ba(OH)2·H2O", 0.98), ("TiO2", 0.99)]
     for limit in ({"exclude": "carbon"}, {"exclude": "Barium Carbonate"}, {"failed": ["barium carbonate + rutile"]}):
         assert predictor.predict("BaTiO3", **options, **limit).routes[0].precursors == ("Ba(OH)2", "TiO2")
+
+
+def test_a_target_gets_the_same_answer_alone_and_in_any_batch(predictor):
+    """A batch is sieved, encoded, judged and placed among the known phases in other ways than one target is."""
+    kinds = """
+    Ba{a}Sr{b}TiO3 Li2Mn{a}Fe{b}SiO4 LaFeAsO{a}F{b} Bi{a}Pb{b}CuSeO NaY{a}Gd{b}F4 CuIn{a}Ga{b}Se2 K{a}Na{b}FeO2
+    Y3Sc2Ga2Al{a}Ga{b}O12 Ti{a}Zr{b}NiSn Sr2Fe{a}Ni{b}MoO6
+    """.split()
+    targets = [kind.format(a=f"{tenths / 10:g}", b=f"{1 - tenths / 10:g}") for kind in kinds for tenths in range(1, 9)]
+
+    def summary(result):
+        routes = [(one.precursors, one.temperature.gas, one.energetics.impurities) for one in result.routes]
+        return result.stability, routes, [one.precursors for one in result.two_step]
+
+    many, few = (predictor.predict_many(each, details=True) for each in (targets, targets[::4]))
+    assert list(map(summary, few)) == list(map(summary, many[::4]))
+    for result in many[4::8]:
+        assert summary(predictor.predict(result.target)) == summary(result)

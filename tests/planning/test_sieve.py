@@ -17,10 +17,10 @@ LaTiO2N CuFeS2 NiTi LiYF4 Na3Zr2Si2PO12 La0.7Sr0.3MnO3 Ce0.9Gd0.1O1.95 Li2MnSiO4
 def test_the_sieve_passes_most_plain_sets_and_none_that_cannot_work():
     search = SetSearch.of(Bundle.load(BUNDLED), torch.device("cpu"))
     sights = [Sight(parse_target(text)) for text in TARGETS]
-    rows, order = search.read([sight.target for sight in sights], None)
-    found = search.likeliest(rows, order, 24, 24, Sieve(sights, search.by_token).leading)
+    read = search.read([sight.target for sight in sights], None)
+    found = search.likeliest(read, read.order, 24, 24, Sieve(sights, search.by_token).leading)
     passed = {}
-    for row, (routes, sure, _) in zip(order, found, strict=True):
+    for row, (routes, sure, _) in zip(read.order, found, strict=True):
         passed[TARGETS[row]] = sure
         assert all(works(sights[row], route.reagents) for route in list(routes)[:sure]), TARGETS[row]
     assert min(passed["La0.7Sr0.3MnO3"], passed["Y2O3:Eu"], passed["Ce0.9Gd0.1O1.95"]) >= 2

@@ -97,6 +97,8 @@ def test_what_passes_at_sight_passes_in_full(cations, oxygen, random):
     reagents = [reagent(random.choice(SOURCES[each].split())) for each in cations]
     if is_feasible(target, reagents) and Sight(target).passes(reagents):
         assert isinstance(judge(target, reagents), Atmospheres)
+    if is_feasible(target, reagents) and Sight(target).is_downhill(reagents):
+        assert "uphill" not in judge(target, reagents).reason
 
 
 @pytest.mark.parametrize(

@@ -70,9 +70,9 @@ class Bundle:
 
         folder = Path(folder).resolve()
         check_replaceable(folder)
-        parts = {"network": self.weights, "scales": vars(self.scales), "familiarity": vars(self.familiarity)}
+        parts = {"network": self.weights, "scales": asdict(self.scales), "familiarity": asdict(self.familiarity)}
         if self.conditions:
-            parts["conditions"] = vars(self.conditions)
+            parts["conditions"] = asdict(self.conditions)
         with failing_as(f"cannot write {folder}"), staged(folder) as draft:
             draft.mkdir()
             save_arrays(

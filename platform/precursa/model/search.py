@@ -7,10 +7,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from precursa.model.arrays import Tensors
 from precursa.model.frontier import Frontier, pick
 from precursa.model.kernels import NEVER, largest, ruled_out
-from precursa.model.network import Network
+from precursa.model.network import Encoded, Network
 
 MAX_REAGENTS = 10  # or one for each element, for a target that has more
 _STRANDED_COST = 8.0  # about what a second source of an element costs in log probability
@@ -28,9 +27,8 @@ class Found(NamedTuple):
 @torch.inference_mode()
 def search(
     network: Network,
-    rows: Tensors,
-    tables: Tensors,
-    reagents: Tensor,
+    encoded: Encoded,
+    frontier: Frontier,
     *,
     beams: int,
     keep: int,
@@ -38,7 +36,7 @@ def search(
     required: Sequence[int] = (),
     first_added: int | None = None,
 ) -> Found:
-    """The `keep` likeliest sequences of each row.
+    """The `keep` likeliest sequences of each row, from what `Network.encode` gave.
 
     Only the tokens that the mask `permitted` marks are used, and every `required` one is. Tokens from `first_added`
     on are a user's own. None of the three changes the score of a set from the vocabulary.
@@ -46,9 +44,8 @@ def search(
     A row's beams form a tree. All its nodes share one key-value cache and each beam sees its own ancestors, so the
     cache is never reordered.
     """
-    encoded, frontier = network.encode(rows, tables, reagents)
-    count, device = len(encoded.candidates), reagents.device
-    steps = max(MAX_REAGENTS, rows["elements"].shape[1])
+    count, device = len(encoded.candidates), encoded.candidates.device
+    steps = max(MAX_REAGENTS, frontier.lacking.shape[2] - 1)
     best_scores = torch.full((count, keep), _EMPTY, device=device)
     best_paths = torch.zeros((count, keep, steps), dtype=torch.long, device=device)
     crowded = torch.zeros(count, dtype=torch.bool, device=device)

@@ -152,7 +152,7 @@ class Mender:
 class Order(NamedTuple):
     mender: Mender
     steps: Iterator[Route | _Set]  # from its `mended`
-    count: int
+    wanted: int
     takes: Callable[[Route], bool] | None = None
 
 
@@ -181,7 +181,7 @@ def _advance(order: Order, routes: list[Route]) -> _Set | None:
             return step
         if order.takes is None or order.takes(step):
             routes.append(step)
-        if len(routes) == order.count:
+        if len(routes) == order.wanted:
             break
     return None
 

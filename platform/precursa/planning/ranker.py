@@ -9,7 +9,6 @@ import torch
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.model.arrays import Tensors
 from precursa.model.bundle import Bundle
 from precursa.model.calibration import Calibration
 from precursa.model.inputs import Structures
@@ -17,7 +16,7 @@ from precursa.planning.house import House
 from precursa.planning.limits import NO_LIMITS, Limits, Sets
 from precursa.planning.mending import Mender, Order, gathered, needs_exact_oxygen
 from precursa.planning.results import Route
-from precursa.planning.search import WORTH_SIEVING, Leading, SetSearch
+from precursa.planning.search import WORTH_SIEVING, Leading, Read, SetSearch
 from precursa.planning.sieve import Sieve
 from precursa.procedure.at_sight import Sight
 from precursa.procedure.workability import each_works
@@ -98,24 +97,24 @@ class Ranker:
         self, targets: list[Formula], structures: Structures | None, top: int, limits: Limits, feasible_only: bool
     ) -> list[list[Route]]:
         search, limited = self._search_within(limits.on_reagents), limits.on_reagents != NO_LIMITS
-        rows, order = search.read(targets, structures)
+        read = search.read(targets, structures)
         if not feasible_only:
-            found = search.likeliest(rows, order, max(self.bundle.config.beam_width, top + 1), top + 1)
-            as_found = {row: list(islice(routes, top)) for row, (routes, _, _) in zip(order, found, strict=True)}
+            found = search.likeliest(read, read.order, max(self.bundle.config.beam_width, top + 1), top + 1)
+            as_found = {row: list(islice(routes, top)) for row, (routes, _, _) in zip(read.order, found, strict=True)}
             return [calibrated(as_found[row], self.bundle.calibration) for row in range(len(targets))]
 
         failed = [limits.failed_for(target) if limits.failed else limits.failed for target in targets]
         sights = list(map(Sight, targets))
         rankings = [_Ranking(row, sight, failed[row], limited or bool(failed[row])) for row, sight in enumerate(sights)]
         growing, exact = list[_Ranking](), list[_Ranking]()
-        for ranking in map(rankings.__getitem__, filter(search.suppliable(rows).__getitem__, order)):
+        for ranking in map(rankings.__getitem__, filter(search.suppliable(read.rows).__getitem__, read.order)):
             is_exact = not ranking.sight.ordinary and needs_exact_oxygen(ranking.sight.target)
             (exact if is_exact else growing).append(ranking)
         if exact:
-            self._mend(search, rows, exact, _page_ends(top)[-1], limits)
+            self._mend(search, read, exact, _page_ends(top)[-1], limits)
         sieve = Sieve(sights, search.by_token).leading if len(sights) >= WORTH_SIEVING else None
         for end in _page_ends(top):
-            self._add_page(search, rows, sieve, growing, end, limits)
+            self._add_page(search, read, sieve, growing, end, limits)
             growing = [ranking for ranking in growing if len(ranking.routes) == end]
         for ranking in rankings:
             calibrated(ranking.routes, self.bundle.calibration)
@@ -126,7 +125,7 @@ class Ranker:
     def _add_page(
         self,
         search: SetSearch,
-        rows: Tensors,
+        read: Read,
         sieve: Leading | None,
         rankings: list[_Ranking],
         end: int,
@@ -145,7 +144,7 @@ class Ranker:
             for failures, group in groupby(sorted(rankings, key=_failures), _failures):
                 alike, keep = list(group), (end + _SPARE_SETS) * widening + failures
                 beams = max(self.bundle.config.beam_width * widening, keep)
-                found = search.likeliest(rows, [ranking.row for ranking in alike], beams, keep, sieve)
+                found = search.likeliest(read, [ranking.row for ranking in alike], beams, keep, sieve)
                 for ranking, (routes, sure, may_be_more) in zip(alike, found, strict=True):
                     before = earlier[ranking.row]
                     ranking.routes = [*before, *islice(offered(ranking, islice(routes, sure)), end - len(before))]
@@ -158,15 +157,14 @@ class Ranker:
                 if len(ranking.routes) < enough and may_be_more:
                     rankings.append(ranking)
 
-    def _mend(self, search: SetSearch, rows: Tensors, rankings: list[_Ranking], end: int, limits: Limits) -> None:
+    def _mend(self, search: SetSearch, read: Read, rankings: list[_Ranking], end: int, limits: Limits) -> None:
         """Most of what the network proposes for these targets cannot work, so its probability goes to what can."""
         pending, vocabulary = [ranking.row for ranking in rankings], self.bundle.vocabulary
-        proposals = [list(each.routes) for each in search.unlimited().likeliest(rows, pending, _PROPOSALS, _PROPOSALS)]
-        within = None if search.permitted is None else search.likeliest(rows, pending, 2 * _PROPOSALS, 2 * _PROPOSALS)
+        proposals = [list(each.routes) for each in search.unlimited().likeliest(read, pending, _PROPOSALS, _PROPOSALS)]
+        within = None if search.permitted is None else search.likeliest(read, pending, 2 * _PROPOSALS, 2 * _PROPOSALS)
         free, limited = [], []
-        for ranking, tokens, proposed in zip(
-            rankings, rows["candidates"][pending].cpu().numpy(), proposals, strict=True
-        ):
+        candidates = read.rows["candidates"][pending].cpu().numpy()
+        for ranking, tokens, proposed in zip(rankings, candidates, proposals, strict=True):
             target = ranking.sight.target
             mender = Mender(target, {one: vocabulary.get(one, -1) for one in search.by_token[tokens[tokens > 0]]})
             count = _PAGE_ENDS[0] if ranking.limited else end

@@ -17,17 +17,27 @@ from precursa.errors import InputError
 from precursa.features.compositions import NO_ELEMENT
 from precursa.model.arrays import Tensors, batch_of, sizes_of, tensors
 from precursa.model.bundle import INPUTS, NETWORKS, Bundle
+from precursa.model.frontier import Frontier
 from precursa.model.inputs import Inputs, Structures
 from precursa.model.kernels import keep_freed_memory
-from precursa.model.network import Network
+from precursa.model.network import Encoded, Network
 from precursa.model.search import search
 from precursa.planning.limits import NO_LIMITS, Limits
 from precursa.planning.results import Route
 
 _BATCH_BEAMS = {"cpu": 4608, "gpu": 16384}  # on a CPU, as many as stay in cache
 WORTH_SIEVING = 16  # rows; fewer are judged faster one set at a time
+_ENCODED_ONCE = 64  # rows
 Leading = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.int64]]  # see `Sieve.leading`
 _Set = tuple[tuple[Reagent, ...], float]
+
+
+class Read(NamedTuple):
+    """Targets as the network takes them."""
+
+    rows: Tensors
+    order: list[int]  # puts those of like size together
+    encoded: tuple[Encoded, Frontier] | None  # of a few, which cost less to keep than to encode for each search
 
 
 class Proposed(NamedTuple):
@@ -84,22 +94,34 @@ class SetSearch:
         own = torch.arange(len(self.permitted), device=self.device) < (self.first_added or len(self.permitted))
         return replace(self, permitted=own, required=())
 
-    def read(self, targets: Sequence[Formula], structures: Structures | None) -> tuple[Tensors, list[int]]:
-        """The targets' rows, and an order that puts those of like size together."""
-        rows = self.inputs.rows(targets, structures)
-        steps, slots, columns = rows["needed"], rows["elements"] != NO_ELEMENT, rows["candidates"] > 0
-        return tensors(rows, self.device), np.lexsort((columns.sum(1), slots.sum(1), steps.sum(1))).tolist()
+    def read(self, targets: Sequence[Formula], structures: Structures | None) -> Read:
+        arrays = self.inputs.rows(targets, structures)
+        steps, slots, columns = arrays["needed"], arrays["elements"] != NO_ELEMENT, arrays["candidates"] > 0
+        rows, order = tensors(arrays, self.device), np.lexsort((columns.sum(1), slots.sum(1), steps.sum(1))).tolist()
+        return Read(rows, order, self.encode(rows) if len(targets) <= _ENCODED_ONCE else None)
+
+    @torch.inference_mode()
+    def encode(self, rows: Tensors) -> tuple[Encoded, Frontier]:
+        return self.network.encode(rows, self.tables, self._embeddings)
+
+    def _start(self, read: Read, index: NDArray[np.int64]) -> tuple[Encoded, Frontier]:
+        if read.encoded and len(read.order) == 1:
+            return read.encoded
+        chosen = torch.as_tensor(index, device=self.device)
+        if read.encoded:
+            return read.encoded[0].keep(chosen), read.encoded[1].keep(chosen)
+        return self.encode(batch_of(read.rows, chosen))
 
     def likeliest(
-        self, rows: Tensors, pending: list[int], beams: int, keep: int, sieve: Leading | None = None
+        self, read: Read, pending: list[int], beams: int, keep: int, sieve: Leading | None = None
     ) -> Iterator[Proposed]:
         """For each pending row, its sets with raw probabilities, best first."""
         network, most = self.network, max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
         for start in range(0, len(pending), most):
             index = np.array(pending[start : start + most])
-            batch = batch_of(rows, torch.as_tensor(index, device=self.device)) if len(rows["needed"]) > 1 else rows
             found = search(
-                *(network, batch, self.tables, self._embeddings),
+                network,
+                *self._start(read, index),
                 beams=beams,
                 keep=keep if network.ordered else 2 * beams,
                 permitted=self.permitted,

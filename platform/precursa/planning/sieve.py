@@ -4,6 +4,7 @@ Such a set balances, since the search gives each element a source. What is left 
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import inf
 
 import numpy as np
@@ -49,6 +50,7 @@ class Sieve:
         return passed
 
 
+@lru_cache(maxsize=8192)
 def _costs(one: Reagent) -> tuple[int, float, float]:
     """An element, and for each atom of it in the target the energy and the charge that the reagent costs."""
     bounds = bounds_of(one)

@@ -35,7 +35,7 @@ def distilled(teacher: Bundle, targets: Sequence[Formula], weights: NDArray[np.f
     """A bundle that differs from `teacher` in its network alone. `weights` says how often to ask about each target."""
     config, random = teacher.config.updated(_STUDENT), np.random.default_rng(teacher.config.seed)
     steps, asked = config.distilling_steps, SetSearch.of(teacher, torch.device(device))
-    rows, order = asked.read(_questions(teacher, targets, weights, steps * _ROWS_PER_STEP, random), None)
+    rows, order, _ = asked.read(_questions(teacher, targets, weights, steps * _ROWS_PER_STEP, random), None)
     shares, paths = _answers(asked, rows, order)
     answered = np.array(order)[shares[order, 0].isfinite().cpu().numpy()]
 
@@ -83,12 +83,11 @@ def _exchanged(target: Formula, pool: Sequence[str], random: np.random.Generator
 
 def _answers(asked: SetSearch, rows: Tensors, order: list[int]) -> tuple[Tensor, Tensor]:
     """The teacher's likeliest sets, [rows, sets, steps], and how often to draw each: NaN for a row that has none."""
-    reagents = asked.network.embed_reagents(asked.tables)
     steps = max(MAX_REAGENTS, rows["elements"].shape[1])
     shares = torch.zeros(len(order), _SETS, device=asked.device)
     paths = torch.zeros(len(order), _SETS, steps, dtype=torch.long, device=asked.device)
     for index in torch.split(torch.tensor(order, device=asked.device), _BATCH_ROWS):
-        found = search(asked.network, batch_of(rows, index), asked.tables, reagents, beams=_SETS, keep=_SETS)
+        found = search(asked.network, *asked.encode(batch_of(rows, index)), beams=_SETS, keep=_SETS)
         shares[index] = (found.scores / _SOFTENING).softmax(1)
         paths[index, :, : found.paths.shape[2]] = found.paths
     return shares, paths

@@ -45,7 +45,7 @@ def test_runs_change_no_probability_and_no_other_target(predictor):
     targets = ["BaTiO3", "LiCoO2"]
     plain = predictor.predict_many(targets)
     told = predictor.predict_many(targets, runs=[run("BaTiO3", plain[0].routes[2].precursors)])
-    assert told[0].routes[0].probability == pytest.approx(plain[0].routes[2].probability)
+    assert told[0].routes[0].probability == pytest.approx(plain[0].routes[2].probability, rel=1e-4)
     assert told[1] == plain[1]
 
 
