@@ -2,6 +2,7 @@ import openpyxl
 import pytest
 
 from precursa.corpus.curation import curate
+from precursa.corpus.outcomes import read_phases
 from precursa.corpus.recipe_files import recipe_records
 from precursa.corpus.recipe_layouts import read_precursor
 from precursa.errors import InputError
@@ -100,3 +101,22 @@ def test_every_sheet_is_read_and_a_bad_row_names_its_own(tmp_path, caplog):
 def test_a_remark_that_names_a_compound_is_not_dropped_from_its_metal(text):
     with pytest.raises(InputError, match="not the element"):
         read_precursor(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "target,precursors\nNa3Bi,Na; Bi\nNa2S,Na; Na2S2; NA\n",
+        "target,reagent 1,reagent 2,reagent 3\nNa3Bi,Na,Bi,na\nNa2S,Na,Na2S2,NA\n",
+        "target,precursor\nNa3Bi,Na\nNa3Bi,Bi\nNa2S,Na\nNa2S,Na2S2\n",
+    ],
+)
+def test_sodium_is_not_a_blank(load, text):
+    recipes, problems = load(text)
+    assert (recipes[0], problems) == (("Na3Bi", {"Na", "Bi"}), [])
+    assert "Na" in recipes[1][1]
+
+
+def test_sodium_can_be_found_in_a_product():
+    assert [phase.name for phase in read_phases("Na")] == ["Na"]
+    assert not read_phases("NA")

@@ -17,7 +17,7 @@ _NUMBER = r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?|\.\d+)\s*((?:wt|mol|vol|mass)?\.?
 _SHARE_LAST = re.compile(rf"(.+?)(?:\s*[:=(\[]\s*|\s+){_NUMBER}\s*[)\]]?")
 _SHARE_FIRST = re.compile(r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?)\s*((?:wt|mol|vol|mass)?\.?\s*%)\s*(?:of )?(.+)")
 _REMARK = re.compile(r"\s+\([a-z. ]+\)$")  # La2Zr2O7 (trace)
-NOTHING = re.compile(r"(?i)none|no|n/?a|nan|null|[-–—]+")
+NOTHING = re.compile(r"(?!Na$)(?i:none|no|n/?a|nan|null|[-–—]+)")  # Na is sodium
 # A success has to be the whole cell, since "pure" is also part of "not pure" and of "pure after a second firing?".
 _WORDS = {
     PURE: re.compile(

@@ -11,6 +11,7 @@ from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.lists import split_reagents
 from precursa.chemistry.reagents.remarks import OF_A_COMPOUND
+from precursa.corpus.outcomes import NOTHING
 from precursa.errors import InputError
 from precursa.tables.table import Row, Table, plain
 
@@ -20,7 +21,7 @@ PRECURSOR_HEADINGS = (
 )
 _ID_HEADINGS = ("recipe", "recipe id", "run", "run id", "sample", "sample id", "batch", "experiment", "id")
 _NUMBERED = re.compile(r"(precursor|reagent|reactant|(starting|raw)material)(formula)?(no)?(\d+|[a-j])(formula|name)?")
-_NOTHING = re.compile(r"[-–—/.0]*|n/?a|none|nan|null", re.IGNORECASE)
+_NOTHING = re.compile(rf"{NOTHING.pattern}|[-–—/.0]*")
 _QUANTITY = r"[+~≥>]?\s*\d[\d.,]*\s*\+?\s*(?:(?:wt|mol|at)\.?\s*)?(?:%|(?:m?g|m?mol|nm|[µμu]m|mesh|N\d?)\b)"
 _TREATMENT = r"(?:in |with )?(?i:excess|extra|(?:pre-?)?(?:dried|calcined|fired|heated)|dry|fresh|ground|milled|from)\b"
 # `Fe (oxalate)` and `Fe (III)` say which compound it is, and `(x = 0.1)` is part of a formula.

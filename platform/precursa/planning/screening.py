@@ -18,7 +18,7 @@ from precursa.planning.targets import CifText
 from precursa.tables.table import Row
 from precursa.tables.writing import write_table
 
-CHUNK_ROWS = 2000
+CHUNK_ROWS = 5000
 _ID_UNUSED = "The id was not looked up: the routes come from the composition alone."
 _QUERY = pa.schema({"target": pa.string(), "cif": pa.large_string(), "warning": pa.string(), "error": pa.string()})
 
