@@ -25,7 +25,8 @@ from precursa.chemistry.parser import parse_target
 from precursa.corpus.load import load_corpus
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.energetics.plausibility import why_implausible
-from precursa.energetics.stability import beyond_a_furnace, stability
+from precursa.energetics.reach import beyond_a_furnace
+from precursa.energetics.stability import stability
 from precursa.energetics.table import table
 
 HERE = Path(__file__).parent

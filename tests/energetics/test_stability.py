@@ -8,7 +8,8 @@ from precursa import Predictor
 from precursa.chemistry.parser import parse_target
 from precursa.energetics.impurities import likely_impurities
 from precursa.energetics.plausibility import why_implausible
-from precursa.energetics.stability import beyond_a_furnace, stability, statuses
+from precursa.energetics.reach import beyond_a_furnace
+from precursa.energetics.stability import stability, statuses
 
 REAL = """
 BaO2 Na2O2 KO2 CsO3 Ba0.5Sr0.5O2 K3CrO8 K2S2O8 Cs11O3 Rb9O2 Ti3O Ti4Ni2O B6O SiO NbO Ca12Al14O32 Ca3SnO La2O2Bi

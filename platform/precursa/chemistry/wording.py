@@ -1,9 +1,15 @@
-"""How lists, masses and salts are written for a chemist."""
+"""How lists, masses, salts and counts are written for a chemist."""
 
 from collections.abc import Iterable
 from math import lcm
 
 from precursa.chemistry.elements import INDEX
+
+_COUNTS = "mono di tri tetra penta hexa hepta octa nona deca undeca dodeca"
+COUNTS = {word: count for count, word in enumerate(_COUNTS.split(), start=1)}
+# What stands before "hydrate".
+WATERS = {"hemi": 0.5, "sesqui": 1.5, "hemipenta": 2.5, "tetradeca": 14, "hexadeca": 16, "octadeca": 18, **COUNTS}
+WATERS |= {"hex": 6, "deka": 10}
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:

@@ -7,20 +7,20 @@ from functools import lru_cache
 import numpy as np
 
 from precursa.chemistry.elements import ALKALI
+from precursa.chemistry.evaporation import LOST_FROM_OXIDES
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.hull import hull
+from precursa.energetics.placing import placed
 from precursa.energetics.plausibility import is_artefact
 from precursa.energetics.reaction import SWEPT_BAR
-from precursa.energetics.stability import placed
 from precursa.energetics.surroundings import surroundings
 from precursa.energetics.table import BOLTZMANN_EV_K, NOISE_EV, ZERO_C_K, Phase, PhaseTable, table
 
 SHOWN = 5
 _SURE = 2  # of those, the first never give way to a reagent
 _MOST_HEIGHT_EV = 0.3
-_EVAPORATE = frozenset("Li Na K Rb Cs Pb Bi Tl Hg Zn Cd".split())
 # What each of these counts for beside a phase's height, in eV per atom. Chosen on benchmarks/usual_impurities.csv.
 _SCARCE_EV = 0.06  # for each factor of e by which it can take up less of the batch
 _INTRICATE_EV = 0.01  # for each factor of e in the atoms of its formula
@@ -48,7 +48,7 @@ def likely_impurities(formula: Formula, *, in_air: bool) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _of_host(host: Phase, in_air: bool) -> list[tuple[int, str]]:
-    usual, lost = _cheapest(Formula(host.formula, host.amounts), in_air), _EVAPORATE.intersection(host.amounts)
+    usual, lost = _cheapest(Formula(host.formula, host.amounts), in_air), LOST_FROM_OXIDES.intersection(host.amounts)
     left = [phase for phase in usual if lost.isdisjoint(phase.amounts)]
     return [(usual.index(phase), phase.formula) for phase in (*usual[:1], *left[:1])]
 
@@ -59,8 +59,8 @@ def _cheapest(formula: Formula, in_air: bool) -> tuple[Phase, ...]:
     rows, fractions = around.place.system.rows.take(columns), around.fractions.take(columns, 1)
     costs_ev = around.heights_ev.take(columns) + _own_costs_ev(table()).take(rows)
     costs_ev += _SCARCE_EV * np.log((fractions / around.wanted[:, None]).max(0))
-    if not _EVAPORATE.isdisjoint(around.elements):
-        costs_ev += np.array([_EVAPORATING_EV * (element in _EVAPORATE) for element in around.elements]) @ fractions
+    if not LOST_FROM_OXIDES.isdisjoint(around.elements):
+        costs_ev += np.array([_EVAPORATING_EV * (each in LOST_FROM_OXIDES) for each in around.elements]) @ fractions
     chosen, cations = dict[bytes, Phase](), fractions.T.astype(np.float32, order="C")
     for column in costs_ev.argsort().tolist():
         if not is_artefact(phase := table().phase(rows.item(column))):

@@ -12,7 +12,7 @@ import numpy as np
 from precursa.chemistry.elements import ALKALI, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.energetics.hosts import hosts, is_whole
-from precursa.energetics.stability import placed
+from precursa.energetics.placing import placed
 from precursa.energetics.surroundings import Surroundings, surroundings
 from precursa.energetics.table import Phase, table
 

@@ -8,7 +8,7 @@ import numpy as np
 from precursa.chemistry.elements import HALOGENS, STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.energetics.hull import hull
-from precursa.energetics.stability import placed
+from precursa.energetics.placing import placed
 from precursa.energetics.table import table
 
 # One temperature for all routes: the order of phases changes less with it than the energies are uncertain.

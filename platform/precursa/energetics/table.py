@@ -30,6 +30,7 @@ KJ_MOL_EV = 96.485
 ZERO_C_K = 273.15
 TEMPERATURES_K = np.arange(300, 2001, 100)  # of the tables for elements and gases; others are held within them
 NOISE_EV = 0.05  # of the computed energies, per atom
+ON_HULL_EV = 0.0005
 NEAR_HULL_EV = 0.1  # six in seven reported phases lie lower than this
 NOT_A_SOLID_EV = 100.0  # above 0 K, the energy of a molecular solid that has no gas in the table, such as N2O5
 _ROUNDING = 0.002  # as a share of each amount, so that Mg0.333Nb0.667 finds MgNb2

@@ -10,7 +10,7 @@ from precursa.chemistry.oxidation import balance_charges
 from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import ATMOSPHERES
-from precursa.energetics.stability import beyond_a_furnace, converted_from
+from precursa.energetics.reach import beyond_a_furnace, converted_from
 from precursa.model.conditions import ConditionsModel
 from precursa.procedure.atmosphere import Atmospheres, Obstacle, atmospheres, calcined_first
 from precursa.procedure.bench import Plan, first_hours

@@ -17,7 +17,7 @@ from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.energetics.heat import thermite
 from precursa.energetics.impurities import likely_impurities
 from precursa.energetics.plausibility import why_implausible
-from precursa.energetics.stability import beyond_a_furnace
+from precursa.energetics.reach import beyond_a_furnace
 from precursa.errors import InputError
 from precursa.model.conditions import bundled_conditions
 from precursa.planning.firing import Firing, bench_plan, excess_for, plan_firing

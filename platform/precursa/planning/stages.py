@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from precursa.energetics.placing import place_together
 from precursa.energetics.plausibility import why_implausible
-from precursa.energetics.stability import place_together, stability
+from precursa.energetics.stability import stability
 from precursa.errors import InputError
 from precursa.planning.collector import collector_paused
 from precursa.planning.limits import Limits

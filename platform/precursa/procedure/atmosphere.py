@@ -6,6 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, RARE_EARTHS, VOLATILE
+from precursa.chemistry.evaporation import VOLATILE_METALS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.furnace_gases import AMMONOLYSED
 from precursa.chemistry.reagents.identity import Reagent
@@ -18,7 +19,6 @@ BOIL_AWAY = frozenset({"S", "Se", "P", "As", "Hg", "I", "Br"})
 _NOBLE = frozenset({"Ag", "Au", "Pt", "Pd", "Rh", "Ir", "Ru"})
 _UNBURNT = HALOGENS | _NOBLE | {"O"}
 _BURNING = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Eu"}
-_EVAPORATE = _BURNING | {"Zn", "Cd", "Yb"}
 _SUBLIME = frozenset({"SeO2", "As2O3", "Re2O7"})  # below 400 °C
 _KEEN = KEEN_METALS | {"Ti", "Zr", "Hf"}  # for oxygen
 _HOLD_THEIR_GAS = ALKALI | {"Sr", "Ba"}  # as carbonate or hydroxide, unless another oxide takes its place
@@ -71,7 +71,7 @@ def atmospheres(target: Formula, reagents: Sequence[Reagent], released: Mapping[
         return found
     boiling = [one.name for one in reagents if boils_away(one) and _is_major(one, target)]
     if not flows:
-        evaporating = [one.name for one in reagents if one.name in _EVAPORATE and not demand.takes_oxygen]
+        evaporating = [one.name for one in reagents if one.name in VOLATILE_METALS and not demand.takes_oxygen]
         boiling += [one.name for one in reagents if one.name in _SUBLIME and _is_major(one, target)]
         if next(iter(found.gases)) != "sealed" and (leaving := boiling or evaporating * ("sealed" in found.gases)):
             return Atmospheres({"sealed": None}, f"{found.reason}; {leaving[0]} would evaporate from an open vessel")

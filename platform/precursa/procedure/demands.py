@@ -5,6 +5,7 @@ from functools import lru_cache
 from math import inf
 
 from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, RARE_EARTHS, STATES, VOLATILE
+from precursa.chemistry.evaporation import LOST_FROM_ALLOYS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import NETWORK_FORMERS, Charges, balance_charges
 from precursa.energetics.hull import hull
@@ -16,7 +17,6 @@ from precursa.procedure.temperature_limits import ceiling, reacting_k
 
 TOXIC_OXIDES = frozenset({"Hg", "Tl", "Os"})
 ACTIVATORS = frozenset({"Eu", "Ce"})
-_EVAPORATE = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Hg", "Tl", "Eu", "Yb", "Sb", "Bi", "Pb"}
 _VOLATILE_ANIONS = {"S", "Se", "Te", "P", "As"}
 # A host with one of these is reduced before its activator is.
 _REDUCIBLE_HOSTS = frozenset(
@@ -91,7 +91,7 @@ def loses_nitrogen(nitride: Formula) -> bool:
     if table().lacks(nitride.amounts) or nitride.amounts.keys() <= {"N", "Li", "Mg", "Ca", "Sr", "Ba"}:
         return False  # these metals burn in N2
     # Only the metals that evaporate take up N2 while they are cool.
-    hottest_c = inf if _EVAPORATE.isdisjoint(nitride.amounts) else ceiling(nitride).temperature_c
+    hottest_c = inf if LOST_FROM_ALLOYS.isdisjoint(nitride.amounts) else ceiling(nitride).temperature_c
     temperature_k = max(100 * round(min(hottest_c + ZERO_C_K, _NITRIDING_K) / 100), 300)
     settled = hull(nitride.amounts, temperature_k).at(nitride.amounts)
     return any(phase.formula == "N2" and share > 0.02 for phase, share in settled.phases)
@@ -121,7 +121,7 @@ def _other_anions(target: Formula, anions: frozenset[str]) -> Demand | None:
 
 def _metallic(target: Formula) -> Demand:
     kind = "a carbide, boride or silicide" if {"C", "B", "Si"} & target.amounts.keys() else "a metal or an alloy"
-    if volatile := sorted(_EVAPORATE.intersection(target.amounts)):
+    if volatile := sorted(LOST_FROM_ALLOYS.intersection(target.amounts)):
         return Demand(("sealed", "inert"), f"{kind} oxidises in air, and {' and '.join(volatile)} would evaporate")
     return Demand(("inert", "sealed", "reducing"), f"{kind} oxidises in air: use argon or vacuum")
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from precursa.chemistry.evaporation import LOST_FROM_CERAMICS
 from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.wording import listed
 from precursa.procedure.atmosphere import would_char
 from precursa.procedure.bench import PRESS, USUAL_C, Charge, Plan, mixing, regrind
 from precursa.procedure.handling import FLAMMABLE_POWDERS, handling
 from precursa.procedure.steps import Step, heating, under
-from precursa.procedure.vessels import EVAPORATING, open_vessel
+from precursa.procedure.vessels import open_vessel
 from precursa.procedure.water import TARNISHING
 
 _VENTED = ("NH3", "NO2", "HCl", "HF", "CO", "SO2", "H2", "Cl2")
@@ -54,7 +55,7 @@ def powder(plan: Plan, charge: Charge) -> Iterator[Step]:
     remark = ""
     if plan.powder_bed:
         remark = "Bury the pellets in a powder bed of the same mixture, and cover it."
-    elif oxide and (hottest_c or 0) >= 900 and not EVAPORATING.isdisjoint(charge.main):
+    elif oxide and (hottest_c or 0) >= 900 and not LOST_FROM_CERAMICS.isdisjoint(charge.main):
         remark = "Bury the pellets in spare powder, against evaporation."
     elif (hottest_c or 0) > 1750 and {"Si", "N"} <= charge.main:
         remark = "Above 1750 °C, silicon nitrides need about 10 bar of N2, in a gas-pressure furnace."

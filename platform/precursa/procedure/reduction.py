@@ -5,8 +5,8 @@ from math import exp
 from precursa.chemistry.elements import ALKALI, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.energetics.oxygen import oxygen_gain_ev
+from precursa.energetics.reach import beyond_a_furnace
 from precursa.energetics.reaction import OXYGEN_BAR
-from precursa.energetics.stability import beyond_a_furnace
 from precursa.energetics.table import BOLTZMANN_EV_K, table
 
 _REACHABLE_EV = 0.05  # per atom, by which a target may miss being stable in a gas that is to take its oxygen

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import balance_charges
-from precursa.energetics.stability import loses_oxygen_k
+from precursa.energetics.reach import loses_oxygen_k
 from precursa.energetics.table import ZERO_C_K
 from precursa.procedure.melting import KINDS, OXIDE_MELTS_C, Melting, melting
 

@@ -3,20 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from precursa.chemistry.elements import ALKALI, CHALCOGENS, HALOGENS, NON_METALS, RARE_EARTHS
+from precursa.chemistry.evaporation import LOST_FROM_CERAMICS
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.procedure.handling import GASES
 from precursa.procedure.water import KEEN_METALS, REACTIVE_METALS
 
 SILICA_TUBE = "sealed silica tube"
 AUTOCLAVE = "steel autoclave"
-EVAPORATING = ALKALI | {"Pb", "Bi"}
 _ATTACK_SILICA = KEEN_METALS | {"Ti", "Zr", "Hf", "Mn", "Be"}
 _ATTACK_ALUMINA = REACTIVE_METALS | {"Mg", "Yb"}
 _ALLOY_WITH_TANTALUM = frozenset("P As Sb Al Ga Sn Zn Ni Co Pd Pt Au".split())
 _POISON_PLATINUM = frozenset("P As Sb Bi Pb Se Te Ag Cu Sn".split())
 _ACIDIC = frozenset("B P Si Ge V Mo W S As Te".split())
 _NO_CATIONS = HALOGENS | {"O", "H", "C", "N"}
-_NEED_A_LID = EVAPORATING | HALOGENS | {"B", "Te", "Se", "Sb", "Cd", "Ru", "Re"}
+_NEED_A_LID = LOST_FROM_CERAMICS | HALOGENS | {"B", "Te", "Se", "Sb", "Cd", "Ru", "Re"}
 _ALUMINA_C = 1700
 
 

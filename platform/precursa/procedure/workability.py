@@ -15,8 +15,8 @@ from precursa.energetics.charges import imbalance
 from precursa.energetics.heat import thermite
 from precursa.energetics.hull import substance
 from precursa.energetics.plausibility import is_implausible
+from precursa.energetics.reach import beyond_a_furnace
 from precursa.energetics.reaction import OXYGEN_BAR, starting_energy_ev
-from precursa.energetics.stability import beyond_a_furnace
 from precursa.energetics.table import ZERO_C_K, table
 from precursa.errors import InputError
 from precursa.procedure.at_sight import GATE_K, UPHILL_EV, Sight

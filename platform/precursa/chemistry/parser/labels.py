@@ -5,10 +5,9 @@ import re
 from precursa.chemistry.acronyms import is_acronym
 from precursa.chemistry.elements import NON_METALS, ROMAN_STATES
 from precursa.chemistry.parser.mistakes import ELEMENT
+from precursa.chemistry.wording import WATERS
 from precursa.errors import InputError
 
-_HYDRATES = "hemi mono sesqui di tri tetra penta hexa hepta octa nona deca dodeca octadeca"
-_WATER = dict(zip(_HYDRATES.split(), (0.5, 1, 1.5, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 18), strict=True))
 _LIGANDS = {"O?[Aa]c": "CH3COO", "acac": "C5H7O2", "OMe": "OCH3", "OEt": "OC2H5", "O-?[in]?-?Pri?": "OC3H7"}
 _LIGANDS["O-?[nst]?-?Bu"] = "OC4H9"
 
@@ -49,7 +48,7 @@ def without_labels(text: str, notes: list[str]) -> str:
     if re.search(r"\( ?(?:in )?(?:wt|mass|vol)\.? ?% ?\)$", text) and ":" not in text:
         raise InputError("the shares are by weight or volume; give them in moles")
     text = re.sub(
-        rf"[ ,]+\(?({'|'.join(_WATER)})?-?hydrated?\)?$", lambda word: f"·{_WATER.get(word[1], 'x')}H2O", text
+        rf"[ ,]+\(?({'|'.join(WATERS)})?-?hydrated?\)?$", lambda word: f"·{WATERS.get(word[1], 'x')}H2O", text
     )
     if doped := re.fullmatch(rf"(?P<host>.+?),? {_DOPED} (?:with|by) (?P<dopant>.+)", text) or re.fullmatch(
         rf"(?P<dopant>.+?)[- ]+{_DOPED} (?P<host>.+)", text

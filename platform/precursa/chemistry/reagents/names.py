@@ -6,7 +6,7 @@ from functools import cache
 from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, ROMAN_STATES, STATES, SYMBOLS
 from precursa.chemistry.formula import atoms_of
 from precursa.chemistry.reagents.cas import forms_by_cas
-from precursa.chemistry.wording import repeated, salt_formula
+from precursa.chemistry.wording import COUNTS, repeated, salt_formula
 
 _ELEMENTS = """
 hydrogen helium lithium beryllium boron carbon nitrogen oxygen fluorine neon sodium magnesium aluminum silicon
@@ -74,8 +74,6 @@ bismuthcarbonatehydroxide bismuthsubcarbonate bismuthcarbonateoxide; Bi5O(OH)9(N
 ironoxyhydroxide ironoxidehydroxide
 """
 _ROMAN = {numeral.lower(): state for numeral, state in ROMAN_STATES.items()}
-_COUNTS = "mono di tri tetra penta hexa hepta octa nona deca undeca dodeca"
-COUNTS = {word: count for count, word in enumerate(_COUNTS.split(), start=1)}
 # What a name with no oxidation state means to everyone, where compounds of several states are sold.
 _UNDERSTOOD = frozenset(
     """TiO2 SiO2 GeO2 TeO2 Nb2O5 NiO Eu2O3 WO3 RuO2 Rh2O3 P2O5 UO2(NO3)2 Mn(CH3COO)2 CoF2 MnF2 EuF3 EuCl3 CoS HgCl2

@@ -3,11 +3,9 @@
 import re
 
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.reagents.names import COUNTS
 from precursa.chemistry.reagents.purity import NINES, SHARE
+from precursa.chemistry.wording import WATERS
 
-_HYDRATES = {"hemi": 0.5, "sesqui": 1.5, "hemipenta": 2.5, "tetradeca": 14, "hexadeca": 16, "octadeca": 18, **COUNTS}
-_HYDRATES |= {"hex": 6, "deka": 10}
 _GRAMS = {"mg": 0.001, "g": 1, "gm": 1, "gr": 1, "gram": 1, "kg": 1000, "kilogram": 1000, "lb": 453.59, "oz": 28.35}
 _LOOKS = """
 (?:nano|micro)?-?(?:powder(?:ed)?|particles?|crystal(?:s|line)?) granul(?:es|ar|ated) pellets? flakes? pieces? chunks?
@@ -24,7 +22,7 @@ aladdin macklin sinopharm
 # Those that may also stand before the name.
 DESCRIPTION = rf"(?i:{'|'.join(_LOOKS.split())})(?![\w])"
 WATER = (
-    rf"(?i:(?<![a-z])(?:(?P<count>{'|'.join(_HYDRATES)}|(?<![\w).])\d+(?:\.\d)?|[xn])[- ]?)?"
+    rf"(?i:(?<![a-z])(?:(?P<count>{'|'.join(WATERS)}|(?<![\w).])\d+(?:\.\d)?|[xn])[- ]?)?"
     r"(?:h[yi]dra?t(?:e?d?|é|ad[oa])\b|hyd\b\.?|hydrous)|(?<![\w).])(?P<waters>1?\d)[- ]?(?:water|aq)\b"
     r"|(?P<dry>\banh[yi]d(?!rid)\w*\.?|\bwater-free|\bwasserfrei))|(?<=[一二三四五六七八九十])水|水合"
     r"|(?:(?<=[a-zA-Z]{3}[a-zE])[ ·.*•]+|(?<=,) ·?|^(?=\d)| [x×] (?=\d))(?P<moles>\d+(?:\.\d)?|[xn]|) ?H2O\b"
@@ -81,8 +79,8 @@ def water_in(text: str) -> str:
     if found["moles"] is not None:
         return found["moles"].replace("n", "x") or "1"
     count = (found["count"] or found["waters"] or "").lower()
-    if count in _HYDRATES:
-        return f"{_HYDRATES[count]:g}"
+    if count in WATERS:
+        return f"{WATERS[count]:g}"
     return count if count[:1].isdigit() else "0" if found["dry"] else "x"
 
 

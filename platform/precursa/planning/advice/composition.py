@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from precursa.chemistry.elements import ALKALI, VOLATILE, number_table
+from precursa.chemistry.elements import ALKALI, VOLATILE
+from precursa.chemistry.evaporation import OTHER_ONSET_C, OXIDE_ONSET_C
 from precursa.chemistry.reactions.feasibility import kept_elements
 from precursa.chemistry.wording import listed
 from precursa.planning.advice.case import Case, Remedy, excess_in_words, named
@@ -12,15 +13,6 @@ from precursa.planning.advice.gases import reduced, solid_state_phases
 from precursa.planning.advice.heat import OFF, cooler_firing_c, is_unreacted
 from precursa.procedure.excess import suggested_excess
 
-# Model-labelled: the temperature from which a firing of some hours loses the element, from an oxide and from the rest.
-_LOST_FROM_OXIDE_C = number_table(
-    "Li 800 Na 850 K 800 Rb 700 Cs 700 Pb 780 Bi 780 Tl 600 Hg 400 Cd 850 Zn 1150 Mo 900 Te 750 Sb 1000 B 1000 "
-    "P 1200 Ru 1000 Re 500 Os 400 Ge 1250 Ga 1400 In 1350 Ba 1550"
-)
-_LOST_OTHERWISE_C = number_table(
-    "S 400 Se 450 Te 550 P 400 As 500 Sb 550 Hg 200 Zn 500 Cd 450 Mg 600 Li 650 Na 500 K 400 Ca 800 Sr 750 Yb 600 "
-    "Eu 700 Sm 900 Mn 1100 Al 1250"
-)
 _NAMES = {"Li": "lithium", "Na": "sodium", "K": "potassium", "Pb": "lead", "Bi": "bismuth", "P": "phosphorus"}
 _WELL_ABOVE_C = 200
 _MOST_EXCESS = 0.3  # if that much is lost, the firing is at fault
@@ -33,7 +25,7 @@ _SOURCES = {  # of an element that nobody weighed
 
 def volatile(case: Case) -> dict[str, float]:
     """The target's elements that can evaporate, each with the temperature from which it does."""
-    onsets = _LOST_FROM_OXIDE_C if "O" in case.target.amounts else _LOST_OTHERWISE_C
+    onsets = OXIDE_ONSET_C if "O" in case.target.amounts else OTHER_ONSET_C
     return {element: onsets[element] for element in case.target.amounts if element in onsets}
 
 

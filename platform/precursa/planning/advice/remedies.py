@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from precursa.chemistry.wording import listed
-from precursa.energetics.stability import beyond_a_furnace
+from precursa.energetics.reach import beyond_a_furnace
 from precursa.planning.advice.case import Case, Remedy, named
 from precursa.planning.advice.composition import contamination, off_composition
 from precursa.planning.advice.gases import gas_remedies
