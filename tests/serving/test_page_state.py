@@ -1,7 +1,10 @@
 """The form, the address, the saved shelf and the answers stay in step, whatever order things are done in."""
 
 import asyncio
+import csv
+import json
 import threading
+from pathlib import Path
 
 import pytest
 from page_steps import FOR_5_G, FOR_10_G, TITANATE, choose, copied, downloaded, drop, enter, masses, press, printed
@@ -185,3 +188,14 @@ def test_a_stock_file_dropped_on_its_button_is_a_shelf_whose_bad_rows_fold_away(
 
 def test_the_heading_keeps_the_groups_of_a_formula(visit):
     expect(visit(target="Na3V2(PO4)3").locator(".result h2")).to_have_text("Na3V2(PO4)3")
+
+
+def test_a_shelf_and_runs_that_an_earlier_release_kept_in_the_browser_open_whole(visit):
+    kept = json.loads(Path(__file__).with_name("kept_1.json").read_text())
+    visit().evaluate("kept => Object.assign(localStorage, kept)", kept)
+    page = visit(target="Li7La3Zr2O12")
+    expect(page.get_by_label("Use only these")).to_have_value(kept["stock"])
+    expect(page.locator(".history").first).to_contain_text("1150 °C")
+    impure, pure = csv.DictReader(downloaded(page, "Export").decode().splitlines())
+    assert (impure["found"], impure["excess"], impure["time_h"]) == ("La2Zr2O7 (20%)", "Li=5%", "12.0")
+    assert (pure["target"], pure["outcome"], pure["temperature_c"]) == ("BaTiO3", "pure", "1200.0")
