@@ -133,7 +133,9 @@ async def beside_a_long_request(port: int, long: Sequence[str], short: Sequence[
     return latencies
 
 
-def measure(targets: Sequence[str], model: str | None = None, config: Path | None = None) -> dict[str, float]:
+def measure(
+    targets: Sequence[str], model: str | None = None, config: Path | None = None, clients: int = CLIENTS
+) -> dict[str, float]:
     """Start a service, spend `targets` on it, and stop it."""
     share = len(targets) // 20
     warm_up, lone, beside = targets[: share // 2], targets[share // 2 : 3 * share // 4], targets[3 * share // 4 : share]
@@ -143,15 +145,15 @@ def measure(targets: Sequence[str], model: str | None = None, config: Path | Non
         batch_rate, _ = asyncio.run(load(port, batches, BATCH, 1))  # first: short requests make it use smaller slices
         _, alone = asyncio.run(load(port, lone, 1, 1))
         cpu_s = service_cpu_s()
-        single_rate, latencies = asyncio.run(load(port, singles, 1, CLIENTS))
+        single_rate, latencies = asyncio.run(load(port, singles, 1, clients))
         cpu_s = service_cpu_s() - cpu_s
         waits = asyncio.run(beside_a_long_request(port, long[:10_000], beside))
     return {
         "one client, median ms": 1000 * statistics.median(alone),
-        f"{CLIENTS} clients, requests/s": single_rate,
-        f"{CLIENTS} clients, requests/s of the service's CPU": len(singles) / cpu_s,
-        f"{CLIENTS} clients, median ms": 1000 * statistics.median(latencies),
-        f"{CLIENTS} clients, p99 ms": 1000 * statistics.quantiles(latencies, n=100)[-1],
+        f"{clients} clients, requests/s": single_rate,
+        f"{clients} clients, requests/s of the service's CPU": len(singles) / cpu_s,
+        f"{clients} clients, median ms": 1000 * statistics.median(latencies),
+        f"{clients} clients, p99 ms": 1000 * statistics.quantiles(latencies, n=100)[-1],
         f"{BATCH:,} targets a request, targets/s": batch_rate,
         "one target beside a long request, median ms": 1000 * statistics.median(waits),
     }
@@ -166,6 +168,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="a bundle's folder or a models:/ URI; the bundled model by default")
     parser.add_argument("--config", type=Path, help="a Serve config to run in place of `precursa serve`")
+    parser.add_argument("--clients", type=int, default=CLIENTS, help="how many send single targets at once")
     arguments = parser.parse_args()
     model = arguments.model
     targets = make_targets(TARGETS + 5100)
@@ -176,7 +179,7 @@ def main() -> None:
     predictor.predict_many(targets[TARGETS:-100])
     baseline = 5000 / (time.process_time() - start)
     print(f"{'predict_many on one core, targets/s':<46}{baseline:>9,.1f}", flush=True)
-    for name, value in measure(targets[:TARGETS], model, arguments.config).items():
+    for name, value in measure(targets[:TARGETS], model, arguments.config, arguments.clients).items():
         print(f"{name:<46}{value:>9,.1f}" + (f"   {value / baseline:.0%} of predict_many" if "/s" in name else ""))
 
 
