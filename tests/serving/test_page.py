@@ -141,7 +141,7 @@ def test_a_failed_run_gives_advice_is_kept_and_goes_through_a_file(visit):
     expect(page.locator(".report .problem")).to_contain_text("La2Zr207")
     expect(page.locator(".kept")).to_have_count(0)
     enter(page, "Phases found", "La2Zr2O7 20%")
-    expect(page.locator(".advised").first).to_contain_text("More excess")
+    expect(page.locator(".advised").first).to_contain_text("Another excess")
     assert float(page.locator(".advised[open] .mass").nth(1).text_content()) > 1.05 * 1.5398
     assert "lithium" in printed(page, "Print weighing sheet")[0]
 
@@ -158,7 +158,7 @@ def test_a_failed_run_gives_advice_is_kept_and_goes_through_a_file(visit):
     drop(page.get_by_role("button", name="Import runs"), "runs.csv", text)
     expect(page.locator(".history").first).to_contain_text("1150 °C")
     press(page, "Advice")
-    expect(page.locator(".advised").first).to_contain_text("More excess")
+    expect(page.locator(".advised").first).to_contain_text("Another excess")
 
 
 def test_a_set_that_worked_comes_first(visit):

@@ -10,7 +10,7 @@ import { enter, state, update } from "./state.js";
 import { UNCHECKED, chem, list, percent, setOf, shares, short, sum } from "./text.js";
 
 const LEVEL_EV = 0.05; // the noise of the computed energies
-const CHANGES = { excess: "More excess", temperature: "Another temperature", atmosphere: "Another atmosphere", regrind: "Regrind", route: "Another route" };
+const CHANGES = { excess: "Another excess", temperature: "Another temperature", atmosphere: "Another atmosphere", regrind: "Regrind", route: "Another route" };
 const OUTCOMES = { impure: "The target, with impurities", failed: "Little or none of the target", pure: "The pure target" };
 
 // `content` is made only when it is open, so that a plot is asked for only then.
