@@ -163,10 +163,10 @@ class Ranker:
         proposals = [list(each.routes) for each in search.unlimited().likeliest(read, pending, _PROPOSALS, _PROPOSALS)]
         within = None if search.permitted is None else search.likeliest(read, pending, 2 * _PROPOSALS, 2 * _PROPOSALS)
         free, limited = [], []
-        candidates = read.rows["candidates"][pending].cpu().numpy()
-        for ranking, tokens, proposed in zip(rankings, candidates, proposals, strict=True):
+        usable = search.inputs.allowed([ranking.sight.target for ranking in rankings])
+        for ranking, mask, proposed in zip(rankings, usable, proposals, strict=True):
             target = ranking.sight.target
-            mender = Mender(target, {one: vocabulary.get(one, -1) for one in search.by_token[tokens[tokens > 0]]})
+            mender = Mender(target, {one: vocabulary.get(one, -1) for one in search.by_token[1:][mask]})
             count = _PAGE_ENDS[0] if ranking.limited else end
             free.append(Order(mender, mender.mended(proposed, vocabulary.__contains__), count))
             if ranking.limited:

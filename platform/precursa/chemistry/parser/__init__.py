@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.formula import Formula, with_nominal
+from precursa.chemistry.formula import NEGLIGIBLE, Formula, with_nominal
 from precursa.chemistry.parser.dopants import on_their_sites, with_halide_for_traces
 from precursa.chemistry.parser.labels import without_charges, without_labels
 from precursa.chemistry.parser.mistakes import (
@@ -107,7 +107,7 @@ def _read_plain(text: str) -> Formula | None:
             for element, amount in into.items():
                 amounts[element] = round(amounts.get(element, 0.0) + amount * (float(count) if count else 1.0), 12)
             into = amounts
-            if max(amounts.values()) > MAX_AMOUNT / 2:
+            if max(amounts.values()) > MAX_AMOUNT / 2 or min(amounts.values()) <= NEGLIGIBLE:
                 return None
         else:
             return None
