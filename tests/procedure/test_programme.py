@@ -185,11 +185,19 @@ def test_a_hydride_reduces_a_parent_oxide_gently_and_is_washed_out(target, precu
     assert "Dangerous" not in " ".join(sheet.cautions)
 
 
-@pytest.mark.parametrize(("target", "parent"), [("SrFeO2", "SrFeO3"), ("NdNiO2", "NdNiO3")])
+@pytest.mark.parametrize(("target", "parent"), [("SrFeO2", "SrFeO3"), ("NdNiO2", "NdNiO3"), ("CaFeO2", "Ca2Fe2O5")])
 def test_a_target_of_conversion_gets_its_parent_and_then_a_hydride(predictor, target, parent):
     for route in predictor.predict(target).routes:
         assert f"first make {parent}" in text(route)
         assert hottest_c(route) == route.temperature.hottest_c == 280
+        assert route.energetics.driving_force_ev is None
+        assert "CaH2 takes the oxygen" in " ".join(route.notes)
+
+
+def test_a_parent_that_is_on_the_shelf_is_not_made_again(predictor):
+    [route] = predictor.predict("SrFeO2", stock=["SrFeO3", "CaH2"]).routes
+    assert "SrFeO3 is the parent oxide" in text(route)
+    assert "make" not in [step.action for step in route.procedure]
 
 
 def test_a_set_of_ones_own_gets_the_procedure_of_that_route(predictor):

@@ -58,6 +58,10 @@ def named(text):
         ("KO2", "KHCO3", "carbonate"),
         ("Na2O2", "NaOH", "hydroxide"),
         ("KNbO3", "K Nb", "burn"),
+        ("CrO2", "Cr2O3", "falls apart"),
+        ("PbO2", "Pb(NO3)2", "falls apart"),
+        ("Sb2O5", "Sb2O3", "falls apart"),
+        ("Ag2O", "Ag", "falls apart"),
         ("NaTi2O4", "Na2CO3 TiO2", "too much oxygen"),
         ("EuO", "Eu2O3", "too much oxygen"),
         ("Cu2O", "CuCl", "moisture"),
@@ -161,6 +165,16 @@ def test_hydrogen_and_ammonia_are_reactants(predictor, target, precursors, equat
     assert equation in [str(route.reaction) for route in routes]
     assert not any("NH2" in name for route in routes for name in route.precursors)
     assert routes[0].temperature.hottest_c < 1000
+
+
+@pytest.mark.parametrize(
+    ("target", "first"),
+    [("CrO2", "CrO3"), ("MnO2", "Mn(NO3)2"), ("TeO3", "Te(OH)6"), ("Pb3O4", "PbO"), ("Re2O7", "ReO3"), ("PtO2", None)],
+)
+def test_a_higher_oxide_comes_by_oxidation_only_if_it_survives_that(predictor, target, first):
+    [result] = predictor.predict_many([target])
+    assert [route.precursors for route in result.routes[:1]] == [(first,)] * bool(first)
+    assert first or "falls apart" in result.error
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def _starved(amounts: Mapping[str, float]) -> float:
 
 
 def _parent(phase: Phase) -> Phase | None:
-    """The most stable known phase with the same cations and one more oxygen, or less, for each two of them."""
+    """The easiest known phase to make with the same cations and one more oxygen, or less, for each two of them."""
     near = system(phase.amounts)
     if "O" not in phase.amounts or len(near.elements) < 3:
         return None
@@ -109,7 +109,11 @@ def _parent(phase: Phase) -> Phase | None:
     gained = (scaled[~cations][0] - phase.amounts["O"]) / own[cations].sum()
     same = np.isclose(scaled[cations], own[cations, None]).all(0) & (gained > 0.01) & (gained < 0.51)
     parents = [table().phase(row) for row in near.rows[same & table().known[near.rows]].tolist()]
-    return min((each for each in parents if each.above_hull_ev < NOISE_EV), key=lambda p: p.above_hull_ev, default=None)
+    return min((each for each in parents if each.above_hull_ev < NOISE_EV), key=_difficulty, default=None)
+
+
+def _difficulty(phase: Phase) -> tuple[bool, float]:
+    return beyond_a_furnace(Formula.of(phase.amounts)) is not None, phase.above_hull_ev
 
 
 @lru_cache(maxsize=4096)

@@ -20,9 +20,11 @@ from precursa.planning.options import WeighOptions
 from precursa.planning.results import Energetics, Route
 from precursa.procedure.atmosphere import likely_gases
 from precursa.procedure.bench import Plan
+from precursa.procedure.conversion import NET_EQUATION
 from precursa.procedure.drying import Dried, dried, is_wet, must_be_dry
 from precursa.procedure.excess import by_itself
 from precursa.procedure.hazards import cautions, runaway, with_bystanders
+from precursa.procedure.methods import Method
 from precursa.procedure.programme import procedure
 from precursa.procedure.tubes import bursting
 from precursa.procedure.workability import unchecked
@@ -118,7 +120,9 @@ def _fill_energetics(job: _Job, impurities: tuple[str, ...]) -> None:
     force_ev, firing = None, route.temperature
     if why := unchecked(target):
         route.notes += (why,)
-    if balance and route.reaction and firing and firing.hottest_c:
+    if route.reaction and firing and firing.method is Method.CONVERSION:
+        route.notes += (NET_EQUATION,)  # no step runs it, so its energy says nothing
+    elif balance and route.reaction and firing and firing.hottest_c:
         force_ev = driving_force_ev(target, balance.moles, route.reaction.released, firing.hottest_c, firing.atmosphere)
         if force_ev is not None:
             impurities = with_leftovers(impurities, target, balance.moles, firing.hottest_c, force_ev)

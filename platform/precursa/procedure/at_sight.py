@@ -31,7 +31,7 @@ from precursa.procedure.atmosphere import (
     is_tinder,
 )
 from precursa.procedure.clashes import FIERCE_OXIDISERS, clash, is_fuming, misfit
-from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES
+from precursa.procedure.demands import ACTIVATORS, REAL_DEFICIT, TOXIC_OXIDES, is_past_air
 from precursa.procedure.reduction import may_resist_hydrogen
 
 UPHILL_EV = 0.2  # per atom: a route that is further uphill is not offered
@@ -86,6 +86,7 @@ class Sight:
         self.ordinary = (
             _UNUSUAL.isdisjoint(amounts)
             and (-high < _SURPLUS * oxygen or not table().find(amounts))
+            and (len(amounts) > 2 or not is_past_air(target))
             and (SODAS.isdisjoint(amounts) or not is_caustic(target))
             and (HALOGENS.isdisjoint(amounts) or sum(amounts.get(one, 0) for one in HALOGENS) < oxygen)
         )

@@ -10,8 +10,9 @@ from precursa.chemistry.evaporation import VOLATILE_METALS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.furnace_gases import AMMONOLYSED
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.procedure.demands import TOXIC_OXIDES, Demand, demand_of, is_nitride, loses_nitrogen
+from precursa.procedure.demands import TOXIC_OXIDES, Demand, demand_of, is_nitride, is_past_air, loses_nitrogen
 from precursa.procedure.handling import handling
+from precursa.procedure.temperature_limits import ceiling
 from precursa.procedure.water import KEEN_METALS, TARNISHING
 
 # As free elements these boil away from an open vessel long before they react.
@@ -31,6 +32,7 @@ _CAUSTIC = 0.7  # of those for each oxygen
 _NITRIDED = AMMONOLYSED | {"Ti", "Zr", "Hf", "P", "Zn", "Sn", "Mn"}  # in part at least, to an oxynitride
 _NO_GAS = 2e-4  # molecules for each atom of the target: what a rounded formula leaves over
 LEAK = 0.02  # oxygen for each atom of the target, or each of its oxygens if that must be exact, that goes unnoticed
+_NITRATE_C = 300  # a nitrate has not all turned to oxide under this
 _TRACE = 0.02  # of the target's atoms
 SOLID_OXYGEN = "O2 from Ag2O"
 USUAL_GASES = {"air": "air", "oxygen": "O2", "inert": "Ar", "reducing": "5% H2 in Ar"}
@@ -133,6 +135,10 @@ def _spoiled_by_gas(
     is_bare = target.amounts.keys() - SODAS == {"O"}  # as KO2 is, which is made by burning its metal
     if flows.get("O2", 0) < 0 and (fierce := _burning(target, reagents, demand, is_bare)):
         return Obstacle(Fault.SHORT_OF_OXYGEN, f"{fierce[0]} would have to burn in oxygen")
+    if flows.get("O2", 0) < 0 and is_past_air(target):
+        return Obstacle(Fault.SHORT_OF_OXYGEN, "O2 finishes the oxidation only above where the target falls apart")
+    if "NO2" in flows and is_past_air(target) and ceiling(target).temperature_c <= _NITRATE_C:
+        return Obstacle(Fault.OTHER, "the NO2 has all left only above where the target falls apart")
     if (
         "NO2" in flows
         and is_caustic(target)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from precursa.chemistry.elements import VOLATILE, molar_mass_g_mol
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.procedure.bench import PRESS, Charge, Plan
 from precursa.procedure.closed_firing import tube_opening
 from precursa.procedure.demands import TOXIC_OXIDES
@@ -14,6 +14,7 @@ from precursa.procedure.tubes import MOST_BAR, volume_ml_g
 from precursa.procedure.vessels import SILICA_TUBE
 
 HYDRIDE_GAS = "H2 from {}"
+NET_EQUATION = "The equation is the net change of what is weighed. In the reduction, CaH2 takes the oxygen, as CaO."
 _HYDRIDES = ("CaH2", "NaH", "LiH")
 _EASILY_REDUCED = frozenset("Fe Co Ni Cu Ru Rh Ir".split())
 _REDUCED = _EASILY_REDUCED | {"Ti", "V", "Cr", "Mn", "Nb", "Mo", "W"}
@@ -46,7 +47,7 @@ def regime(target: Formula, hydride: str) -> Regime:
 
 
 def reduction(plan: Plan, charge: Charge) -> Iterator[Step]:
-    """The reagents are the parent and the hydride, or else those of the parent."""
+    """The reagents are the parent, with or without the hydride, or else those of the parent."""
     hydride, mass_g_mol = (
         converting_hydride(plan.target, plan.reagents) or "CaH2",
         molar_mass_g_mol(plan.target.amounts),
@@ -56,8 +57,12 @@ def reduction(plan: Plan, charge: Charge) -> Iterator[Step]:
         moles = max(moles, 2 * plan.released.get("H2", 0))
         text = f"In the glovebox, grind together gently. That is the least {hydride}: up to twice as much is usual."
     else:
-        text = f"From these, first make {plan.parent} as a powder, by the procedure that it has as a target."
-        yield Step("make", f"{text} Check by X-rays that it is pure, and dry it under vacuum.")
+        check = "Check by X-rays that it is pure, and dry it under vacuum."
+        if converting_hydride(plan.target, [*plan.reagents, reagent(hydride)]):
+            yield Step("dry", f"{plan.reagents[0]} is the parent oxide. {check}")
+        else:
+            text = f"From these, first make {plan.parent} as a powder, by the procedure that it has as a target."
+            yield Step("make", f"{text} {check}")
         share = moles * molar_mass_g_mol({"Ca": 1, "H": 2}) / mass_g_mol
         text = f"In a glovebox, grind each gram of it gently with {share:.2f} g of {hydride}, which reacts with water."
     yield Step("mix", text, gas="Ar", vessel="agate mortar")

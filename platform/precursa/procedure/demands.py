@@ -38,6 +38,9 @@ _SAME_OXYGEN = 0.015  # as a share of the formula's
 _NEARLY_AIR_BAR = 3e-3  # a manganese oxide that is stable at this pressure is taken to be so in air
 _FUMING = 0.001  # of the atoms
 _NITRIDING_K = 1700
+_OXIDISING_C = 550  # under this, air does not finish the oxidation of a powder
+_UNTARNISHED = ("Ag", "Au", "Pt")
+_DISTIL = ("Tc", "Re")  # as their highest oxide, off the burning metal
 _BASE_STRENGTH = {"Li": 0.6, "Na": 0.75}  # beside K, Rb and Cs
 _CAUSTIC = 0.105  # Na3FeO3, Li4TiO4 and RbErO2 are above this basicity; NaFeO2, Li2TiO3 and K2WO4 below
 
@@ -95,6 +98,18 @@ def loses_nitrogen(nitride: Formula) -> bool:
     temperature_k = max(100 * round(min(hottest_c + ZERO_C_K, _NITRIDING_K) / 100), 300)
     settled = hull(nitride.amounts, temperature_k).at(nitride.amounts)
     return any(phase.formula == "N2" and share > 0.02 for phase, share in settled.phases)
+
+
+def is_past_air(target: Formula) -> bool:
+    """Whether it is a higher oxide, such as PbO2, that falls apart before air is hot enough to make it."""
+    amounts = target.amounts
+    if len(amounts) != 2 or "O" not in amounts or target.unknown:
+        return False
+    [element] = amounts.keys() - {"O"}
+    if element in BASIC_METALS or element in _DISTIL:
+        return False  # a peroxide takes its O2 whole
+    is_high = 2 * amounts["O"] / amounts[element] > STATES[element].in_air[0] + 0.9 or element in _UNTARNISHED
+    return is_high and 0 < ceiling(target).temperature_c < _OXIDISING_C
 
 
 def _other_anions(target: Formula, anions: frozenset[str]) -> Demand | None:
