@@ -74,6 +74,12 @@ def test_the_groups_reagents_and_firing_come_first_and_the_literature_follows(fo
     assert first.probability + sum(route.probability for route in others) <= 1
 
 
+def test_a_groups_probability_is_not_put_down_to_the_literature(folder):
+    shown = CliRunner().invoke(app, ["predict", "BaHfO3", "--model", str(folder)], catch_exceptions=False).output
+    assert "how likely your group is to use a set" in " ".join(shown.split())
+    assert [Predictor.load(each).describe()["fine_tuned"] for each in (folder, None)] == [True, False]
+
+
 def test_other_chemistry_is_answered_as_before(folder):
     assert sets(Predictor.load(folder), ELSEWHERE) == sets(Predictor.load(), ELSEWHERE)
 

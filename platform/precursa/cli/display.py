@@ -36,9 +36,11 @@ _ADVICE = (
 _MORE = " --route N shows that of another route, and --procedures all."
 
 
-def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure: int | None = 1) -> None:
+def show_results(
+    results: Sequence["Result"], *, has_precedents: bool, is_fine_tuned: bool = False, procedure: int | None = 1
+) -> None:
     """`procedure` is the rank of the route whose steps are shown, for the first target; None shows them all."""
-    from precursa.planning.results import PROBABILITY_MEANING
+    from precursa.planning.results import FINE_TUNED_MEANING, PROBABILITY_MEANING
 
     if not results:
         return
@@ -66,7 +68,8 @@ def show_results(results: Sequence["Result"], *, has_precedents: bool, procedure
         if procedure is None or result is results[0]:
             for title, route in _procedures(result, procedure):
                 _show_procedure(console, title, route.procedure)
-    console.print(PROBABILITY_MEANING, _RANGES, _PROCEDURES + _MORE * (procedure is not None), sep="\n", style="dim")
+    meaning = FINE_TUNED_MEANING if is_fine_tuned else PROBABILITY_MEANING
+    console.print(meaning, _RANGES, _PROCEDURES + _MORE * (procedure is not None), sep="\n", style="dim")
     if not has_precedents:
         console.print("Run `precursa fetch` once to see the published recipes behind each route.", style="dim")
 

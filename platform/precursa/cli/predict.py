@@ -109,7 +109,12 @@ def predict(
         from precursa.cli.display import show_results
 
         answered = [result for result in results if result.routes]
-        show_results(answered, has_precedents=predictor.precedents is not None, procedure=None if procedures else route)
+        show_results(
+            answered,
+            has_precedents=predictor.precedents is not None,
+            is_fine_tuned=predictor.bundle.base is not None,
+            procedure=None if procedures else route,
+        )
     weighed = any(one.sheet for result in results for one in result.routes[route - 1 : route])
     if (len(results) > 1 and weighed) or (out and any(result.routes for result in results)):
         from precursa.planning.worksheet import worksheet_of_results

@@ -196,6 +196,7 @@ class Predictor:
         """What this model is, as JSON-ready values."""
         return {
             "name": self.name,
+            "fine_tuned": self.bundle.base is not None,
             "reagents": len(self.bundle.vocabulary),
             "retrieval": (self.bundle.base or self.bundle).library is not None,
             "precedents": self.precedents is not None,

@@ -17,6 +17,10 @@ from precursa.planning.firing import Firing
 from precursa.procedure.steps import Step
 
 PROBABILITY_MEANING = "A probability says how likely the literature is to use a set, not whether the synthesis works."
+FINE_TUNED_MEANING = (
+    "A probability says how likely your group is to use a set, or the literature where the group has no habit; "
+    "not whether the synthesis works."
+)
 
 
 @dataclass(slots=True, unsafe_hash=True)

@@ -110,6 +110,7 @@ class ModelReport(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     name: str
+    fine_tuned: bool = Field(description="Whether it has learnt a group's habits on top of another model.")
     source: str | None = Field(description="What the service was told to serve; null for the bundled model.")
     version: str | None = Field(description="Its number in the registry, if it came from there.")
     last_error: str | None = Field(description="Why the version that the alias now names is not the one in service.")

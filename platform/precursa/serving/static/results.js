@@ -1,7 +1,7 @@
 // The answers on the screen: advice, the worksheet of a series, and each target with its routes.
 
 import { downloadWorksheet, share } from "./actions.js";
-import { advice, isSeries, members, ownSheet, seriesSets, worksheet, worksheetRank } from "./answers.js";
+import { advice, isSeries, members, model, ownSheet, seriesSets, worksheet, worksheetRank } from "./answers.js";
 import { adviceCards, ownCards, routeCards } from "./cards.js";
 import { button, el, problem } from "./dom.js";
 import { WORKSHEET, print } from "./paper.js";
@@ -10,7 +10,10 @@ import { routeViews } from "./route.js";
 import { enter, state, type } from "./state.js";
 import { UNCHECKED, chem, short, sum } from "./text.js";
 
-const MEANING = "A probability says how likely the literature is to use a set, not whether the synthesis works.";
+const meaning = () =>
+  model().value?.fine_tuned
+    ? "A probability says how likely your group is to use a set, or the literature where the group has no habit; not whether the synthesis works."
+    : "A probability says how likely the literature is to use a set, not whether the synthesis works.";
 
 const header = (label, name, control) => el("header", {}, el("div", {}, el("p.eyebrow", {}, label), el("h2", {}, name)), control);
 const shareButton = () => button(state.copied ? "Link copied" : "Copy link", () => share());
@@ -51,7 +54,7 @@ function resultCard(result) {
     result.stability && !result.error?.includes(result.stability.reason) && stability(result.stability),
     problem(result.error),
     targetNotes({ ...result, notes: result.notes.filter((note) => !worksheet().value?.notes.includes(note)) }),
-    result.routes.length > 0 && result === members()[0] && el("p.hint", {}, MEANING),
+    result.routes.length > 0 && result === members()[0] && el("p.hint", {}, meaning()),
     el("div.routes", {}, routeViews(routeCards(result))),
     alone && result.reading && [el("div", {}, routeViews(ownCards()), problem(ownSheet().error)), ownSet()],
   );
