@@ -60,6 +60,7 @@ def named(text):
         ("KNbO3", "K Nb", "burn"),
         ("CrO2", "Cr2O3", "falls apart"),
         ("PbO2", "Pb(NO3)2", "falls apart"),
+        ("Bi2O4", "Bi(NO3)3", "falls apart"),
         ("Sb2O5", "Sb2O3", "falls apart"),
         ("Ag2O", "Ag", "falls apart"),
         ("NaTi2O4", "Na2CO3 TiO2", "too much oxygen"),

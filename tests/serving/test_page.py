@@ -41,6 +41,14 @@ def test_by_keyboard_from_a_formula_to_a_link_that_gives_the_same(visit):
     expect(page.locator(".route[open] .set")).to_have_text(second)
 
 
+def test_a_probability_is_the_groups_only_with_a_fine_tuned_model(visit):
+    page = visit(target="BaTiO3")
+    expect(page.locator(".result")).to_contain_text("how likely the literature is")
+    page.route("**/v1/model", lambda route: route.fulfill(json=route.fetch().json() | {"fine_tuned": True}))
+    page.reload()
+    expect(page.locator(".result")).to_contain_text("how likely your group is")
+
+
 def test_shelf_excess_and_the_printed_sheet(visit):
     page = visit(target="LiCoO2", excess="Li=5%")
     choose(page, "stock", "shelf.csv", "reagent,purity\nLi2CO3,99.5\nCo(NO3)2.6H2O,\nacetone,\n")
