@@ -26,6 +26,8 @@ _DOPANT = 0.06  # up to this share of the atoms may sit on a site of another kin
 _MOST_TOGETHER = 7  # elements; the subsets of more are too many to lay side by side
 _PAIRS_AT_ONCE = 8192  # of a target and a subset of its elements, so that the arrays stay in the cache
 _COST_PER_EV = 0.3  # of two hosts that fit, the more stable is named
+_Fits = tuple[np.ndarray, np.ndarray]  # the rows of the table that fit one target, and their costs
+_NO_FITS = np.zeros(0, int), np.zeros(0)
 
 
 def is_whole(amounts: Mapping[str, float]) -> bool:
@@ -38,26 +40,16 @@ def hosts(amounts: Mapping[str, float], near: System, *, computed: bool = False)
 
     With `computed`, a simple phase near the hull counts as known: ICSD lists a disordered one under another formula.
     """
-    wanted = near.vector(amounts)[:, None] / sum(amounts.values())
-    rows = table().rows_within(near.elements) if computed else near.rows
-    sizes, real = table().atoms.take(rows), table().known.take(rows)
-    if computed:
-        real |= (sizes <= _SIMPLE_ATOMS) & (table().above_hull_ev[rows] < NOISE_EV)
-    rows, sizes = rows[real], sizes[real]
-    fractions = table().fractions(rows, near.elements) if computed else near.fractions.compress(real, 1)
-    kinds = _SITES[:, int("O" in amounts), [INDEX[element] for element in near.elements], None]
-    fitting, misfit = _fit(wanted, fractions, sizes, kinds, int(wanted.argmax()), is_whole(amounts))
-    _, columns = np.nonzero(fitting)
-    return _end_members(rows[columns], _costs(misfit[fitting], rows[columns], sizes[columns]))
+    return _end_members(*_fits_within(amounts, near, computed))
 
 
 def hosts_of_each(targets: Sequence[Mapping[str, float]]) -> list[list[Phase]]:
     """`hosts` for many targets at once: several times faster, as no system is built."""
-    return [_end_members(*fits) if isinstance(fits, tuple) else fits for fits in _fits_of_each(targets)]
+    return [_end_members(*fits) for fits in _fits_of_each(targets)]
 
 
 def have_hosts(targets: Sequence[Mapping[str, float]]) -> list[bool]:
-    return list(map(bool, _fits_of_each(targets)))
+    return [len(rows) > 0 for rows, _ in _fits_of_each(targets)]
 
 
 def _costs(misfit: np.ndarray, rows: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -76,22 +68,35 @@ def _end_members(rows: np.ndarray, costs: np.ndarray) -> list[Phase]:
     return list(map(table().phase, dict.fromkeys(alike)))
 
 
-def _fits_of_each(targets: Sequence[Mapping[str, float]]) -> list[tuple[np.ndarray, np.ndarray] | list[Phase]]:
-    """For each target the rows that fit, with their costs; or its hosts, if they are none or were found singly."""
-    found: list[tuple[np.ndarray, np.ndarray] | list[Phase]] = [[]] * len(targets)
+def _fits_within(amounts: Mapping[str, float], near: System, computed: bool) -> _Fits:
+    wanted = near.vector(amounts)[:, None] / sum(amounts.values())
+    rows = table().rows_within(near.elements) if computed else near.rows
+    sizes, real = table().atoms.take(rows), table().known.take(rows)
+    if computed:
+        real |= (sizes <= _SIMPLE_ATOMS) & (table().above_hull_ev[rows] < NOISE_EV)
+    rows, sizes = rows[real], sizes[real]
+    fractions = table().fractions(rows, near.elements) if computed else near.fractions.compress(real, 1)
+    kinds = _SITES[:, int("O" in amounts), [INDEX[element] for element in near.elements], None]
+    fitting, misfit = _fit(wanted, fractions, sizes, kinds, int(wanted.argmax()), is_whole(amounts))
+    _, columns = np.nonzero(fitting)
+    return rows[columns], _costs(misfit[fitting], rows[columns], sizes[columns])
+
+
+def _fits_of_each(targets: Sequence[Mapping[str, float]]) -> list[_Fits]:
+    found: list[_Fits] = [_NO_FITS] * len(targets)
     lengths = np.fromiter(map(len, targets), int, len(targets))
     for length in set(lengths.tolist()):
         alike = np.flatnonzero(lengths == length).tolist()
         if length > _MOST_TOGETHER:
             for each in alike:
-                found[each] = hosts(targets[each], system(targets[each]))
+                found[each] = _fits_within(targets[each], system(targets[each]), computed=False)
             continue
         for start in range(0, len(alike), step := _PAIRS_AT_ONCE >> length):
             part = alike[start : start + step]
             owners, rows, costs = _fits([targets[each] for each in part])
             ends = np.bincount(owners, minlength=len(part)).cumsum().tolist()
             for each, first, last in zip(part, [0, *ends], ends, strict=False):
-                found[each] = (rows[first:last], costs[first:last]) if last > first else []
+                found[each] = rows[first:last], costs[first:last]
     return found
 
 

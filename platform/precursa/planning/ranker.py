@@ -73,8 +73,7 @@ class Ranker:
 
     def usable(self, target: Formula, limits: Limits = NO_LIMITS) -> list[Reagent]:
         """The known and the stocked reagents that a route to the target could hold, the commonest first."""
-        search = self._search_within(limits.on_reagents)
-        return list(search.by_token[1:][search.inputs.allowed([target])[0]])
+        return next(self._search_within(limits.on_reagents).usable([target]))
 
     def _rank_with_base(
         self, targets: list[Formula], structures: Structures | None, top: int, limits: Limits, feasible_only: bool
@@ -163,10 +162,10 @@ class Ranker:
         proposals = [list(each.routes) for each in search.unlimited().likeliest(read, pending, _PROPOSALS, _PROPOSALS)]
         within = None if search.permitted is None else search.likeliest(read, pending, 2 * _PROPOSALS, 2 * _PROPOSALS)
         free, limited = [], []
-        usable = search.inputs.allowed([ranking.sight.target for ranking in rankings])
-        for ranking, mask, proposed in zip(rankings, usable, proposals, strict=True):
+        usable = search.usable([ranking.sight.target for ranking in rankings])
+        for ranking, reagents, proposed in zip(rankings, usable, proposals, strict=True):
             target = ranking.sight.target
-            mender = Mender(target, {one: vocabulary.get(one, -1) for one in search.by_token[1:][mask]})
+            mender = Mender(target, {one: vocabulary.get(one, -1) for one in reagents})
             count = _PAGE_ENDS[0] if ranking.limited else end
             free.append(Order(mender, mender.mended(proposed, vocabulary.__contains__), count))
             if ranking.limited:

@@ -94,6 +94,10 @@ class SetSearch:
         own = torch.arange(len(self.permitted), device=self.device) < (self.first_added or len(self.permitted))
         return replace(self, permitted=own, required=())
 
+    def usable(self, targets: Sequence[Formula]) -> Iterator[list[Reagent]]:
+        """For each target, the reagents that a route to it could hold, the commonest first."""
+        return (list(self.by_token[1:][mask]) for mask in self.inputs.allowed(targets))
+
     def read(self, targets: Sequence[Formula], structures: Structures | None) -> Read:
         arrays = self.inputs.rows(targets, structures)
         steps, slots, columns = arrays["needed"], arrays["elements"] != NO_ELEMENT, arrays["candidates"] > 0

@@ -112,7 +112,7 @@ class Stages:
             if slip:
                 target.notes += (f"Answered because a run of yours made it. Check the formula: {slip}",)
             try:
-                readable.append((result, target, self._embed(target) if target.crystal else None))
+                readable.append((result, target, self._embed(target)))
             except InputError as error:
                 result.error = str(error)
         return readable

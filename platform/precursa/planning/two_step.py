@@ -66,13 +66,12 @@ class TwoStepPlanner:
 
 def _last_steps(target: Formula, routes: Sequence[Route], limits: Limits) -> Iterator[tuple[TwoStep, _Made]]:
     """For each pair of phases, the first workable set of its intermediates and of reagents for the rest."""
-    in_air, seen = is_open_to_air(routes[0]), set(limits.failed)
+    in_air, seen, sight = is_open_to_air(routes[0]), set(limits.failed), Sight(target)
     for pair in reacting_pairs(target, in_air=in_air):
         made = tuple(reagent(phase.formula) for phase in pair.intermediates)
         if any(map(limits.excludes, made)):
             continue
         sets = (frozenset(made) | bought for bought in _the_rest(target, pair, routes, in_air, limits))
-        sight = Sight(target)
         if step := next((each for each in sets if each not in seen and works(sight, tuple(each))), None):
             seen.add(step)
             yield TwoStep(tuple(step)), made

@@ -79,7 +79,8 @@ class Balance:
                 left[gas] = -amount
             elif amount:
                 right.append((gas, amount))
-        return Reaction(name, moles, released, f"{equation_side(left.items())} → {equation_side(right)}", notes, solids)
+        equation = f"{_equation_side(left.items())} → {_equation_side(right)}"
+        return Reaction(name, moles, released, equation, notes, solids)
 
 
 def balance(
@@ -196,11 +197,13 @@ def _closing_rows(amounts: Amounts, target: Formula, reagents: Sequence[Reagent]
         yield "nitrogen", element_row("N", target, reagents)
     if "H" in target.amounts and not (oxide and any({"O", "H"} <= one.elements for one in reagents)):
         yield "hydrogen", element_row("H", target, reagents)
+    if not oxide:
+        return
     # Where an open amount is that of a carbonate or hydroxide, the mixture is fired in the open and O2 is free.
-    for one, value in zip(reagents, amounts.values(), strict=True) if oxide else ():
+    for one, value in zip(reagents, amounts.values(), strict=True):
         if value is None and ("C" in one.elements or "H" in one.elements):
             return
-    if oxide and (row := oxygen_row(target, reagents)):
+    if row := oxygen_row(target, reagents):
         yield "oxygen", row
 
 
@@ -221,7 +224,7 @@ def _rounding_notes(
     ]
 
 
-def equation_side(terms: Iterable[tuple[str, float]]) -> str:
+def _equation_side(terms: Iterable[tuple[str, float]]) -> str:
     return " + ".join([_coefficient(amount) + name for name, amount in terms])
 
 
