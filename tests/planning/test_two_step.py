@@ -37,6 +37,15 @@ def test_a_simple_oxide_needs_no_intermediate(predictor, target):
     assert predictor.predict(target).two_step == ()
 
 
+@pytest.mark.parametrize("target", ["K0.5Bi0.5TiO3", "Na0.5Bi0.5TiO3"])
+def test_two_steps_need_no_glovebox_where_one_needs_none(predictor, target):
+    routes = [
+        route for step in predictor.predict(target, grams=3).two_step for route in (step, *step.made_from.values())
+    ]
+    assert routes
+    assert not [step.text for route in routes for step in route.procedure if "glovebox" in step.text]
+
+
 def test_the_first_step_makes_what_the_second_weighs(predictor):
     for grams in (5, 50):
         step = step_through(predictor.predict("Pb3MgNb2O9", grams=grams, excess={"Pb": 0.03, "Mg": 0.02}), "MgNb2O6")

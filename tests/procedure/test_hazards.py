@@ -33,6 +33,11 @@ def test_a_quiet_reagent_does_not(name):
     assert "with water" not in said_of(name)
 
 
+@pytest.mark.parametrize("name", "KO2 Na2O2 KMnO4 KClO3 LiClO4 CrO3".split())
+def test_a_strong_oxidiser_says_so_with_no_fuel_beside_it(name):
+    assert f"{name} is a strong oxidiser" in said_of(name)
+
+
 @pytest.mark.parametrize(
     ("target", "precursors"),
     [

@@ -14,6 +14,7 @@ from precursa.planning.options import WeighOptions
 from precursa.planning.ranker import Ranker
 from precursa.planning.results import Result, Route, TwoStep
 from precursa.procedure.at_sight import Sight
+from precursa.procedure.handling import handling
 from precursa.procedure.workability import works
 
 OFFERED = 3
@@ -34,7 +35,7 @@ class TwoStepPlanner:
         first_steps = self._ranked({one for each in drafts for _, made in each for one in made}, limits)
         chosen: list[tuple[Formula, TwoStep, _Made]] = []
         for (target, result), found in zip(answers, drafts, strict=True):
-            usable = [(step, made) for step, made in found if _can_make(step, made, first_steps, limits)][:OFFERED]
+            usable = [each for each in found if _can_make(*each, first_steps, limits, result.routes[0])][:OFFERED]
             result.two_step = tuple(step for step, _ in usable)
             chosen += [(target, step, made) for step, made in usable]
         if not chosen:
@@ -97,10 +98,16 @@ def _the_rest(
         yield from (with_plain, sources) if in_air else (sources, with_plain, sources | plain)
 
 
-def _can_make(step: TwoStep, made: _Made, first_steps: dict[Reagent, Route], limits: Limits) -> bool:
-    return all(one in first_steps for one in made) and limits.require.issubset(
-        [*step.reagents, *(bought for one in made for bought in first_steps[one].reagents)]
-    )
+def _can_make(step: TwoStep, made: _Made, first_steps: dict[Reagent, Route], limits: Limits, direct: Route) -> bool:
+    """Within the limits, and without a glovebox if the `direct` route needs none."""
+    if not all(one in first_steps for one in made):
+        return False
+    weighed = [*step.reagents, *(bought for one in made for bought in first_steps[one].reagents)]
+    return limits.require.issubset(weighed) and (not _needs_glovebox(weighed) or _needs_glovebox(direct.reagents))
+
+
+def _needs_glovebox(reagents: Sequence[Reagent]) -> bool:
+    return any(handling(one).glovebox for one in reagents)
 
 
 def _as_target(one: Reagent) -> Formula:

@@ -11,6 +11,7 @@ from precursa.chemistry.reagents.volatiles import nitrate
 from precursa.energetics.hull import energy_ev
 from precursa.energetics.table import KJ_MOL_EV
 from precursa.procedure.atmosphere import would_char
+from precursa.procedure.clashes import FIERCE_OXIDISERS
 from precursa.procedure.handling import FLAMMABLE_POWDERS, OXIDISERS, handling
 from precursa.procedure.water import with_water
 
@@ -45,6 +46,7 @@ _GASES = {
 }
 # For each atom: enough to warm a solid by 1,900 K, which is about where a reaction keeps itself going.
 _RUNAWAY_EV = 0.5
+_OXIDISING = "is a strong oxidiser: keep it from solvents, paper and grease, also when you clean up"
 _SINGLE = {
     "HF": "is highly toxic, also through the skin",
     "NH4F": "gives off HF on heating",
@@ -73,6 +75,7 @@ def cautions(
     """
     found = list(_of_elements(frozenset([*target.amounts, *beside]) & _HARMFUL))
     found += [f"{one.name} {hazard}." for one in reagents if (hazard := _hazard(one))]
+    found += [f"{one.name} {_OXIDISING}." for one in reagents if one.name in FIERCE_OXIDISERS]
 
     if product := _with_water(target):
         found.append(f"The product {product}.")
