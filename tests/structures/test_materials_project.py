@@ -80,11 +80,43 @@ def formulas(cifs):
 
 
 def test_ids_are_fetched_in_chunks_merged_ones_resolved_and_missing_ones_reported(server, caplog):
-    found = fetch_cifs(["mp-1", " MP-3", "mp-20", "mvc-21", "mp-404", "../mp-1"])
-    assert formulas(found) == {"mp-1": "CsCl", " MP-3": "TlCl", "mp-20": "RbCl", "mvc-21": "RbCl"}
-    assert "2 of 6 ids ('mp-404', '../mp-1')" in caplog.text
+    found = fetch_cifs(["mp-1", " MP-3", "mp-20", "mp-404", "../mp-1"])
+    assert formulas(found) == {"mp-1": "CsCl", " MP-3": "TlCl", "mp-20": "RbCl"}
+    assert "2 of 5 ids ('mp-404', '../mp-1')" in caplog.text
     asked = [query.get("material_ids") or query["task_ids"] for query in server.queries]
     assert all(1 <= len(ids.split(",")) <= 2 for ids in asked)
+
+
+@pytest.fixture
+def client_without_mvc(monkeypatch):
+    """Whichever mp-api is installed treats mvc- ids as 0.47 does."""
+    from mp_api.client.core import MPRestError, utils
+    from mp_api.client.routes.materials import materials
+
+    def validate_ids(ids, validate=utils.validate_ids):
+        if not (kept := [name for name in ids if not name.startswith("mvc-")]):
+            raise MPRestError("No valid IDs to query")
+        return validate(kept)
+
+    for module in (utils, materials):
+        monkeypatch.setattr(module, "validate_ids", validate_ids)
+
+
+def test_a_withdrawn_id_does_not_stop_the_others(server, client_without_mvc, caplog):
+    assert formulas(fetch_cifs(["mp-1", "mp-3", "mp-20", "mvc-21"])) == {
+        "mp-1": "CsCl",
+        "mp-3": "TlCl",
+        "mp-20": "RbCl",
+    }
+    assert "1 of 4 ids ('mvc-21'): the Materials Project has withdrawn" in caplog.text
+    server.queries.clear()
+    with pytest.raises(InputError, match=r"mvc-21: .* withdrawn"):
+        fetch_cif("mvc-21")
+    assert server.queries == []
+
+
+def test_an_mvc_id_is_no_error_for_the_installed_client(server):
+    assert list(fetch_cifs(["mvc-404", "mp-1"])) == ["mp-1"]
 
 
 def test_a_deprecated_material_is_told_from_an_unknown_one(server, caplog):

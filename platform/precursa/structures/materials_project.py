@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import time
+import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -34,7 +35,7 @@ def fetch_cifs(ids: Iterable[str]) -> dict[str, str]:
     causes: dict[str, list[str]] = {}
     for given, name in names.items():
         if name not in cifs:
-            causes.setdefault(_why_missing(name in deprecated), []).append(given)
+            causes.setdefault(_why_missing(name, deprecated), []).append(given)
     for cause, missing in causes.items():
         shown = ", ".join(repr(given[:30]) for given in missing[:5]) + ", ..." * (len(missing) > 5)
         logger.warning("No structure for %d of %d ids (%s): %s", len(missing), len(names), shown, cause)
@@ -48,7 +49,7 @@ def fetch_cif(mp_id: str) -> str:
     cifs, deprecated = _fetch({name})
     if name in cifs:
         return cifs[name]
-    raise InputError(f"no structure for {name}: {_why_missing(name in deprecated)}")
+    raise InputError(f"no structure for {name}: {_why_missing(name, deprecated)}")
 
 
 def _fetch(ids: set[str]) -> tuple[dict[str, str], set[str]]:
@@ -69,9 +70,11 @@ def _fetch(ids: set[str]) -> tuple[dict[str, str], set[str]]:
     return cifs, deprecated
 
 
-def _why_missing(is_deprecated: bool) -> str:
-    if is_deprecated:
+def _why_missing(mp_id: str, deprecated: set[str]) -> str:
+    if mp_id in deprecated:
         return "deprecated by the Materials Project, which no longer trusts the calculation"
+    if mp_id.startswith("mvc-"):
+        return "the Materials Project has withdrawn its mvc- ids; give the material's mp- id or a CIF"
     if offline():
         return "not on this machine, and PRECURSA_OFFLINE is set"
     return "unknown to the Materials Project" if _key() else "not on this machine, and MP_API_KEY is not set"
@@ -127,6 +130,7 @@ def _download(ids: list[str]) -> Iterator[tuple[str, str | None]]:
     """Each id with its CIF, or None if deprecated. A chunk at a time, so that an interrupted run keeps what it has."""
     from mp_api.client.routes.materials.materials import MaterialsRester
 
+    ids = [name for name in ids if _client_accepts(name)]
     with connected(MaterialsRester, "what was fetched is kept, so run again to go on") as client:
         for start in range(0, len(ids), CHUNK_IDS):
             chunk = ids[start : start + CHUNK_IDS]
@@ -135,6 +139,19 @@ def _download(ids: list[str]) -> Iterator[tuple[str, str | None]]:
                 found = dict(_search(client, chunk, field, deprecated)) if chunk else {}
                 yield from found.items()
                 chunk = [name for name in chunk if name not in found]
+
+
+def _client_accepts(mp_id: str) -> bool:
+    """Whether mp-api will ask for an id. From version 0.47 it refuses a search that holds only mvc- ids."""
+    from mp_api.client.core import MPRestError
+    from mp_api.client.core.utils import validate_ids
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the id is reported with the other missing ones
+            validate_ids([mp_id])
+    except (MPRestError, ValueError):
+        return False
+    return True
 
 
 def _search(client: Any, ids: list[str], field: str, deprecated: bool) -> Iterator[tuple[str, str | None]]:
