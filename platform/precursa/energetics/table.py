@@ -4,6 +4,7 @@ Energies are energies of formation from the elements. At 0 K they are the Materi
 CO2 are solids. Above it they are Gibbs energies that can be set against real gases.
 """
 
+import logging
 import math
 import zipfile
 from bisect import bisect_left, bisect_right
@@ -21,9 +22,12 @@ from precursa.energetics.names import phase_name
 from precursa.errors import InputError
 from precursa.home import home
 
+logger = logging.getLogger(__name__)
+
 SHIPPED = Path(__file__).parent / "data" / "phases.npz"
 _WELL_KNOWN = SHIPPED.with_name("well_known.txt")
 FORMAT = 1
+ENERGY_SCALE = "GGA_GGA+U"  # the Materials Project's name for the functional of a fetched table
 MOST_ELEMENTS = 8  # of one phase: a byte for each in the key of its chemical system
 BOLTZMANN_EV_K = 8.617333262e-5
 KJ_MOL_EV = 96.485
@@ -227,4 +231,11 @@ def fetched_path() -> Path:
 @cache
 def table() -> PhaseTable:
     """The table that `precursa fetch --energies` saved, else the one in the package. Read once."""
-    return PhaseTable.read(fetched_path() if fetched_path().exists() else SHIPPED)
+    if not fetched_path().exists():
+        return PhaseTable.read(SHIPPED)
+    fetched = PhaseTable.read(fetched_path())
+    if ENERGY_SCALE not in fetched.source:
+        logger.warning(
+            "%s mixes GGA and r2SCAN energies: run precursa fetch --energies again, or remove it", fetched_path()
+        )
+    return fetched
