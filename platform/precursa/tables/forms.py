@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from precursa.errors import InputError, failing_as
 from precursa.home import staged
+from precursa.tables.xml_text import xml_text
 
 _LINE_POINTS = 15
 _CHARACTERS_PER_WIDTH = 1.05
@@ -24,7 +25,6 @@ class Cell(NamedTuple):
 def form_workbook(title: str, rows: Sequence[Sequence[Cell]], widths: Sequence[float], frozen: str) -> bytes:
     """`widths` are in characters, and `frozen` is the first cell that scrolls."""
     from openpyxl import Workbook  # it takes a while to import
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
     from openpyxl.utils import get_column_letter
 
@@ -39,7 +39,7 @@ def form_workbook(title: str, rows: Sequence[Sequence[Cell]], widths: Sequence[f
         for value, style, span, number_format in row:
             cell = sheet.cell(number, column)
             if isinstance(value, str):
-                cell.value = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
+                cell.value = xml_text(value)
                 cell.data_type = "s"  # openpyxl would store `=1+1` as a formula
                 lines = max(lines, ceil(len(value) / _CHARACTERS_PER_WIDTH / sum(widths[column - 1 :][:span])))
             else:

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from precursa.errors import InputError
+from precursa.tables.xml_text import xml_text
 
 Parts = Iterable[Sequence[pa.ChunkedArray]]  # each is the columns of some rows
 
@@ -90,7 +91,7 @@ def _typed(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
 
 def _write_workbook(path: Path, schema: pa.Schema, parts: Parts) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
     workbook = Workbook(write_only=True)
@@ -104,7 +105,7 @@ def _write_workbook(path: Path, schema: pa.Schema, parts: Parts) -> None:
             return value
         if len(value) > _SHEET_CELL_CHARACTERS:
             raise InputError(f"a cell of {len(value):,} characters does not fit in a worksheet: write .csv or .parquet")
-        legal: str = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
+        legal = xml_text(value)
         if not legal.startswith(("=", "#")):
             return legal
         text = WriteOnlyCell(sheet, legal)
