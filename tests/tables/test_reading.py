@@ -53,6 +53,7 @@ SAVED_AS = {
     "semicolons": "sep=;\n TARGET ;Note\nY2O3:Eu,Tb;a·1\nNaN;007\nNa\n",
     "tabs": "target\tnote\nY2O3:Eu,Tb\ta·1\nNaN\t007\nNa\t\t\n",
     "title and blank rows": "Targets\nspring, draft\n,\n" + CSV.replace("NaN", "\n,\nNaN") + "\n",
+    "json array": '[{"target": "Y2O3:Eu,Tb", "note": "a·1"},\n {"note": "007", "target": "NaN"}, {"target": "Na"}]\n',
     "json lines": '{"target": "Y2O3:Eu,Tb", "note": "a·1"}\n\n{"note": "007", "target": "NaN"}\n{"target": "Na"}',
     "parquet": parquet(target=[row[0] for row in ROWS], note=["a·1", "007", None]),
     "xlsx": workbook(cover=[["Plans"]], plan=[["Targets"], [], ["Target", "Note"], ROWS[0], [], *ROWS[1:]]),
@@ -283,3 +284,39 @@ def test_a_workbook_left_half_read_keeps_no_file_open(monkeypatch):
     with open_targets(workbook(one=[["formula"], *[["ZnO"]] * 200])) as table:
         assert next(table.rows).cells == ["ZnO"]
     assert {file.closed for file in opened} == {True}
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "expected"),
+    [
+        ("target_formula,year\n['SrTiO3'],2019\n['LiMn2O4'],2020\n", "list.csv", ["SrTiO3", "LiMn2O4"]),
+        ("id,phase\n1,\"('SrTiO3',)\"\n2,{'Pb(Zr0.5Ti0.5)O3'}\n", "list.csv", ["SrTiO3", "Pb(Zr0.5Ti0.5)O3"]),
+        ("['SrTiO3']\n[Co(NH3)6]Cl3\n['ZnO', 'MgO']\n", "list.txt", ["SrTiO3", "[Co(NH3)6]Cl3", "['ZnO', 'MgO']"]),
+        ('[{"composition": "Li2MnCl4"}, {"composition": "Li2ZnCl4"}]', "list.csv", ["Li2MnCl4", "Li2ZnCl4"]),
+        ('\ufeff[\r\n  {\r\n    "formula": ["ZnO"], "gap": NaN\r\n  }\r\n]', "list.json", ["ZnO"]),
+        ('["ZnO", "MgO"]', "list.json", ["ZnO", "MgO"]),
+    ],
+)
+def test_targets_as_programs_write_them(content, name, expected):
+    assert targets(content, name) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('[{"target": "ZnO"}, {"target": ', "item 2 of the array is not valid JSON"),
+        ('[{"target": "ZnO"}', "cut short"),
+        ('[{"target": "ZnO"}]\n[{"target": "MgO"}]', "after item 1"),
+        ("[]", "is empty"),
+    ],
+)
+def test_a_json_array_that_is_not_whole_is_refused(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content, "list.json")
+
+
+def test_half_of_a_surrogate_pair_spoils_only_its_row():
+    header, rows = read('{"target": "ZnO", "a\\udc00": "\\ud800"}\n{"target": "MgO"}', "list.jsonl")
+    assert header == ["target", "a\ufffd"]
+    assert "could not be decoded" in rows[0].problem
+    assert rows[1].problem is None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from precursa.errors import InputError
-from precursa.tables.formula_column import TARGET_HEADINGS, formula_column, holds_formulas, is_compound
+from precursa.tables.formula_column import TARGET_HEADINGS, bare_formula, formula_column, holds_formulas, is_compound
 from precursa.tables.headers import Wanted
 from precursa.tables.reading import open_tables
 from precursa.tables.table import MAX_COLUMNS, Row, Table, plain
@@ -47,7 +47,7 @@ def open_targets(source: Path | bytes, *, name: str | None = None, column: str |
         ]
         table, columns = sheets[0]
         if len(sheets) == 1:
-            rows = (_placed(table, row) if row.problem else row for row in table.rows)
+            rows = _rows(table, columns)
             yield TargetList(table.header, columns, rows, skipped)
         else:
             yield _stacked(sheets, skipped)
@@ -79,8 +79,12 @@ def _has_targets(table: Table, columns: Columns) -> bool:
     return plain(table.header[formula]) == "target" or not _is_label(table, formula)
 
 
-def _placed(table: Table, row: Row) -> Row:
-    return row._replace(problem=row.problem and f"{table.place(row)}: {row.problem}")
+def _rows(table: Table, columns: Columns) -> Iterator[Row]:
+    """The rows of a sheet, each with a bare formula, and with its place before any problem."""
+    for row in table.rows:
+        if columns.formula is not None:
+            row.cells[columns.formula] = bare_formula(row.cells[columns.formula])
+        yield row._replace(problem=f"{table.place(row)}: {row.problem}") if row.problem else row
 
 
 def _stacked(sheets: Sequence[tuple[Table, Columns]], skipped: list[str]) -> TargetList:
@@ -97,16 +101,16 @@ def _stacked(sheets: Sequence[tuple[Table, Columns]], skipped: list[str]) -> Tar
             layout.append(positions.setdefault(roles.get(at) or (plain(heading), seen[plain(heading)]), len(header)))
             if len(positions) > len(header):
                 header.append(heading)
-        layouts.append((table, layout))
+        layouts.append((table, columns, layout))
     if len(header) > MAX_COLUMNS:
         raise InputError(f"the sheets of {sheets[0][0].name} have more than {MAX_COLUMNS:,} different columns")
 
     def rows() -> Iterator[Row]:
-        for table, layout in layouts:
-            for row in table.rows:
+        for table, columns, layout in layouts:
+            for row in _rows(table, columns):
                 cells = [""] * len(header) + [table.sheet]
                 for at, cell in zip(layout, row.cells, strict=True):
                     cells[at] = cell
-                yield _placed(table, row._replace(cells=cells))
+                yield row._replace(cells=cells)
 
     return TargetList([*header, "sheet"], Columns(*map(positions.get, Columns._fields)), rows(), skipped)

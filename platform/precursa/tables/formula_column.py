@@ -17,6 +17,13 @@ _NO_TARGET = re.compile("precursor|reagent|reactant|starting|substrate|flux|cruc
 _ACRONYM = re.compile(r"[A-Z]{3,}\d*")
 _SYMBOL = re.compile(r"[A-DF-Z]|E[a-z]")  # which a number such as 1E-4 lacks
 _ENOUGH_ROWS = 20
+_LIST_OF_ONE = re.compile(r"""\s*[\[({]\s*(['"])([^'"]+)\1\s*(?:,\s*)?[\])}]\s*""")
+
+
+def bare_formula(cell: str) -> str:
+    """The formula in `['SrTiO3']`, as pandas writes a list of one into a cell. Any other cell is returned as it is."""
+    found = _LIST_OF_ONE.fullmatch(cell)
+    return found[2] if found else cell
 
 
 def is_compound(cell: str) -> bool:
@@ -80,6 +87,6 @@ def _elements(cell: str) -> int:
     if len(cell) > MAX_CHARACTERS or not _SYMBOL.search(cell):
         return 0
     try:
-        return len(parse_target(expand_series(cell.strip())[0]).amounts)
+        return len(parse_target(expand_series(bare_formula(cell).strip())[0]).amounts)
     except InputError:
         return 0

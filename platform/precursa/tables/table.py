@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from precursa.errors import InputError
 
-FORMATS = "CSV, TSV, XLSX, XLS, ODS, Parquet or JSON Lines"
+FORMATS = "CSV, TSV, XLSX, XLS, ODS, Parquet, JSON or JSON Lines"
 MAX_COLUMNS = 2000
 MAX_CELL_CHARACTERS = 1_000_000  # room for the text of a large CIF
 _UPLOAD_CHARACTERS = 16_000_000
@@ -65,6 +65,12 @@ class Table:
 
 def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading[:100])).casefold()
+
+
+def heading_words(heading: str) -> str:
+    """A heading as words in lower case, with a % as a word: `dateEmptied` and `Date_Emptied?` give `date emptied`."""
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading[:100]))
+    return " ".join(re.findall(r"[^\W_]+|%", text.casefold()))
 
 
 def readings(heading: str) -> set[str]:

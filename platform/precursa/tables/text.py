@@ -1,21 +1,20 @@
-"""CSV, TSV, JSON Lines and plain lines."""
+"""CSV, TSV, JSON and plain lines."""
 
 import csv
 import io
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from precursa.errors import InputError
 from precursa.tables.headers import HEADER_SEARCH_ROWS, Wanted, not_blank
-from precursa.tables.table import FORMATS, MAX_CELL_CHARACTERS, Allowance, Row, cell_text
+from precursa.tables.json_rows import json_array_rows, json_lines_rows
+from precursa.tables.table import FORMATS, MAX_CELL_CHARACTERS, Allowance, Row
 
 _SAMPLE_BYTES = 1 << 20
 _DELIMITERS = "\t,;|"
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
 
@@ -38,10 +37,11 @@ def text_rows(file: IO[bytes], wanted: Wanted, allowance: Allowance) -> Iterator
     start = "".join(islice(lines(), HEADER_SEARCH_ROWS))
     if "\0" in next(lines()):
         raise InputError(f"{name} is not a table in {FORMATS}; unpack it if it is compressed")
-    if Path(name).suffix.lower() in (".jsonl", ".ndjson", ".json") or re.match(r'\s*\{\s*"', start):
-        if start.lstrip().startswith("["):
-            raise InputError(f"{name} is a JSON array; save it as JSON Lines, with one object on each line")
-        return _json_rows(lines, wanted)
+    is_named_json = Path(name).suffix.lower() in (".jsonl", ".ndjson", ".json")
+    if re.match(r"\s*\[" if is_named_json else r'\s*\[\s*\{\s*"', start):
+        return json_array_rows(lines(), wanted, allowance)
+    if is_named_json or re.match(r'\s*\{\s*"', start):
+        return json_lines_rows(lines, wanted)
     return _delimited_rows(lines, wanted, allowance)
 
 
@@ -86,22 +86,3 @@ def _delimited(lines: Iterable[str], delimiter: str, allowance: Allowance | None
             if allowance and "field limit" in str(error):
                 raise allowance.long_cell(f"row {number}") from error
             yield Row(number, [], f"a quotation mark is misplaced ({error})")
-
-
-def _json_rows(lines: Callable[[], Iterator[str]], wanted: Wanted) -> Iterator[Row]:
-    # A key may first appear on any line.
-    keys = list({key: None for line in lines() for key in _json_object(line, wanted) or ()})
-    yield Row(0, keys)
-    for number, line in enumerate(lines(), start=1):
-        if (record := _json_object(line, wanted)) is not None:
-            yield Row(number, [cell_text(record.get(key)) for key in keys])
-        elif line.strip():
-            yield Row(number, [], "the line is not a JSON object")
-
-
-def _json_object(line: str, wanted: Wanted) -> dict[str, Any] | None:
-    try:
-        value = _JSON.decode(line)
-    except (ValueError, RecursionError):
-        return None
-    return {wanted.list_heading: value} if isinstance(value, str) else value if isinstance(value, dict) else None
