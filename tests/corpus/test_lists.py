@@ -44,11 +44,15 @@ def test_a_plain_list_and_an_empty_one():
     "case", list(map(json.loads, Path(__file__).with_name("stock_misreads.jsonl").read_text("utf-8").splitlines()))
 )
 def test_what_was_once_misread(case):
-    stock = read_stock(case["input"].encode(), name="shelf.csv")
-    converted = [["CoCO3", pytest.approx(0.928, abs=1e-3)], ["TiO2", 0.99]]
-    assert [[one.form, one.purity] for one in stock.bottles] == (
-        converted if "46%" in case["input"] else case["expect"]
-    )
+    expected = case["expect"]
+    if "46%" in case["input"]:
+        expected = [["CoCO3", pytest.approx(0.928, abs=1e-3)], ["TiO2", 0.99]]
+    if expected == "error":
+        with pytest.raises(InputError, match="row 2: skipped"):
+            read_stock(case["input"].encode(), name="shelf.csv")
+    else:
+        stock = read_stock(case["input"].encode(), name="shelf.csv")
+        assert [[one.form, one.purity, one.quantity_g][: len(expected[0])] for one in stock.bottles] == expected
 
 
 @pytest.mark.parametrize(

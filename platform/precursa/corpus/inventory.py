@@ -24,6 +24,8 @@ from precursa.chemistry.reagents.cas import CAS_NUMBER, forms_by_cas
 from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.reagents.labels import Label, check_name, form_of, is_name, read_label, usual_form, with_water
 from precursa.chemistry.reagents.purity import with_decimal_points
+from precursa.corpus.availability import Availability
+from precursa.corpus.quantities import Quantities
 from precursa.errors import InputError
 from precursa.tables.table import Table
 
@@ -37,7 +39,10 @@ IDENTITY_COLUMN = (*_NAME, *_FORMULA, *_CAS)
 _NOT_OF_THE_REAGENT = r"supplier|vendor|manufacturer|owner|user|location|room|\blab\b|group|contact"
 _HEADINGS = {
     "unused": r"uncertain|toleran|error|method|deviation",
-    "purity": r"(?<!im)purity|assay|reinheit|puret|concentration|^(?:conc|pur)\b|^(?:content\b.*|wt\.? ?)?%\)?$",
+    "strength unit": r"(?:conc|strength).*unit|unit.*(?:conc|strength)",
+    "strength": r"^(?!.*purity).*(?:[ck]on[cz]entra|\bconc(?:\b|_)|strength)|mola[rl]it|normalit"
+    r"|(?:purity|assay).*(?:mol.?l\b|g/m?l\b|\(m?m\))",
+    "purity": r"(?<!im)purity|assay|reinheit|puret|^pur\b|^(?:content\b.*|wt\.? ?)?%\)?$",
     "content": r"metal.*(?:content|assay|%)",
     "grade": r"grade|quality|\bspec",
     "impurity": r"impurit",
@@ -45,14 +50,18 @@ _HEADINGS = {
     "molar": r"^[mf]\.?w\b|(?:mol\w*\.?|formula) ?(?:weight|wt|mass)|g/mol",
     "notes": r"note|comment|remark|description",
     "lot": r"\b(?:lot|batch|charge)(?:\b|_|n)",
-    "left": r"remain|\bleft\b|current|in stock|on hand|available",
-    "quantity": r"quantity|\bqty|amount|(?<!particle )(?<!grain )(?<!mesh )size|^(?:net )?(?:mass|weight)\b|menge",
-    "status": r"status|^state$",
+    "state": r"^(?:physical.)?(?:state|form)$|^solution|^solvent",
 }
-_NO_AMOUNT = r"unit(?!.*size)|uom|min|max|order|date|price|cost"
+_BY_VOLUME_HEADING = (
+    r"(?<![A-Za-z/%])(?:[mμun]?M|N)(?![A-Za-z/])|(?i:mol(?:ar|al|\b)|normal|pp[mb]|g[/ _](?:per.)?[md]?l\b|[wv]/v|\bvol"
+    r"|_m?m\b)"
+)
+_SOLUTION_IN_NOTES = (
+    rf"(?:^|[,;(] ?|(?i:solution|aqueous|aq\.?)[:,]? )~?(?:{words.MOLAR})|(?:{words.MOLAR}) ?{words.SOLUTION}"
+)
+_WEAKEST_SOLID = 0.9  # a higher purity beside a molarity is that of what was dissolved
 _BLANK = r"(?i)[\W_]*|\W?n\W?a\W?|n\.?d\.?|none|null|nan|unknown|tb[dc]|not \w+|#n/a"
 _EQUIPMENT = r"(?i)\b(?:crucible|boat|tube|substrate|wafer|sputtering|mortar|balls|milling|paper|wool)s?\b"
-_GONE = r"(?i)\b(?:empty|disposed|discarded|finished|used up|out of stock)\b"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +69,8 @@ class Columns:
     header: list[str]
     identity: dict[str, int]  # of the name, the formula and the CAS number, in the order that their water counts
     kinds: dict[str, list[int]]  # by the keys of `_HEADINGS`
-    has_decimal_commas: bool = False  # so that 1.200 g is over a kilogram
+    availability: Availability
+    quantities: Quantities
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -81,18 +91,22 @@ class Columns:
             found = [kind for kind, pattern in _HEADINGS.items() if re.search(pattern, heading)]
             if found and at not in identity.values():
                 kind = "content" if "content" in found and "basis" not in heading else found[0]
-                if kind not in ("left", "quantity") or not re.search(_NO_AMOUNT, heading.replace("remain", "")):
-                    kinds[kind].append(at)
-        numbers = [at for kind in ("purity", "left", "quantity") for at in kinds[kind]]
-        commas = any(re.search(r"\d,\d\d?(?!\d)", row.cells[at]) for row in table.sample for at in numbers)
-        return cls(table.header, identity, kinds, commas)
+                kinds[kind].append(at)
+        naming = list(identity.values())
+        taken = {*naming, *(at for columns in kinds.values() for at in columns)}
+        quantities = Quantities.of(table, taken, kinds["purity"])
+        return cls(table.header, identity, kinds, Availability.of(table, naming), quantities)
+
+    @classmethod
+    def of_labels(cls) -> Self:
+        """The one column of a plain list."""
+        return cls.of(Table("", ["reagent"], iter(())))
 
     def bottle(self, cells: list[str], notes: list[str]) -> Bottle:
         """Adds to `notes` what it assumes."""
         cells = [" ".join(cell[: MAX_CHARACTERS + 1].split()) for cell in cells]
-        for text in self._texts(cells, "status", "left", "quantity"):
-            if re.search(_GONE, text):
-                raise InputError(f"{self._called(cells)!r} is marked {text[:60]!r}")
+        if mark := self.availability.mark(cells, self.quantities.has_some_left(cells)):
+            raise InputError(f"{self._called(cells)!r} is marked {mark!r}")
         if re.search(_EQUIPMENT, self._called(cells)):
             raise InputError(f"{self._called(cells)!r} is not a reagent")
         labels = self._labels(cells, notes)
@@ -103,12 +117,13 @@ class Columns:
         stated = [found for label in labels.values() if (found := stated_purity(label, form))]
         stated += self._assays(cells, form, bool(re.search(words.SOLUTION, remarks)), notes)
         form, purity = min(stated, key=lambda each: each[1], default=(form, 1.0))
+        self._refuse_solution(cells, form, purity)
         if "name" in labels and self._is_named(cells) and (hydrate := only_hydrate(form, purity, remarks)):
             notes.append(f"read as {hydrate}, the form in which it is sold; write 'anhydrous' if it is not")
             form, remarks = hydrate, ", ".join(filter(None, (remarks, ASSUMED)))
         lot = next(self._texts(cells, "lot"), "") or "".join(label.lot for label in labels.values())
-        masses_g = [*self._masses_g(cells), *(label.quantity_g for label in labels.values())]
-        quantity_g = next((mass_g for mass_g in masses_g if mass_g is not None), None)
+        label_g = next((label.quantity_g for label in labels.values() if label.quantity_g is not None), None)
+        quantity_g = self.quantities.total_g(cells, label_g)
         if quantity_g == 0:
             raise InputError(f"none of {form} is left")
         return Bottle(form, purity, lot, quantity_g, remarks[:MAX_CHARACTERS])
@@ -187,37 +202,58 @@ class Columns:
 
     def _assays(self, cells: list[str], form: str, dissolved: bool, notes: list[str]) -> Iterator[tuple[str, float]]:
         metals = [element for element in reagent(form).amounts if element not in VOLATILE]
-        for kind in ("purity", "content", "grade"):
+        for kind in ("purity", "strength", "content", "grade"):
             for at in self.kinds.get(kind, ()):
                 text = with_decimal_points(normalize("NFKC", cells[at]))
                 is_number = re.fullmatch(r"[>≥~ ]*[\d.]+(?: ?- ?[\d.]+)? ?%?", text)
                 if re.fullmatch(_BLANK, text) or (kind == "grade" and not re.search(r"%|\dN|9\d", text)):
                     continue
+                if kind == "strength" and not self._is_by_mass(cells, at):
+                    continue
+                if kind == "strength" and re.fullmatch(r"[\d.]+", text) and float(text) > 1:
+                    text += "%"
                 if kind == "content" and is_number and len(metals) == 1:
                     share = f"{100 * float(text):g}" if re.fullmatch(r"0\.\d+", text) else text.rstrip("% ")
                     text = f"{share}% {metals[0]}"
-                elif re.search(words.NOT_ONE_COMPOUND, text):
+                elif re.search(words.NOT_ONE_COMPOUND, text) or re.match(r"[\d.]+ ?pp[mb]$", text):
                     raise InputError(f"{form} at {text[:60]!r} is not one compound of known strength")
                 assayed, purity = assay(text, form)
                 if purity is None:
                     if kind != "grade" and not words.is_remark(text):
                         notes.append(f"{form} is taken as pure, as {text[:60]!r} states no purity")
                     continue
-                may_be_content = kind == "purity" and "purity" not in self.header[at].lower() and not dissolved
+                is_assay = kind in ("purity", "strength") and "purity" not in self.header[at].lower()
+                may_be_content = is_assay and not dissolved
                 if may_be_content and is_number and len(metals) == 1:
                     _refuse_metal_content(text, form, metals[0], purity)
                 yield assayed, purity
 
-    def _masses_g(self, cells: list[str]) -> Iterator[float | None]:
-        """What is left, then what there was. A number with no unit is a count of bottles."""
-        for at in (*self.kinds.get("left", ()), *self.kinds.get("quantity", ())):
-            beside = [after for after in range(at + 1, len(cells)) if re.search("(?i)unit|uom", self.header[after])]
-            heading = re.search(r"(?i)\b[mk]?g\b|\bgrams?\b", self.header[at].replace("_", " "))
-            unit = heading[0] if heading else cells[beside[0]] if beside else ""
-            text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", cells[at])
-            if self.has_decimal_commas:
-                text = re.sub(r"^([1-9]\d{0,2})\.(?=\d{3}\b)", r"\1", text).replace(",", ".")
-            yield 0.0 if text == "0" else words.quantity_g(with_decimal_points(f"{text} {unit}"))
+    def _refuse_solution(self, cells: list[str], form: str, purity: float) -> None:
+        """Refuse a solution whose strength is given only by volume, as the mass to weigh depends on its density."""
+        if purity < _WEAKEST_SOLID:  # it has its share by mass too, as in HCl of 37% and 12 M
+            return
+        for at in self.kinds.get("strength", ()):
+            if re.search("[1-9]", cells[at]) and not self._is_by_mass(cells, at):
+                strength = f"{self.header[at][:40]}: {cells[at][:40]}"
+                raise InputError(f"{form} at {strength!r} is not of known strength by mass: give it as in 85%")
+        for text in self._texts(cells, "water", "notes", "state"):
+            if re.search(_SOLUTION_IN_NOTES, text):
+                raise InputError(f"{form} at {text[:60]!r} is not of known strength by mass: give it as in 85%")
+
+    def _is_by_mass(self, cells: list[str], at: int) -> bool:
+        """Whether a concentration is a share of the mass. With no unit, 0.5 may as well be a molarity."""
+        text = with_decimal_points(normalize("NFKC", cells[at]))
+        unit_columns = self.kinds["strength unit"] or self.quantities.unit_columns
+        unit = normalize("NFKC", " ".join([self.header[at][:100], *(cells[other] for other in unit_columns)]))
+        if re.search(words.BY_VOLUME, text) or re.fullmatch(r"[\d.]+ N|[12]N", text):
+            return False
+        if "%" in text:
+            return not re.search(r"(?i)[wv]/v|\b(?:vol|mol)\b", unit)
+        if re.search(_BY_VOLUME_HEADING, unit):
+            return False
+        if not re.fullmatch(r"\d*\.?\d+", text):
+            return True  # words, which `_assays` reads
+        return float(text) >= 20 or 0.95 <= float(text) < 1 or ("%" in unit and float(text) > 1)
 
 
 def holds_reagent(cell: str) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.lists import split_reagents
+from precursa.corpus.availability import is_mark
 from precursa.corpus.inventory import IDENTITY_COLUMN, Columns, holds_reagent
 from precursa.errors import InputError
 from precursa.tables.reading import open_tables
@@ -31,6 +32,11 @@ def read_stock(
     shelf = _Shelf()
     with open_tables(source, [IDENTITY_COLUMN], name=name, holds=holds_reagent) as book:
         for table in book.tables:
+            if is_mark(table.sheet):
+                shelf.skip(
+                    f"{table.name} sheet {table.sheet!r}", "its title says that its bottles are not on the shelf"
+                )
+                continue
             columns = Columns.of(table)
             shelf.notes += [
                 f"{table.name}: the column {table.header[at]!r} is not used" for at in columns.kinds["impurity"]
@@ -69,11 +75,17 @@ class _Shelf:
         self.bottles: list[Bottle] = []
         self.skipped: list[str] = []
         self.notes: list[str] = []
-        self._one_column = Columns(["reagent"], {"name": 0}, {})
+        self._one_column = Columns.of_labels()
 
     def add_line(self, place: str, line: str) -> None:
+        labels: list[str] = []
         for text in split_reagents(line, any_remark=True):
-            self.add(place, self._one_column, [text])
+            if labels and is_mark(text):
+                labels[-1] += f", {text}"
+            else:
+                labels.append(text)
+        for label in labels:
+            self.add(place, self._one_column, [label])
 
     def add(self, place: str, columns: Columns, cells: list[str]) -> None:
         notes: list[str] = []

@@ -21,6 +21,7 @@ _BARE = re.compile(r"(?![A-Z]{4,}$|TIN$)(?:[A-Z][a-z]?|[\d.·*)]|\((?=[A-Z][A-Za
 _CAS = rf"(?i:CAS[\w .]*?[ :#]*)?{CAS_NUMBER}"
 _ATOMS = r"(?:[A-Z][a-z]?[\d./]*,? ?)+"
 _STATE = r"\( ?(?:[IViv]+(?: ?[,/] ?[IViv]+)*|\+?\d\+?) ?\)"
+_ORGANIC_NAME = rf"{words.LOCANTS}(?!{words.DESCRIPTION}|doped|coated|type)(?:[(\[]|[A-Za-z][a-z]{{2}}|\d+-)"
 _IN_BRACKETS = (
     r" [(\[]([^()]*(?:\([^()]*\)[^()]*)*)[)\]](?![\d·])|\(([^()]*(?:%|[a-z]{3}|\b\dN\d?\b|\b[AG]R\b)[^()]*)\)(?![\d·])"
 )
@@ -48,10 +49,13 @@ def read_label(text: str) -> Label:
         return Label(text)
     # Only the wide and the spacing characters: a superscript must stay one.
     text = re.sub(r"[\u2160-\u216f\uff00-\uffef]", lambda wide: normalize("NFKC", wide[0]), " ".join(text.split()))
-    if not re.search(words.ANY, text):
+    if not re.search(words.ANY, text) or re.match(_ORGANIC_NAME, text):
         return Label(text)
     lot = re.search(words.LOT, text)
     text = with_decimal_points(re.sub(words.LOT, ",", text))
+    count = re.search(words.COUNT, text)
+    if count:
+        text = (text[: count.start()] + text[count.end() :]).replace("()", "").strip(" ,")
     text = re.sub(rf" (?={_STATE})", "", text.replace("hemi(pentahydrate)", "hemipentahydrate"))
     name, *rest = _pieces(text)
     start = re.search(rf"(?<=\S) (?:{words.STARTS_REMARKS})", name)
@@ -87,6 +91,8 @@ def read_label(text: str) -> Label:
             piece = re.sub(words.PURITY, "", piece)
         if piece := " ".join(piece.split()).strip(" -:"):
             remarks.append(piece)
+    if count and quantity_g is not None:
+        quantity_g *= int(count[1] or count[2])
     return Label(name, water, ", ".join(purities), (lot[1] or lot[2]) if lot else "", quantity_g, tuple(remarks))
 
 
@@ -195,6 +201,8 @@ def _choices(name: str) -> tuple[str, ...]:
     if meanings := might_mean(name):
         return meanings
     unknown = InputError(f"the name {name[:60]!r} is not known; give the formula")
+    if re.match(_ORGANIC_NAME, name):
+        raise unknown
     try:
         elements = parse_target(name).amounts.keys()
     except InputError as error:

@@ -11,6 +11,7 @@ _BETWEEN = re.compile(
     r"""( [\r\n]
     | (?: \+(?!\s*[a-zδ\]](?![a-z])|\s*%)(?<!%\+)(?<!\dN\+)  # not the + of La2NiO4+δ, 99+% or 4N+
         | ,(?!\d)                                            # nor the comma of Li1,5
+          (?!(?<=[NOSP'′],)\ ?[NOSP]['′]*(?:,\ ?[NOSP]['′]*){0,3}-)  # or of N,N-dimethylformamide
         | ,(?=\d{2,7}-\d\d-\d)
         | [;；|] | \band\b
       ) (?![^()\n]{0,200}\))(?![^"\n]{0,80}"(?:,|$|\ \())     # nor any in (99%, Aldrich) or in a quoted lot

@@ -25,14 +25,25 @@ SHARE = (
     rf"(?: ?\(?(?i:w/w|wt\b\.?|min\b\.?)\)?)?(?P<at_most> ?(?i:max)\w*\.?)?"
     rf"(?:(?: ?\(?as | ?-| ?\(?)(?P<after>{_SUBSTANCE})(?: basis)?\)?)?"
 )
+# 1,250 g, 1'250.5 g and 1.250,5 g. A lone comma before kg is a decimal one.
+_THOUSANDS = re.compile(
+    r"(?<![\w).,])(?:(?P<whole>[1-9]\d{0,2}(?:[,'’]\d{3})+)(?:\.(?P<decimals>\d+))?"
+    r"|(?P<european>[1-9]\d{0,2}(?:[.'’]\d{3})+),(?P<after_comma>\d\d?)) ?(?=m?g(?:rams?)?\b)"
+)
 
 
 def with_decimal_points(text: str) -> str:
     """`98,5 %` as `98.5 %`, but not the comma of `BaCO3,99%` or `1,000 g`. Of `99.5 ± 0.2%`, only the 99.5%."""
     text = re.sub(r"(?<=\d)(?: ?%)? ?(?:±|\+/?-) ?\d+(?:[.,]\d+)?(?: ?%)?", lambda error: "%" * ("%" in error[0]), text)
-    text = re.sub(r"(?<![\w).,])([1-9]\d{0,2})[,'’](\d{3}) ?(?=m?g\b)", r"\1\2 ", text)
-    number = r"(?=\+? ?(?:%|wt|[mk]?g\b|[-)]|$))"
+    text = _THOUSANDS.sub(_without_thousands_marks, text)
+    number = r"(?=\+? ?(?:%|wt|[mk]?g\b|m?M\b|mol|[-)]|$))"
     return re.sub(rf"(?<![\w).,])(\d+),(\d+){number}", r"\1.\2", text).replace("–", "-").replace("−", "-")
+
+
+def _without_thousands_marks(found: re.Match[str]) -> str:
+    whole = re.sub(r"\D", "", found["whole"] or found["european"])
+    decimals = found["decimals"] or found["after_comma"]
+    return f"{whole}.{decimals} " if decimals else f"{whole} "
 
 
 def read_purity(text: str, amounts: Mapping[str, float]) -> tuple[float | None, bool]:

@@ -6,7 +6,8 @@ from precursa.chemistry.elements import INDEX
 from precursa.chemistry.reagents.purity import NINES, SHARE
 from precursa.chemistry.wording import WATERS
 
-_GRAMS = {"mg": 0.001, "g": 1, "gm": 1, "gr": 1, "gram": 1, "kg": 1000, "kilogram": 1000, "lb": 453.59, "oz": 28.35}
+GRAMS = {"mg": 0.001, "g": 1, "gm": 1, "gr": 1, "gram": 1, "kg": 1000, "kilogram": 1000, "lb": 453.59, "oz": 28.35}
+GRAMS |= {"milligram": 0.001, "gramme": 1}
 _LOOKS = """
 (?:nano|micro)?-?(?:powder(?:ed)?|particles?|crystal(?:s|line)?) granul(?:es|ar|ated) pellets? flakes? pieces? chunks?
 lumps? shot foam commercial flowers foil wire rod ribbon ingots? turnings filings sponge beads? dust grains? plate
@@ -36,10 +37,18 @@ OF_A_COMPOUND = (
 ANY = (
     r"[a-z]{3}|[A-Z]{4}|[%>≥]|(?<![\w.])[2-7] ?N\d?(?![\w.])|\b(?i:[AGL]\.?R|C\.?P|p\.?a|ACS|USP|REO|CAS|lot|aq)\b"
     r"|\d ?(?:[mk]?g|[nµμu]m|M|lb|oz)\b|[ ,(]9\d|(?:,| [x×]) ?\d*H2O|^[α-ω]-|\d N$|\d-\d\d-\d[)\]]"
+    r"|[ ,(]\d\d? ?[x×]\)?$|^\d\d? ?[x×] |\d ?mM\b"
 )
 BASIC = r"(?i:\b(?:mono|di|tri)?basic\b)"
 LOT = r'(?i:\b(?:lot|batch)\b(?: ?(?:no\b\.?|number))?)[ :#]*(?:"([^"]*)"|([\w./#-]+))'
-QUANTITY = rf"(?<![\w./])(?:(\d+) ?[x×] ?)?(\d*\.?\d+) ?((?i:{'|'.join(_GRAMS)}))s?\b(?!/)"
+QUANTITY = rf"(?<![\w./])(?:(\d+) ?[x×] ?)?(\d*\.?\d+) ?((?i:{'|'.join(GRAMS)}))s?\b(?!/)"
+# A number of bottles. `x 6` is one only after a mass, since `CoCl2 x 6` is a hydrate.
+COUNT = (
+    r"(?<![^ ,(])(?:(\d\d?) ?(?:[x×]|(?i:bottles?|jars?))|(?:(?<=\dg )|(?<=[ k]g ))[x×] ?(\d\d?))(?![^ ,)])"
+    r"(?! ?(?:[\d.]|H2O|aq|[mk]?g\b))"
+)
+# What places a group in an organic name, as in N,N-dimethylformamide, and is not the element.
+LOCANTS = r"[NOSPBCH]['′]*(?:, ?[NOSP\d]['′]*)*-"
 SOLUTION = r"(?i:\bsol(?:ution|n)\b|\baq\b|\baqueous|\bin (?:water|H2O|\w+ol\b|dilute|\w+ acid))"
 # With no % sign, only what cannot be a size or a count.
 PURITY = rf"{SHARE}|{NINES}|^[>≥]?9\d(?:\.\d+)?\+?$"
@@ -53,22 +62,27 @@ OTHER_SHARE = (
 )
 DAMP = rf"^(?!.*[<≤])(?=.*(?<![\d.])[1-9][\d.]* ?%).*(?<!in ){_WET}"
 _SIZE = r"[<~-]? ?\d[\d.-]* ?(?:[nµμum]m|mesh|microns?)\b"
-_MOLAR = r"(?<![\w.])\d*\.?\d+ ?M\b|(?<![\w.])(?:\d*\.\d+|1) ?N\b"
+# Not g/mL, which is a density, nor µM, which on a shelf is a misspelt size.
+MOLAR = (
+    r"(?<![\w.])\d*\.?\d+ ?(?:m?M\b|(?i:(?:milli)?mola[rl]\b|normal\b|m?mol[ /·]?(?:l|dm|kg)(?![a-z])"
+    r"|[mμµu]g ?/ ?m?l\b|g ?/ ?d?l\b|(?:mg m?|g )l-1))|(?<![\w.])(?:\d*\.\d+|1) ?N\b"
+)
+BY_VOLUME = rf"{MOLAR}|(?i:[wv]/v|\bvol\b|^[\d.]+ ?pp[mb]\b)"
 NOT_ONE_COMPOUND = (
     r"(?i:doped|stabili[sz]ed|coated|mixt|\balloy|dispersion|suspension|slurry|paste|colloid|standard|\bsalt\b"
     r"|\bsol\b(?![-.])|ludox|\b\d*YSZ|^as \w+ate$"
     r"|complex|^acid$|\bon (?:\w+ )?(?:carbon|charcoal|alumina|silica)|% in (?:\w+ )?oil|\b(?:mol|at|vol)\.? ?%|w/v"
-    r"|\b(?:m?g|mol)/m?l|enriched|atom ?%)|" + _MOLAR
+    r"|v/v|\b(?:m?g|mol)/m?l|enriched|atom ?%)|" + MOLAR
 )
 STARTS_REMARKS = (
-    rf"{DESCRIPTION}|{NINES}|(?=[^A-Z]){SHARE}|{QUANTITY}|{SOLUTION}|{_SIZE}|{_MOLAR}|[>≥]?9\d(?:\.\d+)?\+?$"
+    rf"{DESCRIPTION}|{NINES}|(?=[^A-Z]){SHARE}|{QUANTITY}|{SOLUTION}|{_SIZE}|{MOLAR}|[>≥]?9\d(?:\.\d+)?\+?$"
 )
 
 
 def is_remark(text: str) -> bool:
     """Whether a text can only describe the reagent before it."""
     return text not in INDEX and bool(
-        re.match(rf"{STARTS_REMARKS}|{LOT}|{BASIC}|(?i:anhyd|(?:[\w.]+[- ]?)?hydrated?$)", text)
+        re.match(rf"{STARTS_REMARKS}|{LOT}|{COUNT}$|{BASIC}|(?i:anhyd|(?:[\w.]+[- ]?)?hydrated?$)", text)
     )
 
 
@@ -86,4 +100,4 @@ def water_in(text: str) -> str:
 
 def quantity_g(text: str) -> float | None:
     found = re.search(QUANTITY, text)
-    return round(int(found[1] or 1) * float(found[2]) * _GRAMS[found[3].lower()], 9) if found else None
+    return round(int(found[1] or 1) * float(found[2]) * GRAMS[found[3].lower()], 9) if found else None
