@@ -73,6 +73,11 @@ class _Entry(NamedTuple):
     notes: tuple[str, ...] = ()  # beside those of the sheet
 
 
+class _Column(NamedTuple):
+    bottle: tuple[str, float, str, float | None]  # its form, purity, lot and grams: samples may take different ones
+    is_additive: bool
+
+
 def worksheet_of_sheets(series: str, sheets: Sequence[SheetWithCautions]) -> Worksheet:
     entries = [
         _Entry(member, sheet, sheet.procedure) for member, sheet in zip(expand_series(series), sheets, strict=True)
@@ -102,21 +107,29 @@ def worksheet_of_results(results: Sequence["Result"], rank: int = 1) -> Workshee
 
 
 def _worksheet(entries: Sequence[_Entry], cautions: Sequence[str], notes: Sequence[str]) -> Worksheet:
-    by_column: dict[tuple[str, bool], list[Line]] = {}
-    for sheet in sorted(
-        (entry.sheet for entry in entries), key=lambda each: -len(each.lines)
-    ):  # the fullest sets the order
-        for line in sheet.lines:
+    by_column: dict[_Column, list[Line]] = {}
+    for entry in sorted(entries, key=lambda each: -len(each.sheet.lines)):  # the fullest sets the order
+        for line in entry.sheet.lines:
             by_column.setdefault(_column(line), []).append(line)
-    columns = sorted(by_column, key=lambda column: column[1])
+    columns = sorted(by_column, key=lambda column: column.is_additive)
+    totals_g = {column: sum(line.mass_g for line in by_column[column]) for column in columns}
     reagents = []
     for column in columns:
         first = by_column[column][0]
-        total_g = sum(line.mass_g for line in by_column[column])
-        from_bottle_g = sum(line.mass_g for other in columns if other[0] == first.form for line in by_column[other])
-        short_g = 0.0 if first.on_shelf_g is None else max(from_bottle_g - first.on_shelf_g, 0.0)
-        bottle = first.form, first.purity, first.molar_mass_g_mol, first.lot
-        reagents.append(WorksheetReagent(*bottle, total_g, first.on_shelf_g, short_g, first.about_bottle, column[1]))
+        from_bottle_g = sum(total_g for other, total_g in totals_g.items() if other.bottle == column.bottle)
+        reagents.append(
+            WorksheetReagent(
+                form=first.form,
+                purity=first.purity,
+                molar_mass_g_mol=first.molar_mass_g_mol,
+                lot=first.lot,
+                total_g=totals_g[column],
+                on_shelf_g=first.on_shelf_g,
+                short_g=0.0 if first.on_shelf_g is None else max(from_bottle_g - first.on_shelf_g, 0.0),
+                remark=first.about_bottle,
+                is_additive=column.is_additive,
+            )
+        )
 
     own = [_notes(entry.sheet, entry.notes) for entry in entries]
     shared = [note for note in own[0] if all(note in others for others in own)]
@@ -129,8 +142,8 @@ def _worksheet(entries: Sequence[_Entry], cautions: Sequence[str], notes: Sequen
     return Worksheet(tuple(reagents), tuple(samples), (*notes, *shared), tuple(dict.fromkeys(cautions)))
 
 
-def _column(line: Line) -> tuple[str, bool]:
-    return line.form, bool(line.additive)
+def _column(line: Line) -> _Column:
+    return _Column((line.form, line.purity, line.lot, line.on_shelf_g), bool(line.additive))
 
 
 def _notes(sheet: WeighingSheet, more: tuple[str, ...]) -> list[str]:

@@ -1,7 +1,8 @@
 """What is on the shelf, and the form in which a reagent is usually sold. The tables are model-labelled."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from math import inf, isnan, nan
@@ -105,7 +106,7 @@ class Bottle:
 
 
 class Stock:
-    """The bottles on a shelf. Of several of one reagent, the first that can be weighed is used."""
+    """The bottles on a shelf. Of several of one reagent, the first that can be weighed and holds enough is used."""
 
     def __init__(self, bottles: Iterable[Bottle], skipped: Iterable[str] = (), notes: Iterable[str] = ()) -> None:
         self.bottles = tuple(bottles)
@@ -115,20 +116,44 @@ class Stock:
         for bottle in self.bottles:
             self._by_reagent.setdefault(bottle.reagent, []).append(bottle)
         self.reagents = frozenset(self._by_reagent)
+        self.duplicated = frozenset(one for one, its in self._by_reagent.items() if len(its) > 1)
+        for one in self.duplicated:
+            self._by_reagent[one].sort(key=_drawbacks)
 
     def bottles_of(self, wanted: Reagent) -> list[Bottle]:
-        """The one to use first."""
-        bottles = self._by_reagent.get(wanted, [])
-        return sorted(bottles, key=_drawbacks) if len(bottles) > 1 else bottles
+        """The bottles of a reagent, with the one to use first."""
+        return self._by_reagent.get(wanted, [])
+
+    def for_moles(self, moles: Mapping[Reagent, float]) -> "Stock":
+        """The same shelf, where a bottle with less than these moles of its reagent comes after those with more."""
+        stock = copy(self)
+        stock._by_reagent = dict(self._by_reagent)
+        for one in self.duplicated.intersection(moles):
+            stock._by_reagent[one] = sorted(self._by_reagent[one], key=partial(_shortfall, moles=moles[one]))
+        return stock
 
     def bottle(self, wanted: Reagent) -> Bottle | None:
         return next(iter(self.bottles_of(wanted)), None)
 
 
+def _unknowns(bottle: Bottle) -> tuple[bool, bool]:
+    """Whether its water is unknown, and whether its strength is. Either keeps a mass from being right."""
+    return parse_target(bottle.form).water is None, bottle.is_solution and bottle.purity == 1
+
+
 def _drawbacks(bottle: Bottle) -> tuple[bool, ...]:
     is_nearly_empty = bottle.quantity_g is not None and bottle.quantity_g < 1
-    of_unknown_strength = bottle.is_solution and bottle.purity == 1
-    return parse_target(bottle.form).water is None, of_unknown_strength, is_nearly_empty, bottle.is_solution
+    return *_unknowns(bottle), is_nearly_empty, bottle.is_solution
+
+
+def _shortfall(bottle: Bottle, moles: float) -> tuple[bool, bool, float]:
+    """A key that ends in the moles that a bottle lacks. One of no stated quantity is taken to have enough."""
+    unknown_water, unknown_strength = _unknowns(bottle)
+    if bottle.quantity_g is None or unknown_water:
+        return unknown_water, unknown_strength, 0.0
+    per_mole_of_form, _ = form_parts(bottle.form)
+    held_moles = per_mole_of_form * bottle.quantity_g * bottle.purity / form_mass_g_mol(bottle.form)
+    return unknown_water, unknown_strength, max(moles - held_moles, 0.0)
 
 
 def label_remarks(label: Label) -> str:
