@@ -11,6 +11,7 @@ from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.errors import InputError
 from precursa.planning.options import Options
 from precursa.planning.results import Result, Route
+from precursa.planning.series_stock import with_series_stock
 
 # For each route of a series, the reagents of all its members together.
 SeriesRoutes = tuple[frozenset[Reagent], ...]
@@ -23,6 +24,7 @@ _SEED_MEMBERS = 3
 
 def by_options(members: Sequence[str], options: Options) -> list[tuple[Options, list[str]]]:
     """Runs of members with their options: one that has none of a dopant cannot be required to use its reagent."""
+    options = with_series_stock(options, members)
     if not options.require:
         return [(options, list(members))]
     held = {member: _held(member) for member in members}

@@ -22,6 +22,7 @@ from precursa.errors import InputError
 from precursa.model.conditions import bundled_conditions
 from precursa.planning.firing import Firing, bench_plan, excess_for, plan_firing
 from precursa.planning.options import WeighOptions
+from precursa.planning.series_stock import with_series_stock
 from precursa.procedure.atmosphere import Obstacle
 from precursa.procedure.clashes import clash
 from precursa.procedure.conversion import converting_hydride
@@ -134,6 +135,7 @@ def series_sheets(series: str, precursors: Sequence[str], options: WeighOptions)
     members = expand_series(series)
     if len(members) == 1 or isinstance(precursors, str):
         return [weighing_sheet(series, precursors, options)]
+    options = with_series_stock(options, members)
     formulas = list(map(parse_target, members))
     every = frozenset[str]().union(*map(kept_elements, formulas))
     sheets = []

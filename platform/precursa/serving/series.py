@@ -1,5 +1,6 @@
 """A series through the batcher, in slices like any long request."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
@@ -19,9 +20,8 @@ async def answer_series(
     if len(members) == 1:
         await batcher.answer(question, [(members[0], structure)], deliver)
         return
-    parts = [
-        (options, [(member, structure) for member in run]) for options, run in by_options(members, question.options)
-    ]
+    runs = await asyncio.to_thread(by_options, members, question.options)  # it reads every label of the stock
+    parts = [(options, [(member, structure) for member in run]) for options, run in runs]
     ranked: list[Result] = []
 
     async def keep(results: list[Result]) -> None:

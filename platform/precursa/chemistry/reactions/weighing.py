@@ -84,6 +84,16 @@ def weigh(
     for one, (text, _) in purities.items():
         if one not in balance.moles and one not in map(reagent, additives or ()):
             raise InputError(f"a purity is given for {text}, which is not one of the precursors")
+    extra, notes = _spread_excess(formula, balance.moles, excess) if excess else ({}, [])
+    batch_moles = grams / molar_mass_g_mol(formula.amounts)
+    if stock and stock.duplicated:
+        taken = {one: batch_moles * moles * (1 + extra.get(one, 0.0)) for one, moles in balance.moles.items()}
+        for text, share in (additives or {}).items():
+            one = reagent(text)
+            taken[one] = taken.get(one, 0.0) + share * grams / molar_mass_g_mol(one.amounts)
+        for one, (_, share) in purities.items():
+            taken[one] /= share
+        stock = stock.for_moles(taken)
     if forms or required or purities:
         typed, asked = (forms or {}).get, (required or {}).get
         chosen = {one: choose_bottle(one, stock, typed(one), asked(one), purities.get(one)) for one in balance.moles}
@@ -91,8 +101,6 @@ def weigh(
         chosen = {one: choose_bottle(one, stock) for one in balance.moles}
 
     reaction = balance.reaction({one: choice.bottle.form for one, choice in chosen.items()})
-    extra, notes = _spread_excess(formula, balance.moles, excess) if excess else ({}, [])
-    batch_moles = grams / molar_mass_g_mol(formula.amounts)
     lines = []
     for one, choice in chosen.items():
         share = extra[one] if extra else 0.0
