@@ -1,4 +1,4 @@
-"""Ranks routes for targets in a row of stages: search, keep what can work (mending what nearly can), calibrate."""
+"""Ranks routes for targets in a row of stages: search, keep what can work (repairing what nearly can), calibrate."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from precursa.model.calibration import Calibration
 from precursa.model.inputs import Structures
 from precursa.planning.house import House
 from precursa.planning.limits import NO_LIMITS, Limits, Sets
-from precursa.planning.mending import Mender, Order, gathered, needs_exact_oxygen
+from precursa.planning.repair import Request, needs_exact_oxygen, repaired_routes, sources_for
 from precursa.planning.results import Route
 from precursa.planning.search import WORTH_SIEVING, Leading, Read, SetSearch
 from precursa.planning.sieve import Sieve
@@ -28,7 +28,7 @@ _PAGE_ENDS = (5, 10, 20, 50)
 _SPARE_SETS = 1  # found beyond those wanted, in case one is infeasible
 # A target short of sets is searched again with this many times the beams. The last is for one with none, or limits.
 _WIDENINGS = (1, 4, 16)
-_PROPOSALS = 24  # sets from the network that are mended, where the oxygen must be exact
+_PROPOSALS = 24  # sets from the network that are repaired, where the oxygen must be exact
 _UNSEEN_TAIL = 3  # the sets after a full page are together taken to weigh this many times its last
 
 
@@ -110,7 +110,7 @@ class Ranker:
             is_exact = not ranking.sight.ordinary and needs_exact_oxygen(ranking.sight.target)
             (exact if is_exact else growing).append(ranking)
         if exact:
-            self._mend(search, read, exact, _page_ends(top)[-1], limits)
+            self._repair(search, read, exact, _page_ends(top)[-1], limits)
         sieve = Sieve(sights, search.by_token).leading if len(sights) >= WORTH_SIEVING else None
         for end in _page_ends(top):
             self._add_page(search, read, sieve, growing, end, limits)
@@ -156,7 +156,7 @@ class Ranker:
                 if len(ranking.routes) < enough and may_be_more:
                     rankings.append(ranking)
 
-    def _mend(self, search: SetSearch, read: Read, rankings: list[_Ranking], end: int, limits: Limits) -> None:
+    def _repair(self, search: SetSearch, read: Read, rankings: list[_Ranking], end: int, limits: Limits) -> None:
         """Most of what the network proposes for these targets cannot work, so its probability goes to what can."""
         pending, vocabulary = [ranking.row for ranking in rankings], self.bundle.vocabulary
         proposals = [list(each.routes) for each in search.unlimited().likeliest(read, pending, _PROPOSALS, _PROPOSALS)]
@@ -165,14 +165,14 @@ class Ranker:
         usable = search.usable([ranking.sight.target for ranking in rankings])
         for ranking, reagents, proposed in zip(rankings, usable, proposals, strict=True):
             target = ranking.sight.target
-            mender = Mender(target, {one: vocabulary.get(one, -1) for one in reagents})
+            sources = sources_for(target, reagents, vocabulary)
             count = _PAGE_ENDS[0] if ranking.limited else end
-            free.append(Order(mender, mender.mended(proposed, vocabulary.__contains__), count))
+            free.append(Request(sources, proposed, count, vocabulary.__contains__))
             if ranking.limited:
-                steps = mender.mended([*proposed, *(next(within).routes if within else ())], limits.permits)
-                limited.append(Order(mender, steps, end, partial(_is_within, target, limits)))
-        under_limits = iter(gathered(limited))
-        for ranking, proposed, unlimited in zip(rankings, proposals, gathered(free), strict=True):
+                starts = [*proposed, *(next(within).routes if within else ())]
+                limited.append(Request(sources, starts, end, limits.permits, partial(_is_within, target, limits)))
+        under_limits = iter(repaired_routes(limited))
+        for ranking, proposed, unlimited in zip(rankings, proposals, repaired_routes(free), strict=True):
             # The scale comes from the first page with no limits, so that they change no probability.
             first = [route.probability for route in unlimited[: _PAGE_ENDS[0]]]
             kept = _with_tail(first, len(first) == _PAGE_ENDS[0])
