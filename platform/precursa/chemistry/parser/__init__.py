@@ -70,6 +70,18 @@ def parse_target(text: str) -> Formula:
     return _read_plain(text) or _read(text, strict=False)
 
 
+def host_text(text: str) -> str:
+    """A target's text without labels, values or dopants, and with `|`, `·` or `@` between its components.
+
+    >>> host_text("c-Li7La3Zr2O12:Al (LLZO)"), host_text("0.7Al2O3 - 0.3Ni")
+    ('Li7La3Zr2O12', '0.7Al2O3|0.3Ni')
+    """
+    try:
+        return text if _PLAIN.fullmatch(text) else _interpret(text, strict=False)[1]
+    except InputError:  # a corpus may give amounts beside a text that is no formula
+        return text
+
+
 def expand_series(text: str) -> list[str]:
     """One text for each listed value, or combination of values. Any other text, good or bad, comes back as it is."""
     try:
