@@ -12,7 +12,7 @@ _ELECTROPOSITIVE = _S_BLOCK | RARE_EARTHS | {"Th", "U"}
 _GLASS_FORMERS = CHALCOGENS | frozenset("B C Si P Ge As Sb Ga In Sn Tl Pb Bi Ag I".split())
 # Each element's states run between the ends of its ladder, but for these.
 _HIGHEST = {element: states.ladder[-1] for element, states in STATES.items()}
-_HIGHEST |= number_table("O -2 Fe 6 Co 4.5 Ru 7 Rh 5 Pt 6 Ir 7 Br 7 Np 7 Kr 2 Xe 8")
+_HIGHEST |= number_table("O -2 Fe 6 Co 4.5 Ru 7 Rh 5 Pt 6 Ir 7 Br 7 Np 7 Pu 7 Am 6 Kr 2 Xe 8")
 _LOWEST = {element: states.ladder[0] or states.ladder[:3][-1] for element, states in STATES.items()}
 _LOWEST |= number_table(
     "Ni 1 Co 1 Ru 2 Rh 2 Ir 3 Re 3 Mo 2 W 3 Ta 3 Tm 2 In 1 Ga 2 Si 2 Ge 2 Sb 3 Ag 0 Au -1 Pt 0 Pd 0 Xe 2"
@@ -30,7 +30,7 @@ _WITHOUT_CHAINS = number_table("N -3 S -1 Se -1")
 _SALT_FORMERS = ALKALI | set("Be Mg Al Ga Si Zn Cd".split())  # alone, they form no metal-rich nitride or sulfide
 _BOTTLED = {element: min(states.bottled, default=0) for element, states in STATES.items()}
 _TRACE = 0.05  # an anion with a smaller share of the atoms is a dopant
-_INTERSTITIAL = 0.18  # with a smaller share of oxygen and halogens a solid may be a metal, as Ti4Ni2O is
+INTERSTITIAL = 0.18  # with a smaller share of oxygen and halogens a solid may be a metal, as Ti4Ni2O is
 
 
 class Imbalance(NamedTuple):
@@ -45,13 +45,13 @@ BALANCED = Imbalance("", 0.0, 0.0)
 def imbalance(amounts: Mapping[str, float], *, mixture: bool = False) -> Imbalance:
     """A `mixture` may hold free metal, as a cermet does. An alloy is always balanced."""
     atoms = sum(amounts.values())
-    if amounts.get("O", 0) > _INTERSTITIAL * atoms:
+    if amounts.get("O", 0) > INTERSTITIAL * atoms:
         if _charges_span_zero(amounts):
             return BALANCED
         anion, metallic = "O", False
     else:
         anion = next((each for each in _AS_LEADING_ANION if amounts.get(each, 0) > _TRACE * atoms), "")
-        metallic = sum(amounts.get(each, 0) for each in HARD_ANIONS) < _INTERSTITIAL * atoms
+        metallic = sum(amounts.get(each, 0) for each in HARD_ANIONS) < INTERSTITIAL * atoms
         if not anion or len(amounts) == 1:
             return BALANCED
     salt = anion not in HARD_ANIONS and all(each == anion or each in _SALT_FORMERS for each in amounts)

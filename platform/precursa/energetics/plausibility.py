@@ -2,29 +2,32 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
 
 from precursa.chemistry.elements import ALKALI, CHALCOGENS
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.parser import parse_target
-from precursa.energetics.charges import Imbalance, imbalance, usual_charge, usual_imbalance
+from precursa.chemistry.parser import host_text
+from precursa.chemistry.parser.mistakes import ELEMENT
+from precursa.energetics.analogues import end_members, with_one_element_exchanged
+from precursa.energetics.charges import INTERSTITIAL, Imbalance, imbalance, usual_charge, usual_imbalance
 from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.hull import system
 from precursa.energetics.slips import meant
 from precursa.energetics.table import NEAR_HULL_EV, Phase, table
-from precursa.errors import InputError
 
 # How much of the charge may be left over. Doped formulas are written with nominal oxygen, as Ce0.5Gd0.5O2 is.
 _WHOLE_SLACK, _NOMINAL_SLACK = 0.17, 0.21
 _SLACK_OF_A_WHOLE_OXYGEN = 0.05  # rounding explains half an oxygen too many, as in BaInO3, but not the one of Y3Al5O13
-_MIXED = re.compile(r"[-–—+/@%]")
-_DOUBLED = re.compile(r"(?<![\d.])([1-9])\1(?![\d.])")  # a count that is one digit twice
+_BETWEEN_COMPONENTS = re.compile(r"[|@]")
+_SYMBOL = re.compile(ELEMENT)
+_DOUBLED_DIGITS = frozenset(range(11, 100, 11))
 _STRAINED = 0.4  # of the charge, left over in the usual states
 _MOST_IN_A_SUBOXIDE = 5  # elements; one with more is taken to be an oxide, unless it derives from a known phase
+_MOST_OXYGEN_IF_METAL_RICH = 0.201  # of the atoms, as in Ca3SnO; LiFeO is a slip although KAgO exists
 _OTHER_ANIONS = CHALCOGENS | {"P", "As", "N", "H", "C"}
+_DISSOLVE_OXYGEN = frozenset({"Ti", "Zr", "Hf", "V", "Nb", "Ta"})
 _SAME_IMBALANCE = 0.25  # as a share of the formula's own, per atom
 _EXPLAINED, _EXPLAINED_IF_WHOLE = 0.75, 0.9  # the share of a formula's cations that like phases must account for
 
@@ -43,7 +46,7 @@ def is_implausible(formula: Formula) -> bool:
     if (
         imbalance(amounts).share <= _SLACK_OF_A_WHOLE_OXYGEN
         and amounts.get("O") != 1
-        and not _DOUBLED.search(formula.text)
+        and _DOUBLED_DIGITS.isdisjoint(amounts.values())
     ):
         return False
     return _left_over(formula) is not None
@@ -51,7 +54,14 @@ def is_implausible(formula: Formula) -> bool:
 
 @lru_cache(maxsize=4096)
 def _left_over(formula: Formula) -> Imbalance | None:
-    return _unsupported(formula) or _mistyped(formula)
+    amounts = _amounts_of_host(formula)
+    if not formula.unknown.isdisjoint(amounts):
+        return None  # the x of NaxWO3 can be large
+    is_composite = _may_hold_free_metal(formula)
+    left = _unsupported(amounts, is_composite)
+    if left is None and not is_composite:
+        left = _mistyped(amounts)
+    return None if left is None or _has_known_analogue(amounts, left) else left
 
 
 @lru_cache(maxsize=256)
@@ -67,49 +77,94 @@ def _refusal(formula: Formula) -> str:
     return f"{reason}, and no known phase is like it. {advice}"
 
 
-def _unsupported(formula: Formula) -> Imbalance | None:
+def _amounts_of_host(formula: Formula) -> dict[str, float]:
+    """The amounts without the dopants of unknown amount, such as the Eu of Y2O3:Eu."""
+    if not formula.unknown:
+        return formula.amounts
+    dopants = formula.unknown.difference(_SYMBOL.findall(host_text(formula.text)))
+    return {element: amount for element, amount in formula.amounts.items() if element not in dopants}
+
+
+def _may_hold_free_metal(formula: Formula) -> bool:
+    """Whether it is written as a composite, and one of its components lacks an anion that another holds."""
+    components = [set(_SYMBOL.findall(part)) for part in _BETWEEN_COMPONENTS.split(host_text(formula.text))]
+    anion = usual_imbalance(formula.amounts).anion
+    return len(components) > 1 and any(anion not in elements for elements in components)
+
+
+def _unsupported(amounts: dict[str, float], is_composite: bool) -> Imbalance | None:
     """What is left over in the most obliging states, if that is too much and no known phase has as much."""
-    amounts = formula.amounts
-    if formula.unknown:
-        # The x of NaxWO3 can be large, but not the dopant of Y2O3:Eu.
-        left = imbalance(amounts)
-        if left.share <= _WHOLE_SLACK or ":" not in formula.text or left.anion in formula.unknown:
-            return None
-        amounts = {element: amount for element, amount in amounts.items() if element not in formula.unknown}
-    left = imbalance(amounts, mixture=bool(_MIXED.search(formula.text)))
+    left = imbalance(amounts, mixture=is_composite)
     slack = _SLACK_OF_A_WHOLE_OXYGEN if left.anion == "O" and left.charge <= -2 else _WHOLE_SLACK
     if left.share <= (slack if is_whole(amounts) else _NOMINAL_SLACK):
         return None
     return left if table().lacks(amounts) or not _has_precedent(amounts, left) else None
 
 
-def _mistyped(formula: Formula) -> Imbalance | None:
+def _mistyped(amounts: dict[str, float]) -> Imbalance | None:
     """For a formula that only rare states balance and that is like no phase, but is one slip from an ordinary one.
 
     Metal-rich compounds can have almost any ratio, so MgAl22O4 and SrBi4Ti4O pass by their charges alone.
     """
-    amounts = formula.amounts
-    if formula.unknown or (left := usual_imbalance(amounts)).share < _STRAINED or table().lacks(amounts):
+    left = usual_imbalance(amounts)
+    if left.share < _STRAINED or table().lacks(amounts) or _is_real(table().find(amounts)):
         return None
-    if _MIXED.search(formula.text) or _is_real(table().find(amounts)):
-        return None
-    near = system(amounts)
-    if any({left.anion} < host.amounts.keys() for host in hosts(amounts, near, computed=True)):
+    if any({left.anion} < host.amounts.keys() for host in hosts(amounts, system(amounts), computed=True)):
         return None
     if amounts.get("O") == 1 and left.charge > 0 and len(amounts) > 2 and _is_an_oxide_with_more(amounts):
         return left
-    with suppress(InputError):
-        if is_whole(amounts) and (once := _DOUBLED.sub(r"\1", formula.text, count=1)) != formula.text:
-            return left if _is_real(table().find(parse_target(once).anhydrous().amounts)) else None
+    if is_whole(amounts):
+        for element, amount in amounts.items():
+            if amount in _DOUBLED_DIGITS and _is_real(table().find(amounts | {element: amount / 11})):
+                return left
     return None
+
+
+def _has_known_analogue(amounts: dict[str, float], left: Imbalance) -> bool:
+    """Whether it is a known phase but for like elements, as BaTi2Sb1.6Bi0.4O and Zr4Rh2O are.
+
+    A whole element may be exchanged only in a metal-rich compound of three or more. How much of an anion an element can
+    bind is its own property, and so are its binary compounds: Cs3O exists, but K3O does not.
+    """
+    if left.anion == "N" and left.charge < 0:
+        return False  # an azide, which no firing gives
+    members = list(end_members(amounts))
+    main = members[0]
+    is_solid_solution = len(main) < len(amounts)
+    if is_solid_solution and any(map(_is_made_and_near_hull, members)):
+        return True
+    if left.charge < 0 or len(main) < 3 or amounts.get("O", 0) > _MOST_OXYGEN_IF_METAL_RICH * sum(amounts.values()):
+        return False
+    analogues = list(with_one_element_exchanged(main))
+    if is_solid_solution:
+        analogues += [host.amounts for host in hosts(main, system(main)) if left.anion in host.amounts]
+    return any(map(_is_made_and_near_hull, analogues))
+
+
+def _is_made_and_near_hull(amounts: Mapping[str, float]) -> bool:
+    """Whether it is a reported phase that is stable enough for a variant of it to exist too."""
+    phase = table().find(amounts)
+    return phase is not None and phase.known and phase.above_hull_ev < NEAR_HULL_EV and not is_artefact(phase)
 
 
 def _is_an_oxide_with_more(amounts: dict[str, float]) -> bool:
     """Whether the cations are those of an ordinary oxide. One O beside another anion is common, as in LaPbBiS3O."""
-    filled = [amounts | {"O": round(1 + charge / 2)} for charge in usual_charge(amounts, "O")]
+    filled = [amounts | {"O": round(1 + charge / 2)} for charge in usual_charge(amounts, "O") if charge > 0]
+    is_listed = any(_is_real(table().find(oxide)) for oxide in filled)
     if not _OTHER_ANIONS.isdisjoint(amounts):
-        return CHALCOGENS.isdisjoint(amounts) and any(_is_real(table().find(oxide)) for oxide in filled)
+        return CHALCOGENS.isdisjoint(amounts) and is_listed
+    if not is_listed and _is_filled_intermetallic(amounts):
+        return False
     return len(amounts) > _MOST_IN_A_SUBOXIDE or any(hosts(oxide, system(oxide), computed=True) for oxide in filled)
+
+
+def _is_filled_intermetallic(amounts: dict[str, float]) -> bool:
+    """Whether it is a known intermetallic compound of metals that dissolve oxygen, with some in its voids: Zr5Pt3O."""
+    metals = {element: amount for element, amount in amounts.items() if element != "O"}
+    dissolving = sum(amount for element, amount in metals.items() if element in _DISSOLVE_OXYGEN)
+    if amounts["O"] >= INTERSTITIAL * sum(amounts.values()) or 2 * dissolving < sum(metals.values()):
+        return False
+    return any(not _DISSOLVE_OXYGEN.issuperset(host.amounts) for host in hosts(metals, system(metals)))
 
 
 def _is_real(phase: Phase | None) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from precursa.chemistry.elements import BASIC_METALS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.oxidation import states_in_air
+from precursa.chemistry.parser import host_text
 from precursa.energetics.charges import bottled_charge, imbalance
 from precursa.energetics.hull import hull, oxygen_ev, phase_ev, system
 from precursa.energetics.placing import placed
@@ -18,7 +19,7 @@ _COOLEST_FIRING_K, _COOLEST_WITHOUT_A_BASE_K = 800, 1000  # the oxide of a rare 
 _HOTTEST_OXIDISED_K = 1400
 _STARVED, _OVER_OXIDISED = 0.02, 0.05  # charge per atom beyond the usual states
 _SLIGHT_GAIN_EV = 0.012  # from losing oxygen; enough where charge balance says the same, as the table favours oxygen
-_OPEN_OXYGEN = re.compile(r"[-−–+±]\s*(?:[δΔdxyzε]|delta)\)?\s*$")  # O3-δ: whatever the furnace gives
+_OPEN_OXYGEN = re.compile(r"[-+±][δdxyzε]\)?$")  # O3-δ: whatever the furnace gives
 
 
 @lru_cache(maxsize=2048)
@@ -69,7 +70,7 @@ def _has_exact_oxygen(formula: Formula) -> bool:
     """Whether it is a plain oxide that the table covers, and its oxygen is not left to the furnace."""
     if VOLATILE.intersection(formula.amounts) != {"O"} or table().lacks(formula.amounts):
         return False
-    return "O" not in formula.unknown and not _OPEN_OXYGEN.search(formula.text)
+    return "O" not in formula.unknown and not _OPEN_OXYGEN.search(host_text(formula.text))
 
 
 def _oxidised_host(formula: Formula) -> Phase | None:

@@ -1,0 +1,58 @@
+"""The compositions that differ from a formula only by elements that take one another's place."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice, product
+
+from precursa.chemistry.elements import ALKALI, CHALCOGENS, RARE_EARTHS
+
+# Elements that take one another's place in a structure. Model-labelled. Eu and Yb are listed twice, as they can be
+# trivalent or divalent.
+_FAMILIES = (
+    ALKALI,
+    RARE_EARTHS,
+    frozenset({"Ca", "Sr", "Ba", "Eu", "Yb"}),
+    frozenset({"Mg", "Zn", "Cd", "Hg"}),
+    frozenset({"Ti", "Zr", "Hf"}),
+    frozenset({"V", "Nb", "Ta"}),
+    frozenset({"Cr", "Mo", "W"}),
+    frozenset({"Tc", "Re"}),
+    frozenset({"Mn", "Fe", "Co", "Ni", "Ru", "Rh", "Pd", "Os", "Ir", "Pt"}),
+    frozenset({"Cu", "Ag"}),
+    frozenset({"Al", "Ga", "In", "Tl"}),
+    frozenset({"Si", "Ge", "Sn", "Pb"}),
+    frozenset({"P", "As", "Sb", "Bi"}),
+    CHALCOGENS,
+    frozenset({"Cl", "Br", "I"}),
+    frozenset({"Th", "U", "Np", "Pu", "Am"}),
+)
+_LIKE = {
+    element: frozenset().union(*[family for family in _FAMILIES if element in family])
+    for element in frozenset().union(*_FAMILIES)
+}
+_MOST_END_MEMBERS = 64  # a formula with many shared sites has thousands
+
+
+def end_members(amounts: Mapping[str, float]) -> Iterator[dict[str, float]]:
+    """The compositions in which one element fills each site that like elements share.
+
+    >>> list(end_members({"Ba": 1, "Ti": 2, "Sb": 1.5, "Bi": 0.5, "O": 1}))
+    [{'Ti': 2, 'Sb': 2.0, 'Ba': 1, 'O': 1}, {'Ti': 2, 'Bi': 2.0, 'Ba': 1, 'O': 1}]
+    """
+    sites: list[list[str]] = []
+    for element in sorted(amounts, key=lambda each: (-amounts[each], each)):
+        shared = next((site for site in sites if element in _LIKE.get(site[0], ())), None)
+        if shared is None:
+            sites.append([element])
+        else:
+            shared.append(element)
+    totals = [sum(amounts[element] for element in site) for site in sites]
+    for chosen in islice(product(*sites), _MOST_END_MEMBERS):
+        yield dict(zip(chosen, totals, strict=True))
+
+
+def with_one_element_exchanged(amounts: Mapping[str, float]) -> Iterator[dict[str, float]]:
+    """Each composition with one element wholly replaced by a like one: Zr4Ir2O, among others, for Zr4Rh2O."""
+    for old, amount in amounts.items():
+        rest = {element: amounts[element] for element in amounts if element != old}
+        for new in _LIKE.get(old, frozenset()) - amounts.keys():
+            yield rest | {new: amount}
