@@ -12,6 +12,7 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.model.bundle import Bundle
 from precursa.model.calibration import Calibration
 from precursa.model.inputs import Structures
+from precursa.planning.direct_reaction import can_react_directly, direct_routes
 from precursa.planning.house import House
 from precursa.planning.limits import NO_LIMITS, Limits, Sets
 from precursa.planning.repair import Request, needs_exact_oxygen, repaired_routes, sources_for
@@ -106,7 +107,8 @@ class Ranker:
         sights = list(map(Sight, targets))
         rankings = [_Ranking(row, sight, failed[row], limited or bool(failed[row])) for row, sight in enumerate(sights)]
         growing, exact = list[_Ranking](), list[_Ranking]()
-        for ranking in map(rankings.__getitem__, filter(search.suppliable(read.rows).__getitem__, read.order)):
+        is_suppliable = search.suppliable(read.rows)
+        for ranking in [rankings[row] for row in read.order if is_suppliable[row]]:
             is_exact = not ranking.sight.ordinary and needs_exact_oxygen(ranking.sight.target)
             (exact if is_exact else growing).append(ranking)
         if exact:
@@ -115,6 +117,8 @@ class Ranker:
         for end in _page_ends(top):
             self._add_page(search, read, sieve, growing, end, limits)
             growing = [ranking for ranking in growing if len(ranking.routes) == end]
+        if not self._base:  # a fine-tuned model gets these from its base
+            self._add_direct_routes(search, [ranking for ranking in rankings if not ranking.routes], limits)
         for ranking in rankings:
             calibrated(ranking.routes, self.bundle.calibration)
             if ranking.limited:
@@ -155,6 +159,16 @@ class Ranker:
                 enough = end if widening == 1 or (ranking.limited and not earlier[ranking.row]) else 1
                 if len(ranking.routes) < enough and may_be_more:
                     rankings.append(ranking)
+
+    def _add_direct_routes(self, search: SetSearch, rankings: list[_Ranking], limits: Limits) -> None:
+        """Give the targets that have no route those that follow from the balance of their elements."""
+        rankings = [ranking for ranking in rankings if can_react_directly(ranking.sight.target)]
+        if not rankings:
+            return
+        for ranking, usable in zip(rankings, search.usable([each.sight.target for each in rankings]), strict=True):
+            target = ranking.sight.target
+            accepts = partial(_is_within, target, limits)
+            ranking.routes = direct_routes(target, usable, self.bundle.vocabulary, limits, accepts)
 
     def _repair(self, search: SetSearch, read: Read, rankings: list[_Ranking], end: int, limits: Limits) -> None:
         """Most of what the network proposes for these targets cannot work, so its probability goes to what can."""
