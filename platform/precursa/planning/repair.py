@@ -78,7 +78,7 @@ def sources_for(target: Formula, usable: Sequence[Reagent], papers: Mapping[Reag
 class Request(NamedTuple):
     sources: Sources
     proposed: Sequence[Route]  # by the network
-    count: int  # of routes wanted
+    wanted: int  # routes
     permits: Callable[[Reagent], bool]  # a set's weight is the same whatever this rules out
     accepts: Callable[[Route], bool] | None = None  # the user's limits on whole sets
 
@@ -142,7 +142,7 @@ def _judge(sets: Sequence[tuple[Sources, ReagentSet]]) -> None:
 def _advance(search: _Progress) -> ReagentSet | None:
     """Work through the heap, and return the first set that has no verdict yet; or None when the search is over."""
     verdicts = search.request.sources.verdicts
-    while search.heap and len(search.tried) < _MOST_TRIED and len(search.routes) < search.request.count:
+    while search.heap and len(search.tried) < _MOST_TRIED and len(search.routes) < search.request.wanted:
         reagents = search.heap[0].reagents
         if reagents not in verdicts:
             return reagents
@@ -193,7 +193,7 @@ def _final_routes(search: _Progress) -> list[Route]:
     permitted = [route for route in search.with_solid_oxygen if all(map(request.permits, route.reagents))]
     last_resorts = permitted or search.calcined_first
     accepted = [route for route in last_resorts if request.accepts is None or request.accepts(route)]
-    return (search.routes + accepted)[: request.count]
+    return (search.routes + accepted)[: request.wanted]
 
 
 def _pass_weight_on(search: _Progress, candidate: _Candidate, fault: Fault, share: float) -> None:
