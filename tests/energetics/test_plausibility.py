@@ -55,5 +55,5 @@ def test_a_label_does_not_hide_that_the_oxygen_is_left_open():
     assert beyond_a_furnace(parse_target("NdNiO3-δ (NNO)")) is None
 
 
-def test_a_formula_whose_cations_leave_no_room_for_oxygen_is_judged():
-    assert isinstance(refused("CoH3As2OF13"), bool)
+def test_a_fluoride_with_no_room_for_more_oxygen_is_not_taken_for_an_oxide_that_lost_its_number():
+    assert not refused("H3AsOF7")

@@ -3,28 +3,10 @@
 from collections.abc import Iterator, Mapping
 from itertools import islice, product
 
-from precursa.chemistry.elements import ALKALI, CHALCOGENS, RARE_EARTHS
+from precursa.knowledge.files import texts
 
-# Elements that take one another's place in a structure. Model-labelled. Eu and Yb are listed twice, as they can be
-# trivalent or divalent.
-_FAMILIES = (
-    ALKALI,
-    RARE_EARTHS,
-    frozenset({"Ca", "Sr", "Ba", "Eu", "Yb"}),
-    frozenset({"Mg", "Zn", "Cd", "Hg"}),
-    frozenset({"Ti", "Zr", "Hf"}),
-    frozenset({"V", "Nb", "Ta"}),
-    frozenset({"Cr", "Mo", "W"}),
-    frozenset({"Tc", "Re"}),
-    frozenset({"Mn", "Fe", "Co", "Ni", "Ru", "Rh", "Pd", "Os", "Ir", "Pt"}),
-    frozenset({"Cu", "Ag"}),
-    frozenset({"Al", "Ga", "In", "Tl"}),
-    frozenset({"Si", "Ge", "Sn", "Pb"}),
-    frozenset({"P", "As", "Sb", "Bi"}),
-    CHALCOGENS,
-    frozenset({"Cl", "Br", "I"}),
-    frozenset({"Th", "U", "Np", "Pu", "Am"}),
-)
+# Eu and Yb are in two families, as they can be trivalent or divalent.
+_FAMILIES = [frozenset(cell.split()) for cell in texts("site_sharing_families.csv", "elements").values()]
 _LIKE = {
     element: frozenset().union(*[family for family in _FAMILIES if element in family])
     for element in frozenset().union(*_FAMILIES)

@@ -16,6 +16,7 @@ from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.hull import system
 from precursa.energetics.slips import meant
 from precursa.energetics.table import NEAR_HULL_EV, Phase, table
+from precursa.knowledge.elements import element_class
 
 # How much of the charge may be left over. Doped formulas are written with nominal oxygen, as Ce0.5Gd0.5O2 is.
 _WHOLE_SLACK, _NOMINAL_SLACK = 0.17, 0.21
@@ -27,7 +28,7 @@ _STRAINED = 0.4  # of the charge, left over in the usual states
 _MOST_IN_A_SUBOXIDE = 5  # elements; one with more is taken to be an oxide, unless it derives from a known phase
 _MOST_OXYGEN_IF_METAL_RICH = 0.201  # of the atoms, as in Ca3SnO; LiFeO is a slip although KAgO exists
 _OTHER_ANIONS = CHALCOGENS | {"P", "As", "N", "H", "C"}
-_DISSOLVE_OXYGEN = frozenset({"Ti", "Zr", "Hf", "V", "Nb", "Ta"})
+_DISSOLVE_OXYGEN = element_class("dissolve_oxygen")
 _SAME_IMBALANCE = 0.25  # as a share of the formula's own, per atom
 _EXPLAINED, _EXPLAINED_IF_WHOLE = 0.75, 0.9  # the share of a formula's cations that like phases must account for
 

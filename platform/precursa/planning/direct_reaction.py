@@ -20,12 +20,12 @@ from precursa.energetics.charges import usual_imbalance
 from precursa.energetics.hull import substance
 from precursa.energetics.plausibility import is_implausible
 from precursa.energetics.table import table
+from precursa.knowledge.elements import element_class
 from precursa.model.search import MAX_REAGENTS
 from precursa.planning.limits import Limits
 from precursa.planning.results import Route
 from precursa.procedure.atmosphere import Atmospheres
 from precursa.procedure.handling import GASES, OXIDISERS
-from precursa.procedure.water import KEEN_METALS
 from precursa.procedure.workability import judge
 
 _MOST_ROUTES = 5
@@ -35,9 +35,8 @@ _OFFSET_EV = 6.0  # beyond any energy of formation per atom, so that every cost 
 _RARITY_EV = 0.1  # the most by which a reagent that few papers use is set back
 _LOW_STATE_EV = 0.15  # for a halide that air oxidises, such as VCl2
 _BALANCE_WEIGHT = 1e5  # of the balance against the cost, in the least-squares problem
-# The groups here are model-labelled.
-_NOBLE_METALS = frozenset({"Ag", "Au", "Pd", "Pt", "Hg", "Tl"})
-_STRONG_REDUCERS = KEEN_METALS | {"Be", "B", "Si", "Ti", "Zr", "Hf"}
+_NOBLE_METALS = element_class("oxidising_oxides_and_fluorides")
+_STRONG_REDUCERS = element_class("reduce_halides_violently")
 _NEVER_USED = OXIDISERS | GASES | {"Br2", "CS2"}
 
 
