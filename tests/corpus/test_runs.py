@@ -28,7 +28,7 @@ def test_every_run_is_kept_with_its_own_conditions():
     assert failed.found == (Phase("La2Zr2O7", 0.6), Phase("La2O3"))
     assert (pure.temperature_c, pure.time_h, pure.atmosphere, pure.excess) == (1250, 0.5, "oxygen", (("Li", 0.1),))
     assert again == replace(pure, row=4)
-    assert [run.outcome for run in (failed, pure, impure, plain)] == ["failed", "pure", "impure", None]
+    assert [run.outcome for run in (failed, pure, impure, plain)] == ["failed", "pure", "impure", "unclear"]
     assert target_share(impure) == 0.8
 
 
@@ -66,7 +66,7 @@ def test_failures_are_seen_under_any_heading(heading):
         ("YBa2Cu3O7 + CuO", "impure"),
         ("green phase", "impure"),
         ("Y2BaCuO5: 0.7; BaCuO2: 0.3", "failed"),
-        ("none", None),
+        ("none", "pure"),
     ],
 )
 def test_with_no_outcome_the_phases_say(found, outcome):
@@ -129,7 +129,8 @@ def test_format_1_opens_whole():
 
 
 def test_format_2_opens_whole():
-    assert read_recipes(FORMATS / "format_2.parquet") == load_corpus([str(FORMATS / "runs.csv")]).recipes
+    *judged, blank = load_corpus([str(FORMATS / "runs.csv")]).recipes
+    assert read_recipes(FORMATS / "format_2.parquet") == [*judged, replace(blank, outcome=None)]
 
 
 def test_a_run_that_did_not_work_is_no_precedent():

@@ -4,28 +4,34 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from precursa.chemistry.formula import Formula
-from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.lists import split_reagents
+from precursa.corpus.phases import Role, roles
+from precursa.corpus.plausible_runs import why_impossible
 from precursa.corpus.recipe import FAILED, IMPURE, PURE, UNCLEAR, Phase, Recipe
-from precursa.errors import InputError
 
 PURE_FROM = 0.9  # of the product
 FAILED_BELOW = 0.5
-_SAME_PHASE = 0.01  # in each element's share of the atoms
 _NUMBER = r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?|\.\d+)\s*((?:wt|mol|vol|mass)?\.?\s*%)?"
 _SHARE_LAST = re.compile(rf"(.+?)(?:\s*[:=(\[]\s*|\s+){_NUMBER}\s*[)\]]?")
 _SHARE_FIRST = re.compile(r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?)\s*((?:wt|mol|vol|mass)?\.?\s*%)\s*(?:of )?(.+)")
 _REMARK = re.compile(r"\s+\([a-z. ]+\)$")  # La2Zr2O7 (trace)
 NOTHING = re.compile(r"(?!Na$)(?i:none|no|n/?a|nan|null|[-–—]+)")  # Na is sodium
+NO_IMPURITY = re.compile(
+    r"(?i)(?:none|no|nil|nothing|not|undetected|n\.?d)(?:\s+(?:other|second(?:ary)?|extra|impurity|impurities|phases?"
+    r"|peaks|detected|detectable|observed|found|seen|visible|present|by|in|p?xrd))*\.?(?:\s*\(p?xrd\))?"
+)
+_CARD_NUMBER = re.compile(r"(?i).*(?:icsd|cod|pdf|icdd|jcpds|#|no\.)\s*\d+[)\]]?")
 # A success has to be the whole cell, since "pure" is also part of "not pure" and of "pure after a second firing?".
 _WORDS = {
     PURE: re.compile(
-        r"""^(?:(?:(?:phase|xrd)[\s-]*)?pure(?:[\s-]*phase)?|single[\s-]*phase|no\ impurit(?:y|ies)|success(?:ful)?
+        r"""^(?:(?:(?:phase|xrd)[\s-]*)?pure(?:[\s-]*phase)?|single[\s-]*phase|success(?:ful)?
+        |no\ (?:impurit(?:y|ies)|second(?:ary)?\ phases?)(?:\ (?:detected|found|seen|observed))?
         |succeeded|work(?:ed|s)|ok(?:ay)?|good|pass(?:ed)?|y(?:es)?|true|[✓✔✅]|by\ xrd|xrd|[\s,;.!()-])+$""",
         re.VERBOSE,
     ),
-    IMPURE: re.compile(r"(?<!no )impur|not (?:phase.)?pure|partial|mix|multi.?phase|second(?:ary)?.phase|mostly|minor"),
+    IMPURE: re.compile(
+        r"(?<!no )impur|not (?:phase.)?pure|partial|mix|multi.?phase|(?<!no )second(?:ary)?.phase|mostly|minor"
+    ),
     FAILED: re.compile(r"fail|unsuccess|not? (?:work|form|react)|n't|melted|unreacted|^(?:no?|false|bad|[✗✘❌])$"),
 }
 
@@ -41,21 +47,24 @@ def read_outcome(text: str) -> str:
     if (share := read_share(text)) is not None:
         return UNCLEAR if text.startswith(("<", "≤")) and share >= PURE_FROM else _graded(share)
     words = text.casefold()
-    named = (outcome for outcome, pattern in _WORDS.items() if pattern.search(words))
-    return next(named, UNCLEAR) if re.sub(r"xrd|by|[\s,;.!()-]", "", words) else UNCLEAR
+    if not re.sub(r"xrd|by|[\s,;.!()-]", "", words):
+        return UNCLEAR
+    return next((outcome for outcome, pattern in _WORDS.items() if pattern.search(words)), UNCLEAR)
 
 
-def read_phases(text: str, fractions: str = "") -> tuple[Phase, ...]:
-    """`fractions` is for a file that has them in a column of their own.
+def read_phases(text: str, fractions: str = "", *, in_percent: bool = False) -> tuple[Phase, ...]:
+    """The phases of a cell. `fractions` is for a file that has them in a column of their own.
 
     A name is kept as written, so that a word such as "pyrochlore" is not lost.
     """
     names: list[str] = []
     numbers: list[tuple[str, str] | None] = []
-    for part in () if NOTHING.fullmatch(text) else split_reagents(text):
+    for part in split_reagents(text):
+        if NOTHING.fullmatch(part) or NO_IMPURITY.fullmatch(part):
+            continue
         if found := _SHARE_FIRST.fullmatch(part):
             name, number = found[3], (found[1], found[2])
-        elif found := _SHARE_LAST.fullmatch(part):
+        elif (found := _SHARE_LAST.fullmatch(part)) and not _CARD_NUMBER.fullmatch(part):
             name, number = found[1], (found[2], found[3])
         else:
             name, number = part, None
@@ -64,56 +73,74 @@ def read_phases(text: str, fractions: str = "") -> tuple[Phase, ...]:
     listed = re.findall(_NUMBER, fractions if ";" in fractions else fractions.replace(",", " "))
     if len(listed) == len(names) and not any(numbers):
         numbers = listed
-    return tuple(map(Phase, names, _shares(numbers)))
+    return tuple(map(Phase, names, _shares(numbers, in_percent=in_percent)))
 
 
-def judged(run: Recipe, stated: str = "") -> Recipe:
-    """The run with its outcome: that of the cell `stated` or, if that is empty, what its phases show."""
+def judged(run: Recipe, stated: str = "") -> tuple[Recipe, str | None]:
+    """The run with its outcome, and the reason if that is unclear.
+
+    The outcome is that of the text `stated` or, if that is empty, what the phases show.
+    """
+    doubt = None
     if stated:
-        share, found = read_share(stated), run.found
-        # A bare 1 may well mean yes.
-        if share and stated != "1" and not any(is_target(each, run.target) for each in found):
-            found = (Phase(run.target.text, share), *found)
-        return replace(run, outcome=read_outcome(stated), found=found)
-    if not run.found:
-        return run
-    share = target_share(run)
-    return replace(run, outcome=IMPURE if share is None else _graded(share))
+        run = replace(run, outcome=read_outcome(stated), found=_with_stated_share(run, stated))
+        share = target_share(run)
+        if run.outcome == UNCLEAR:
+            doubt = f"its outcome {stated[:60]!r} is not pure, impure, failed or a purity"
+        elif run.outcome == PURE and share is not None and share < FAILED_BELOW:
+            doubt = f"its outcome is {stated[:60]!r}, but its phases leave only {share:.0%} for the target"
+    elif unknown := _unknown_main_phase(run):
+        doubt = f"it is not known whether {unknown.name[:60]!r} is the target: write the formula, or 'target'"
+    elif run.found:
+        share = target_share(run)
+        run = replace(run, outcome=IMPURE if share is None else _graded(share))
+    if doubt is None and run.worked and (impossible := why_impossible(run)):
+        doubt = f"{impossible}: correct the temperature, or leave it out"
+    return (replace(run, outcome=UNCLEAR) if doubt else run), doubt
 
 
 def target_share(run: Recipe) -> float | None:
     """How much of the product was the target, if the phases say. They may list only the impurities."""
-    own = [phase.fraction for phase in run.found if is_target(phase, run.target)]
-    others = [phase.fraction for phase in run.found if not is_target(phase, run.target)]
-    for fractions, whole in ((own, False), (others, True)):
-        if (fractions or (whole and own)) and None not in fractions:
-            total = sum(filter(None, fractions))
-            return round(max(0.0, 1 - total) if whole else min(1.0, total), 6)
+    if not run.found or _unknown_main_phase(run):
+        return None
+    own, others = [], []
+    for phase, role in zip(run.found, roles(run.found, run.target), strict=True):
+        (own if role is Role.TARGET else others).append(phase.fraction)
+    if own and None not in own:
+        return round(min(1.0, sum(filter(None, own))), 6)
+    if None not in others:
+        return round(max(0.0, 1 - sum(filter(None, others))), 6)
     return None
 
 
-def is_target(phase: Phase, target: Formula) -> bool:
-    """In any order or scale, and whatever the amounts that the target leaves open, such as the δ of YBa2Cu3O7-δ."""
-    if phase.name.casefold() in ("target", "product") or phase.name == target.text:
-        return True
-    try:
-        found = parse_target(phase.name)
-    except InputError:
-        return False
-    fixed = (target.amounts.keys() | found.amounts.keys()) - target.unknown - found.unknown
-    if not fixed or not fixed <= target.amounts.keys() & found.amounts.keys():
-        return False
-    totals = [sum(each.amounts[element] for element in fixed) for each in (target, found)]
-    return all(abs(target.amounts[each] / totals[0] - found.amounts[each] / totals[1]) < _SAME_PHASE for each in fixed)
+def _unknown_main_phase(run: Recipe) -> Phase | None:
+    """A phase that may or may not be the target, and that would decide the outcome."""
+    found = roles(run.found, run.target)
+    for phase, role in zip(run.found, found, strict=True):
+        may_be_main = Role.TARGET not in found if phase.fraction is None else phase.fraction >= FAILED_BELOW
+        if role is Role.UNKNOWN and may_be_main:
+            return phase
+    return None
+
+
+def _with_stated_share(run: Recipe, stated: str) -> tuple[Phase, ...]:
+    share = read_share(stated)
+    if not share or stated == "1" or Role.TARGET in roles(run.found, run.target):  # a bare 1 may well mean yes
+        return run.found
+    unknown = _unknown_main_phase(run)
+    is_the_target = unknown is not None and unknown.fraction == share
+    return (Phase(run.target.text, share), *(each for each in run.found if not (is_the_target and each is unknown)))
 
 
 def _graded(share: float) -> str:
-    return PURE if share >= PURE_FROM else IMPURE if share >= FAILED_BELOW else FAILED
+    if share >= PURE_FROM:
+        return PURE
+    return IMPURE if share >= FAILED_BELOW else FAILED
 
 
-def _shares(numbers: Sequence[tuple[str, str] | None]) -> list[float | None]:
-    """From (digits, unit). If one number of a cell is a percentage, all are."""
-    values = [number and float(number[0].replace(",", ".")) for number in numbers]
-    percent = any(number and number[1] for number in numbers) or any(value and value > 1 for value in values)
-    whole = 100 if percent else 1
-    return [round(value / whole, 6) if isinstance(value, float) and value <= whole else None for value in values]
+def _shares(numbers: Sequence[tuple[str, str] | None], *, in_percent: bool = False) -> list[float | None]:
+    """Fractions from (digits, unit). If one number of a cell is a percentage, all are."""
+    values = [float(number[0].replace(",", ".")) if number else None for number in numbers]
+    has_unit = any(number[1] for number in numbers if number)
+    whole = 100 if in_percent or has_unit or any(value > 1 for value in values if value) else 1
+    return [None if value is None or value > whole else round(value / whole, 6) for value in values]

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from precursa.chemistry.elements import VOLATILE
@@ -10,9 +12,26 @@ from precursa.chemistry.reagents.lists import split_reagents
 from precursa.corpus.outcomes import NOTHING
 from precursa.corpus.sources.firings import HOURS_IN, atmosphere_named
 from precursa.corpus.years import plausible_year
+from precursa.energetics.table import ZERO_C_K
+from precursa.tables.table import Row
 
+_LONGEST_CELL = 1000  # characters of an optional cell that are read
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _DURATION = rf"({_NUMBER})\s*(h|hrs?|hours?|mins?|minutes?|s|sec|d|days?|weeks?)\b\.?\s*"
+
+
+def cell_at(row: Row, at: int) -> str:
+    return normalize("NFKC", row.cells[at][:_LONGEST_CELL]).strip()
+
+
+def heading_words(heading: str) -> list[str]:
+    """In lower case, whether they are joined by spaces, signs or capitals."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", normalize("NFKC", heading[:100].replace("º", "°")))
+    return re.findall(r"[^\W\d_]+", spaced.casefold())
+
+
+def is_in_percent(heading: str) -> bool:
+    return bool(re.search(r"(?i)[%％]|per ?cent|pct", heading))
 
 
 def _doi(text: str) -> str | None:
@@ -30,12 +49,18 @@ def _mp_id(text: str) -> str | None:
     return text.lower() if re.fullmatch(r"(mp|mvc)-[0-9a-z]+", text.lower()) else None
 
 
-def _temperature_c(text: str) -> float | None:
-    """No furnace runs at 1.2 °C, so `1,200` and `1.200` can only be thousands."""
+def read_temperature_c(text: str, unit: str | None = "C") -> float | None:
+    """In °C, from a number in its own unit or else in `unit`: C, K or F.
+
+    No furnace runs at 1.2 °C, so `1,200` and `1.200` can only be thousands.
+    """
     text = re.sub(r"^(\d)[,.'’\s](\d{3})(?![\deE])", r"\1\2", text.lstrip("~≈+ "))
-    found = re.fullmatch(r"(\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?)\s*(?:[°o]?\s*C)?", text)
-    value = float(found[1].replace(",", ".")) if found else 0.0
-    return value if 20 <= value <= 3500 else None
+    found = re.fullmatch(r"(\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?)\s*(?:(?:[°ºo]|deg\.?)?\s*([CKFckf]))?", text)
+    if not found or not (unit := found[2] or unit):
+        return None
+    value = float(found[1].replace(",", "."))
+    temperature_c = {"C": value, "K": value - ZERO_C_K, "F": (value - 32) / 1.8}[unit.upper()]
+    return round(temperature_c, 2) if 20 <= temperature_c <= 3500 else None
 
 
 def _time_h(text: str) -> float | None:
@@ -69,21 +94,25 @@ def _excess(text: str) -> tuple[tuple[str, float], ...] | None:
     return tuple(shares.items())
 
 
-# For each optional column: how to read a cell, what it should hold, then its other headings.
-OPTIONAL: dict[str, tuple[Callable[[str], object], str, *tuple[str, ...]]] = {
-    "doi": (_doi, "a DOI such as 10.1000/abc"),
-    "year": (_year, "a year", "publication year"),
-    "mp_id": (_mp_id, "a Materials Project id such as mp-5020", "material id"),
-    "temperature_c": (_temperature_c, "one temperature from 20 to 3500 °C", "temp c", "T c", "firing temperature c"),
-    "time_h": (
-        _time_h,
-        "one time, such as 12 or 30 min",
-        "hours",
-        "time hours",
-        "dwell h",
-        "dwell time h",
-        "duration h",
+def with_percent_signs(text: str) -> str:
+    """A cell under a heading that says %, with the sign after each number that stands alone."""
+    return re.sub(rf"(?<![\w.,)])({_NUMBER}|\.\d+)(?=\s*(?:$|[;)]|,\s)|\s+[A-Z])", r"\1%", text)
+
+
+class OptionalColumn(NamedTuple):
+    read: Callable[[str], object]  # gives None for a cell that it cannot read
+    holds: str
+    other_headings: tuple[str, ...] = ()
+
+
+OPTIONAL = {
+    "doi": OptionalColumn(_doi, "a DOI such as 10.1000/abc"),
+    "year": OptionalColumn(_year, "a year", ("publication year",)),
+    "mp_id": OptionalColumn(_mp_id, "a Materials Project id such as mp-5020", ("material id",)),
+    "temperature_c": OptionalColumn(read_temperature_c, "one temperature from 20 to 3500 °C"),
+    "time_h": OptionalColumn(
+        _time_h, "one time, such as 12 or 30 min", ("hours", "time hours", "dwell h", "dwell time h", "duration h")
     ),
-    "atmosphere": (_atmosphere, "air, oxygen, inert, reducing, sealed or a gas such as Ar", "gas"),
-    "excess": (_excess, "an element and its excess, such as Li=10%"),
+    "atmosphere": OptionalColumn(_atmosphere, "air, oxygen, inert, reducing, sealed or a gas such as Ar", ("gas",)),
+    "excess": OptionalColumn(_excess, "an element and its excess, such as Li=10%"),
 }

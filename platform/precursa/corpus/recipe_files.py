@@ -1,20 +1,20 @@
 """A group's own recipes, in any table format."""
 
 import logging
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 from precursa.chemistry.parser import expand_series, parse_target
 from precursa.corpus.curation import MALFORMED, UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record, curate
-from precursa.corpus.outcomes import judged, read_outcome, read_phases
-from precursa.corpus.recipe import UNCLEAR, Recipe, ordered
-from precursa.corpus.recipe_cells import OPTIONAL
+from precursa.corpus.equations import EQUATION_HEADINGS, equation_column, solid_product
+from precursa.corpus.outcome_columns import FOUND_HEADINGS, OutcomeColumns
+from precursa.corpus.recipe import Recipe, ordered
+from precursa.corpus.recipe_cells import OPTIONAL, cell_at, is_in_percent, with_percent_signs
 from precursa.corpus.recipe_layouts import PRECURSOR_HEADINGS, precursor_columns, read_precursor, recipe_entries
+from precursa.corpus.temperature_columns import hottest_c, temperature_columns
 from precursa.errors import InputError
 from precursa.tables.formula_column import TARGET_HEADINGS, formula_column, is_compound
 from precursa.tables.headers import Wanted
@@ -22,23 +22,8 @@ from precursa.tables.reading import open_tables
 from precursa.tables.table import Row, Table
 
 STARTER = Path(str(files("precursa.corpus") / "starter.csv"))
-_REQUIRED = (TARGET_HEADINGS, PRECURSOR_HEADINGS)
-_FOUND_HEADINGS = ("found", "phases", "impurities", "impurity phases")
-_RESULT = {
-    "outcome": (
-        "outcome",
-        "result",
-        "success",
-        "successful",
-        "worked",
-        "phase pure",
-        "phase purity",
-        "target fraction",
-    ),
-    "found": _FOUND_HEADINGS,
-    "fractions": ("fractions",),
-}
-_LONGEST_CELL = 1000  # characters of an optional cell that are read
+# An equation names both the target and the precursors.
+_REQUIRED = ((*TARGET_HEADINGS, *EQUATION_HEADINGS), (*PRECURSOR_HEADINGS, *EQUATION_HEADINGS))
 
 logger = logging.getLogger(__name__)
 
@@ -60,85 +45,94 @@ def recipe_records(file: Path | bytes, source: str, target: str | None = None) -
     required = _REQUIRED[1:] if target else _REQUIRED
     name = source if isinstance(file, bytes) else None
     with open_tables(file, required, name=name, holds=is_compound, or_list=False) as book:
-        layouts = [(table, precursor_columns(table)) for table in book.tables]
-        targets = [_target_of(table, columns, target) for table, columns in layouts]
-        if all(each is None for each in targets):
+        layouts = [_layout(table, target) for table in book.tables]
+        if not any(layouts):
             raise Wanted(required).not_found(book.name, [Row(0, book.tables[0].header)])
         for sentence in book.skipped:
             logger.warning(sentence)
-        for (table, precursors), its in zip(layouts, targets, strict=True):
-            if its is None:
+        for table, layout in zip(book.tables, layouts, strict=True):
+            if layout is None:
                 logger.warning("%s: sheet %r was not read, as it lacks targets or precursors", book.name, table.sheet)
-            elif isinstance(its, int):
-                yield from _table_records(table, its, precursors, source)
             else:
-                rows = _with_cell(table.rows, its)
-                whole = replace(
-                    table, header=[*table.header, "target"], rows=rows, sample=[*_with_cell(table.sample, its)]
-                )
-                yield from _table_records(whole, len(table.header), precursors, source)
+                yield from _table_records(*layout, source)
 
 
-def _target_of(table: Table, precursors: list[int], given: str | None) -> int | str | None:
-    """The column of the targets or, for a table with none, the target that was given."""
+def _layout(table: Table, given_target: str | None) -> tuple[Table, int, list[int]] | None:
+    """The table, with a column of targets added if it has none; that column; and the columns of the precursors."""
+    precursors = precursor_columns(table)
     if not precursors:
         return None
-    if given is not None:
-        return next(iter(table.columns_like(*TARGET_HEADINGS)), given)
-    # The phases found are formulas too.
-    return formula_column(table, others=[*precursors, *table.columns_like(*_FOUND_HEADINGS)])
+    equations = equation_column(table)
+    if given_target is not None:
+        target = next((at for at in table.columns_like(*TARGET_HEADINGS) if at not in precursors), None)
+    else:
+        others = [*precursors, *table.columns_like(*FOUND_HEADINGS)]  # the phases found are formulas too
+        target = formula_column(table, others=others, by_heading_only=equations is not None)
+    if target is not None:
+        return table, target, precursors
+    if equations is not None:
+        return _with_targets(table, lambda row: solid_product(row.cells[equations])), len(table.header), precursors
+    if given_target is not None:
+        return _with_targets(table, lambda _: given_target), len(table.header), precursors
+    return None
 
 
-def _with_cell(rows: Iterable[Row], text: str) -> Iterator[Row]:
-    return (row._replace(cells=[*row.cells, text]) for row in rows if row.filled or row.problem)
+def _with_targets(table: Table, target_of: Callable[[Row], str]) -> Table:
+    def extended(rows: Iterable[Row]) -> Iterator[Row]:
+        return (row._replace(cells=[*row.cells, target_of(row)]) for row in rows if row.filled or row.problem)
+
+    return replace(
+        table, header=[*table.header, "target"], rows=extended(table.rows), sample=list(extended(table.sample))
+    )
 
 
 def _table_records(table: Table, target: int, precursors: list[int], source: str) -> Iterator[Record]:
-    optional = {name: at for name, (_, _, *also) in OPTIONAL.items() if (at := table.column(name, *also)) is not None}
-    used = {target, *precursors, *optional.values()}
-    result = _result_columns(table, used)
-    used |= {*result.values()}
+    rows = list(table.rows)  # a column is judged by all its cells: the first failure may come late
+    optional = _optional_columns(table)
+    temperatures = temperature_columns(table.header, rows)
+    conditions = [*optional.values(), *(column.at for column in temperatures)]
+    outcomes = OutcomeColumns(table.header, rows, taken={target, *precursors, *conditions})
+    used = {target, *precursors, *conditions, *outcomes.used}
     if unused := [text for index, text in enumerate(table.header) if text.strip() and index not in used]:
         logger.warning("%s: columns not used: %s", table.name, ", ".join(map(repr, unused)))
-    for entry in recipe_entries(table, target, precursors, [*optional.values(), *result.values()]):
-        number, cells, problem = entry.row
-        if problem:
-            yield Record(number, [Dropped(MALFORMED, problem)], sheet=table.sheet)
+    for entry in recipe_entries(replace(table, rows=iter(rows)), target, precursors, [*conditions, *outcomes.used]):
+        row = entry.row
+        if row.problem:
+            yield Record(row.number, [Dropped(MALFORMED, row.problem)], sheet=table.sheet)
             continue
-        fields: dict[str, Any] = {"row": number}
-        remarks = []
-        for name, index in optional.items():
-            if text := _text(cells[index]):
-                if (value := OPTIONAL[name][0](text)) is None:
-                    remarks.append(f"kept without its {name}, as {text[:60]!r} is not {OPTIONAL[name][1]}")
-                else:
-                    fields[name] = value
-        outcome, found, fractions = (_text(cells[result[name]]) if name in result else "" for name in _RESULT)
-        if outcome and read_outcome(outcome) == UNCLEAR:
-            remarks.append(
-                f"kept but not learnt, as its outcome {outcome[:60]!r} is not pure, impure, failed or a purity"
-            )
-        recipes = _recipes(cells[target], entry.precursors, source, fields | {"found": read_phases(found, fractions)})
-        runs = [judged(each, outcome) if isinstance(each, Recipe) else each for each in recipes]
-        yield Record(number, runs, tuple(remarks), table.sheet)
+        fields, remarks = _optional_fields(row, optional, table.header)
+        fields["temperature_c"], remark = hottest_c(row, temperatures)
+        if remark:
+            remarks.append(f"kept without its temperature_c, as {remark}")
+        runs: list[Recipe | Dropped] = []
+        for recipe in _recipes(row.cells[target], entry.precursors, source, fields):
+            run, doubt = outcomes.judge(recipe, row) if isinstance(recipe, Recipe) else (recipe, None)
+            runs.append(run)
+            if doubt:
+                remarks.append(f"kept but not learnt or followed, as {doubt}")
+        yield Record(row.number, runs, tuple(dict.fromkeys(remarks)), table.sheet)
 
 
-def _result_columns(table: Table, used: set[int]) -> dict[str, int]:
-    """A column that marks failures is the outcome whatever its heading, or they would be learnt as successes."""
-    columns: dict[str, int] = {}
-    for name, headings in _RESULT.items():
-        if left := [at for at in table.columns_like(*headings) if at not in used and at not in columns.values()]:
-            columns[name] = left[0]
-    for at in sorted(set(range(len(table.header))) - used - set(columns.values())):
-        cells = [text for row in table.sample if (text := _text(row.cells[at]))]
-        marks = any(re.fullmatch(r"(?i)fail(ed|ure)?|unsuccessful|impure", text) for text in cells)
-        if marks and 2 * sum(read_outcome(text) != UNCLEAR for text in cells) > len(cells):
-            columns.setdefault("outcome", at)
-    return columns
+def _optional_columns(table: Table) -> dict[str, int]:
+    """All but the temperature, which may have several columns and units."""
+    names = [name for name in OPTIONAL if name != "temperature_c"]
+    columns = {name: table.column(name, *OPTIONAL[name].other_headings) for name in names}
+    return {name: at for name, at in columns.items() if at is not None}
 
 
-def _text(cell: str) -> str:
-    return normalize("NFKC", cell[:_LONGEST_CELL]).strip()
+def _optional_fields(row: Row, columns: dict[str, int], header: list[str]) -> tuple[dict[str, Any], list[str]]:
+    """The fields of a recipe that the row gives, and a remark for each cell that cannot be read."""
+    fields: dict[str, Any] = {"row": row.number}
+    remarks = []
+    for name, at in columns.items():
+        if not (text := cell_at(row, at)):
+            continue
+        value = OPTIONAL[name].read(with_percent_signs(text) if is_in_percent(header[at]) else text)
+        if value is None:
+            remarks.append(f"kept without its {name}, as {text[:60]!r} is not {OPTIONAL[name].holds}")
+        else:
+            fields[name] = value
+    return fields, remarks
 
 
 def _recipes(target: str, precursors: list[str], source: str, fields: dict[str, Any]) -> list[Recipe | Dropped]:

@@ -11,6 +11,7 @@ from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.lists import split_reagents
 from precursa.chemistry.reagents.remarks import OF_A_COMPOUND
+from precursa.corpus.equations import equation_column, reactants
 from precursa.corpus.outcomes import NOTHING
 from precursa.errors import InputError
 from precursa.tables.table import Row, Table, plain
@@ -45,6 +46,8 @@ def precursor_columns(table: Table) -> list[int]:
     columns = [at for at, heading in enumerate(headings) if heading == named or _NUMBERED.fullmatch(heading)]
     columns = [at for at in columns if headings[at] == named or not _mostly_numbers(table, at)]
     columns = columns or [at for at in table.columns_like(*PRECURSOR_HEADINGS, "source") if _has_reagents(table, at)]
+    if not columns and (equations := equation_column(table)) is not None:
+        return [equations]
     after = range(max(columns, default=len(headings)) + 1, len(headings))
     return [*sorted(columns), *takewhile(lambda at: not headings[at] and _has_reagents(table, at), after)]
 
@@ -57,6 +60,8 @@ def recipe_entries(table: Table, target: int, precursors: Sequence[int], conditi
         if row.problem or row.filled
     ]
     if len(precursors) > 1 or any(len(entry.precursors) > 1 for entry in entries):
+        return entries
+    if any(reactants(entry.row.cells[precursors[0]]) for entry in entries):
         return entries
     # An id that never repeats, and is never left out, numbers the rows and not the recipes.
     columns = (at for at in table.columns_like(*_ID_HEADINGS) if at not in (target, *precursors, *conditions))
@@ -91,7 +96,7 @@ def _one_reagent(text: str) -> Reagent:
 
 def _names(cell: str) -> list[str]:
     """Without a remark that a comma set apart, as in `Li2CO3, 5% excess`."""
-    names = [name for name in split_reagents(cell) if not _NOTHING.fullmatch(name)]
+    names = [name for name in reactants(cell) or split_reagents(cell) if not _NOTHING.fullmatch(name)]
     return [name for name in names if not _BEFORE.match(name) or _is_reagent(name) or _hides_formula(name)]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
+from precursa.corpus.recipe import PURE
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.planning.runs import MAX_RUNS, Run
@@ -53,6 +54,10 @@ def runs_csv(runs: Sequence[Run]) -> bytes:
         }
         for run in runs
     ]
+    if any(run.outcome or run.found for run in runs):  # a blank cell would then read as not measured
+        for row in rows:
+            if not row["outcome"] and not row["found"]:
+                row["outcome"] = PURE
     schema = pa.schema(
         {name: pa.float64() if name.endswith(("_c", "_h")) else pa.string() for name in Run.model_fields}
     )

@@ -1,7 +1,8 @@
 """A group's firings as options hold them: the rows of a recipe file, as values."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from math import isnan
 from os import PathLike
 from typing import Annotated, Self
 
@@ -11,8 +12,9 @@ from precursa.chemistry.elements import INDEX
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.reagents.lists import split_reagents
-from precursa.corpus.outcomes import judged, read_phases
-from precursa.corpus.recipe import Phase, Recipe, ordered
+from precursa.corpus.equations import reactants
+from precursa.corpus.outcomes import NO_IMPURITY, judged, read_phases
+from precursa.corpus.recipe import PURE, UNCLEAR, Phase, Recipe, ordered
 from precursa.corpus.recipe_cells import OPTIONAL
 from precursa.errors import InputError
 
@@ -27,26 +29,42 @@ def _short(value: object) -> str:
     return text
 
 
+def _is_blank(value: object) -> bool:
+    """As an empty cell arrives from a CSV reader, from JSON or from pandas."""
+    if isinstance(value, str):
+        return not value.strip()
+    if isinstance(value, list | tuple | dict):
+        return not value
+    return value is None or (isinstance(value, float) and isnan(value))
+
+
+def _outcome(value: object) -> object:
+    if _is_blank(value):
+        return None
+    return str(value).removesuffix(".0") if isinstance(value, int | float) else value
+
+
 def _as_in_a_file(column: str) -> Callable[[object], object]:
     def read(value: object) -> object:
-        if value is None or value == "":
+        if _is_blank(value):
             return None
-        if (found := OPTIONAL[column][0](_short(value))) is None:
-            raise InputError(f"{value!r:.60} is not {OPTIONAL[column][1]}")
+        if (found := OPTIONAL[column].read(_short(value))) is None:
+            raise InputError(f"{value!r:.60} is not {OPTIONAL[column].holds}")
         return found
 
     return read
 
 
 def _parts(value: object) -> list[object]:
-    parts = [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+    parts = [] if _is_blank(value) else list(value) if isinstance(value, list | tuple) else [value]
     if len(parts) > _MOST_NAMED:
         raise InputError(f"a run may name at most {_MOST_NAMED} reagents, and as many phases")
     return parts
 
 
 def _labels(value: object) -> list[object]:
-    return _parts([one for part in _parts(value) for one in split_reagents(_short(part))])
+    texts = map(_short, _parts(value))
+    return _parts([label for text in texts for label in reactants(text) or split_reagents(text)])
 
 
 def _phases(value: object) -> list[object]:
@@ -92,10 +110,10 @@ class Run(BaseModel):
     time_h: Hours = None
     atmosphere: Atmosphere = Field(default=None, description="air, oxygen, inert, reducing, sealed, or a gas.")
     excess: Annotated[dict[str, float], BeforeValidator(_excess)] = Field(default={}, description="By element.")
-    outcome: str | None = Field(
+    outcome: Annotated[str | None, Field(max_length=_LONGEST_TEXT), BeforeValidator(_outcome)] = Field(
         default=None,
-        max_length=_LONGEST_TEXT,
-        description="pure, impure, failed or a purity. Without it `found` decides, and a run with neither worked.",
+        description="pure, impure, failed or a purity. Without it `found` decides. "
+        "A run with neither worked, unless other runs have outcomes.",
     )
     found: Phases = Field(default=(), description="The phases of the product.")
 
@@ -116,7 +134,7 @@ class Run(BaseModel):
             found=tuple(Phase(each.name, each.fraction) for each in self.found),
             excess=tuple(self.excess.items()),
         )
-        return judged(recipe, (self.outcome or "").strip())
+        return judged(recipe, (self.outcome or "").strip())[0]
 
     @classmethod
     def of(cls, recipe: Recipe) -> "Run":
@@ -141,7 +159,29 @@ def _records(value: object) -> object:
         return () if value is None else value
     if len(value) > MAX_RUNS:
         raise InputError(f"at most {MAX_RUNS:,} runs can be used at once")
-    return [Run.of(each) if isinstance(each, Recipe) else each for each in value]
+    records = [each for each in value if isinstance(each, Mapping)]
+    filled = {key for key in ("outcome", "found") if not all(_is_blank(record.get(key)) for record in records)}
+    runs: list[object] = []
+    for each in value:
+        if isinstance(each, Recipe):
+            runs.append(Run.of(each))
+        elif isinstance(each, Mapping):
+            runs.append(_with_outcome(each, filled))
+        else:
+            runs.append(each)
+    return runs
+
+
+def _with_outcome(record: Mapping[str, object], filled: set[str]) -> Mapping[str, object]:
+    """A record that leaves blank what others have `filled` was not measured, as in a file."""
+    if not _is_blank(record.get("outcome")):
+        return record
+    found = record.get("found")
+    if isinstance(found, str) and NO_IMPURITY.fullmatch(found.strip()):
+        return {**record, "outcome": PURE}
+    if _is_blank(found) and ("outcome" in filled or ("found" in filled and "found" in record)):
+        return {**record, "outcome": UNCLEAR}
+    return record
 
 
 Runs = Annotated[tuple[Run, ...], BeforeValidator(_records, json_schema_input_type=list[Run])]

@@ -4,6 +4,7 @@ from unittest.mock import patch
 import pytest
 
 from precursa import InputError, Options, Predictor
+from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.planning.advice.history import Notebook
 from precursa.planning.run_files import load_runs, runs_csv
 
@@ -113,7 +114,7 @@ def test_runs_survive_a_recipe_file_and_json():
     runs, problems = load_runs(RUNS)
     again, _ = load_runs(runs_csv(runs), name="runs.csv")
     sent = Options.read({"runs": [each.model_dump(mode="json") for each in runs]}).runs
-    assert (len(runs), problems) == (5, [])
+    assert (len(runs), len(problems)) == (5, 1)
     for copy in (again, sent):
         assert [each.model_dump() for each in copy] == [each.model_dump() for each in runs]
 
@@ -137,3 +138,49 @@ def test_options_refuse_a_path_and_bad_runs(runs, cause):
 def test_a_run_is_offered_with_the_bottle_that_it_named(predictor):
     runs = [run("Li2B12H12", "LiBH4; B10H14")]
     assert predictor.predict("Li2B12H12", runs=runs).routes[0].precursors == ("B10H14", "LiBH4")
+
+
+def test_a_run_for_a_neighbouring_line_compound_says_nothing(predictor):
+    runs = [run("BaTi4O9", "BaO2; TiO2", temperature_c=1111, outcome="pure")]
+    assert predictor.predict("Ba2Ti9O20", runs=runs) == predictor.predict("Ba2Ti9O20")
+
+
+def test_a_neighbouring_line_compound_is_a_phase_to_put_right(predictor):
+    assert "BaTi4O9" in predictor.troubleshoot("Ba2Ti9O20", ["BaCO3", "TiO2"], ["BaTi4O9 85%"])[0].reason
+    assert predictor.troubleshoot("Li2MnCl4", ["LiCl", "MnCl2"], ["spinel (Fd-3m)"]) == []
+    assert predictor.troubleshoot("BaTiO3", ["BaCO3", "TiO2"], ["BaTiO3_99_(icsd_12345)"]) == []
+
+
+@pytest.mark.parametrize("blank", [{}, {"outcome": None}, {"outcome": ""}, {"outcome": float("nan")}])
+def test_a_record_with_no_outcome_among_others_is_queried(predictor, blank):
+    runs = [run("BaTiO3", "BaO; TiO2", **blank), run("BaTiO3", "BaO2; TiO2", outcome=0.95)]
+    result = predictor.predict("BaTiO3", runs=runs)
+    assert sets(result)[:2] == [("BaO2", "TiO2"), ("BaCO3", "TiO2")]
+    assert "Check your run of BaO + TiO2" in result.notes[0]
+
+
+def test_a_measured_run_beats_one_that_is_only_on_record(predictor):
+    runs = [run("BaTiO3", "BaO; TiO2"), run("BaTiO3", "BaO2; TiO2", found="BaTiO3 95%")]
+    assert sets(predictor.predict("BaTiO3", runs=runs))[:2] == [("BaO2", "TiO2"), ("BaO", "TiO2")]
+    again, _ = load_runs(runs_csv(Options.read({"runs": runs}).runs))
+    assert [each.recipe.worked for each in again] == [True, True]
+
+
+def test_a_run_that_could_not_have_worked_is_queried_and_not_followed(predictor):
+    runs = [run("Li7La3Zr2O12", "LiOH; La2O3; ZrO2", temperature_c=120, outcome="pure")]
+    result = predictor.predict("Li7La3Zr2O12", runs=runs)
+    assert result.routes == predictor.predict("Li7La3Zr2O12").routes
+    assert "120 °C is too cold" in result.notes[0]
+
+
+def test_a_record_takes_an_equation_and_a_temperature_with_its_unit():
+    [read] = Options.read({"runs": [run("SrTiO3", "SrCO3 + TiO2 -> SrTiO3 + CO2", temperature_c="1373.15 K")]}).runs
+    assert (read.precursors, read.temperature_c) == (("SrCO3", "TiO2"), 1100)
+
+
+def test_only_the_sets_that_can_be_shown_are_judged(predictor):
+    runs = [run("BaTiO3", ["BaCO3", f"TiO{1 + row / 500:g}"]) for row in range(500)]
+    with patch("precursa.planning.advice.history.is_feasible", wraps=is_feasible) as judging:
+        result = predictor.predict("BaTiO3", 3, runs=runs)
+    assert [route.history[0] for route in result.routes] == ["Worked."] * 3
+    assert judging.call_count < 10

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -71,7 +72,7 @@ class Advisor:
         return histories
 
     def already_made(self, targets: Sequence[Formula], options: Options) -> set[Formula]:
-        return {history.target for history in self.histories(targets, options).values() if history.successes}
+        return {history.target for history in self.histories(targets, options).values() if any(history.successes())}
 
     @cached_property
     def _learnt(self) -> dict[str, list[Recipe]]:
@@ -90,8 +91,10 @@ class Advisor:
         deep = self._ranker.rank(targets, top=MAX_TOP, limits=limits, structures=theirs)
         for (row, history), ranked in zip(histories.items(), deep, strict=True):
             known = {frozenset(route.reagents) for route in ranked}
-            own = [self._route(history.target, each) for each in history.successes if each not in known]
-            own = [one for one in allowed(own, history.target, limits) if all(map(limits.permits, one.reagents))]
+            worked = (Route(tuple(each), 0.0, 0.0) for each in history.worked if all(map(limits.permits, each)))
+            within_limits = (frozenset(one.reagents) for one in allowed(worked, history.target, limits))
+            shown = islice(filter(history.success, within_limits), top)
+            own = [self._route(history.target, each) for each in shown if each not in known]
             yield row, history.ordered([*ranked, *own])[:top]
 
     def troubleshoot(self, asked: Trouble, answer: Answer) -> list[Advice]:
@@ -156,12 +159,12 @@ def _failure(run: Run) -> Recipe:
         raise InputError(f"cannot make {run.target}: {why}")
     if strange := [element for element, _ in recipe.excess if element not in recipe.target.amounts]:
         raise InputError(f"excess: {run.target} holds no {strange[0]}")
-    return replace(recipe, outcome=IMPURE) if recipe.worked else recipe
+    return replace(recipe, outcome=IMPURE) if recipe.worked or recipe.outcome == UNCLEAR else recipe
 
 
 def _from_a_success(case: Case, history: History) -> Iterator[Remedy]:
     """What differs between this firing and one of the same reagents that worked."""
-    if not (good := history.successes.get(frozenset(case.run.precursors))):
+    if not (good := history.success(frozenset(case.run.precursors))):
         return
     differences: dict[Change, object] = {
         "atmosphere": good.atmosphere and good.atmosphere != case.atmosphere,
@@ -178,7 +181,7 @@ def _from_a_success(case: Case, history: History) -> Iterator[Remedy]:
 def _other_routes(case: Case, history: History, result: Result) -> Iterator[tuple[float, Advice]]:
     reagents = frozenset(case.run.precursors)
     others = [route for route in result.routes if frozenset(route.reagents) != reagents]
-    if others and (good := history.successes.get(frozenset(others[0].reagents))):
+    if others and (good := history.success(frozenset(others[0].reagents))):
         reason = f"You have made it from {' + '.join(others[0].precursors)}. {history.told(good)}"
         yield 2.5, Advice("route", reason, others.pop(0))
     untried = [route for route in (*result.two_step, *others) if frozenset(route.reagents) not in history.tried]

@@ -9,8 +9,8 @@ import numpy as np
 from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.corpus.outcomes import is_target
-from precursa.corpus.recipe import Phase, Recipe
+from precursa.corpus.recipe import Recipe
+from precursa.corpus.same_phase import is_same_phase
 from precursa.energetics.hull import energy_ev, hull
 from precursa.energetics.surroundings import FIRING_K, FIRING_OXYGEN_BAR
 from precursa.energetics.table import table
@@ -51,8 +51,9 @@ def dead_ends(target: Formula, runs: Sequence[Recipe], usual: Firing) -> list[De
     hottest: dict[frozenset[Reagent], float] = {}
     cleared = set[frozenset[Reagent]]()
     for run in runs:
+        made_it = run.worked and is_same_phase(run.target, target)
         for pair in map(frozenset, combinations(run.precursors, 2)):
-            if run.worked and is_target(Phase(run.target.text), target):
+            if made_it:
                 cleared.add(pair)
             elif run.found and run.temperature_c:
                 hottest[pair] = max(hottest.get(pair, 0), run.temperature_c)
@@ -83,7 +84,7 @@ def _seen_in(run: Recipe, target: Formula, usual: Firing) -> Iterator[DeadEnd]:
     for phase in [] if run.worked else read_findings(run.found, run.target)[0]:
         if phase.share < _TRACE or not phase.cations or not phase.cations <= target.amounts.keys():
             continue
-        if is_target(Phase(Formula.of(phase.amounts).text), target):
+        if is_same_phase(Formula.of(phase.amounts), target):
             continue
         if not is_cold(run, usual) or (force_spent(phase, target, run.precursors) or 0) >= MOSTLY_SPENT:
             yield from (DeadEnd(pair, phase) for pair in pairs_forming(phase, run.precursors))

@@ -1,18 +1,16 @@
 """What was found in a product, from the formulas and the words that a chemist writes down."""
 
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 
-from precursa.chemistry.acronyms import expansion
 from precursa.chemistry.elements import STATES, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
-from precursa.chemistry.reagents.identity import reagent
-from precursa.corpus.outcomes import is_target
+from precursa.corpus.phases import Role, formula_named, roles, sign_named, without_qualifiers
+from precursa.corpus.phases import Sign as Sign
 from precursa.corpus.recipe import Phase
+from precursa.corpus.structure_types import type_named
 from precursa.energetics.hosts import LARGE_CATIONS
 from precursa.errors import InputError
 
@@ -22,21 +20,8 @@ MINOR = 0.1  # of the cations: an element with less is a dopant
 _TYPES = {
     "pyrochlore": (2, 2, 7), "perovskite": (1, 1, 3), "garnet": (3, 5, 12), "scheelite": (1, 1, 4),
     "sillenite": (25, 1, 39), "mullite": (2, 4, 9), "bronze": (2, 4, 11), "ruddlesden": (2, 1, 4),
-    "spinel": (0, 3, 4), "fluorite": (0, 1, 2), "rock": (0, 1, 1),
+    "spinel": (0, 3, 4), "fluorite": (0, 1, 2), "rock salt": (0, 1, 1),
 }  # fmt: skip
-_SAME_TYPE = 0.08  # relative difference in oxygen per site
-_QUALIFIER = re.compile(
-    r"(?i)\b(?:unreacted|residual|leftover|excess|some|traces?|minor|major|of|metallic|metal|elemental|free|phase"
-    r"|impurity|cubic|tetragonal|monoclinic|hexagonal|orthorhombic|rhombohedral|peaks?)\b"
-)
-
-
-class Sign(Enum):
-    """What can be seen without naming a phase."""
-
-    MELTED = r"melt|molten|glass|fused|slump"
-    UNREACTED = r"unreacted|no reaction|starting|precursors?|reagents?|amorphous|broad"
-    UNIDENTIFIED = r"unknown|unidentified|unindexed|impur|second|extra|other"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,13 +37,14 @@ class Finding:
         return main_elements(self.amounts) - VOLATILE
 
 
-def read_findings(phases: Iterable[Phase], target: Formula) -> tuple[list[Finding], list[InputError]]:
+def read_findings(phases: Sequence[Phase], target: Formula) -> tuple[list[Finding], list[InputError]]:
     """All but the target, the largest first, and why each of the rest could not be read."""
     findings, unread = [], []
-    for phase in phases:
+    for phase, role in zip(phases, roles(phases, target), strict=True):
+        if role is Role.TARGET or phase.fraction == 0:
+            continue
         try:
-            if phase.fraction != 0 and (finding := _finding(phase, target)):
-                findings.append(finding)
+            findings.append(_finding(phase, target))
         except InputError as error:
             unread.append(error)
     return sorted(findings, key=lambda each: -each.share), unread
@@ -76,47 +62,24 @@ def shares(amounts: Mapping[str, float], among: Iterable[str] | None = None) -> 
     return {element: amount / total for element, amount in counted.items()} if total else {}
 
 
-def _finding(phase: Phase, target: Formula) -> Finding | None:
+def _finding(phase: Phase, target: Formula) -> Finding:
     share = UNSTATED_SHARE if phase.fraction is None else phase.fraction
-    bare = " ".join(_QUALIFIER.sub(" ", phase.name).split()).strip("-") or phase.name
-    if is_target(Phase(bare), target):
-        return None
-    # As in "pyrochlore Pb3Nb4O13", where the formula says more than the word.
-    for text in (bare, *(word.strip("()") for word in bare.split() if word[-1].isdigit() or word[-2:-1].isdigit())):
-        if formula := _formula(text):
-            own = is_target(Phase(formula.text), target)
-            return None if own else Finding(text, share, formula.anhydrous().amounts)
-    words = phase.name.casefold()
-    if sites := next((sites for word, sites in _TYPES.items() if word in words), None):
-        if _is_of_type(target, *sites):
-            return None
-        if amounts := _on_sites(target, *sites):
+    if named := formula_named(phase.name):
+        text, formula = named
+        return Finding(text, share, formula.anhydrous().amounts)
+    if structure_type := type_named(phase.name):
+        if structure_type in _TYPES and (amounts := _on_sites(target, *_TYPES[structure_type])):
             return Finding(phase.name, share, amounts, assumed=True)
         return Finding(phase.name, share, sign=Sign.UNIDENTIFIED)
-    if sign := next((sign for sign in Sign if re.search(sign.value, words)), None):
+    if sign := sign_named(phase.name):
         return Finding(phase.name, share, sign=sign)
+    bare = without_qualifiers(phase.name)
     if not re.fullmatch(r"[A-Za-z][a-z -]{3,}", bare):
         parse_target(bare)  # which says what is wrong with it
     raise InputError(
         f"{phase.name!r:.60} is not a phase that is known by name: give its formula, a type such as pyrochlore or "
         "spinel, or one of melted, unreacted and unknown"
     )
-
-
-def _formula(text: str) -> Formula | None:
-    with suppress(InputError):
-        return parse_target(expansion(text) or text)
-    with suppress(InputError):
-        return parse_target(reagent(text).name)
-    return None
-
-
-def _is_of_type(target: Formula, large: int, small: int, oxygen: int) -> bool:
-    """A layered oxide has the proportions of rock salt, which is the name of its impurity all the same."""
-    counted = target.amounts.keys() & LARGE_CATIONS if large else target.amounts.keys() - VOLATILE
-    sites = sum(target.amounts[element] for element in counted)
-    expected = sites * oxygen / (large or small)
-    return oxygen > 1 and abs(target.amounts.get("O", 0) - expected) < _SAME_TYPE * expected
 
 
 def _on_sites(target: Formula, large: int, small: int, oxygen: int) -> dict[str, float] | None:

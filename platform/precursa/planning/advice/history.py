@@ -1,7 +1,7 @@
 """What a group's runs say about the routes to one target. Nothing is trained."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import inf
@@ -11,10 +11,12 @@ from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.balancing import balance_moles
 from precursa.chemistry.reactions.feasibility import is_feasible
+from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.wording import listed
 from precursa.corpus.cases import ReagentSet
-from precursa.corpus.outcomes import is_target
-from precursa.corpus.recipe import UNCLEAR, Phase, Recipe
+from precursa.corpus.plausible_runs import why_impossible
+from precursa.corpus.recipe import UNCLEAR, Recipe
+from precursa.corpus.same_phase import is_same_phase
 from precursa.energetics.heat import thermite
 from precursa.errors import InputError
 from precursa.model.conditions import ConditionsModel
@@ -45,7 +47,7 @@ class Notebook:
         self._by_element: dict[str, list[tuple[int, Recipe]]] = defaultdict(list)
         self._blamed: dict[int, list[frozenset[str]]] = {}  # the cations of each phase that a pair formed
         for row, run in enumerate(runs):
-            for element in run.target.amounts.keys() - VOLATILE if run.outcome != UNCLEAR else ():
+            for element in run.target.amounts.keys() - VOLATILE:
                 self._by_element[element].append((row, run))
 
     def about(self, target: Formula, earlier: Sequence[Recipe] = ()) -> "History | None":
@@ -55,38 +57,60 @@ class Notebook:
         rows = [row for row in sorted(near) if len(cations & near[row].target.amounts.keys()) >= min(2, len(cations))]
         history = History(target, [*earlier, *(near[row] for row in rows)], self._model)
         is_warned = any(phase <= cations for row in rows for phase in self._formed(row, near[row]))
-        return history if history.tried or is_warned else None
+        return history if history.tried or history.unclear or is_warned else None
 
     def _formed(self, row: int, run: Recipe) -> list[frozenset[str]]:
         if row not in self._blamed:
-            phases = [] if run.worked else read_findings(run.found, run.target)[0]
+            phases = [] if run.worked or run.outcome == UNCLEAR else read_findings(run.found, run.target)[0]
             self._blamed[row] = [phase.cations for phase in phases if pairs_forming(phase, run.precursors)]
         return self._blamed[row]
 
 
 class History:
     def __init__(self, target: Formula, runs: Sequence[Recipe], model: ConditionsModel | None) -> None:
-        self.target, self._runs, self._model = target, runs, model
-        self._usual: dict[ReagentSet, Firing] = {}
+        self.target, self._model = target, model
         self.tried: dict[ReagentSet, list[Recipe]] = {}  # for this target, in the order given
-        alike = {run.target.text for run in runs if run.target.amounts.keys() == target.amounts.keys()}
-        same = {text for text in alike if is_target(Phase(text), target)}
+        self.unclear: list[Recipe] = []  # for this target; they are queried, and not followed
+        self._runs: list[Recipe] = []  # for any target
+        self._usual: dict[ReagentSet, Firing] = {}
+        self._can_be_offered: dict[ReagentSet, bool] = {}
+        same = {each for each in {run.target for run in runs} if is_same_phase(each.anhydrous(), target.anhydrous())}
         for run in runs:
-            if run.target.text in same:
+            # A stored model may hold a run that was never queried.
+            if run.outcome == UNCLEAR or (run.worked and why_impossible(run)):
+                if run.target in same:
+                    self.unclear.append(run)
+                continue
+            self._runs.append(run)
+            if run.target in same:
                 self.tried.setdefault(frozenset(run.precursors), []).append(run)
 
     @cached_property
-    def successes(self) -> dict[ReagentSet, Recipe]:
-        """The purest run of each set, and of equals the latest; the best set first. The gate on energies is a guess
-        where a run is a fact, so a set need only balance and be safe."""
-        best = {
-            reagents: max(reversed(good), key=lambda run: (run.target.key == self.target.key, purity(run)))
-            for reagents, runs in self.tried.items()
-            if (good := [run for run in runs if run.worked])
-            and is_feasible(self.target, list(reagents))
-            and not thermite(self.target, list(reagents), None)
-        }
-        return dict(sorted(best.items(), key=lambda item: (-(purity(item[1]) or 0), -self._rate(item[0]))))
+    def worked(self) -> dict[ReagentSet, Recipe]:
+        """The purest run of each set that worked, and of equals the latest; the best set first."""
+        key = self.target.key
+        best = {}
+        for reagents, runs in self.tried.items():
+            if good := [run for run in reversed(runs) if run.worked]:
+                best[reagents] = max(good, key=lambda run: (run.target.key == key, _merit(run)))
+        order = sorted(best, key=lambda reagents: (_merit(best[reagents]), self._rate(reagents)), reverse=True)
+        return {reagents: best[reagents] for reagents in order}
+
+    def success(self, reagents: ReagentSet) -> Recipe | None:
+        """The best run of a set that worked, if the set balances and is safe.
+
+        Nothing more is asked of it, since a run is a fact where the gate on energies is a guess.
+        """
+        if reagents not in self.worked:
+            return None
+        if reagents not in self._can_be_offered:
+            balances = is_feasible(self.target, list(reagents))
+            self._can_be_offered[reagents] = balances and not thermite(self.target, list(reagents), None)
+        return self.worked[reagents] if self._can_be_offered[reagents] else None
+
+    def successes(self) -> Iterator[ReagentSet]:
+        """The sets that worked and can be offered, the best first. Each is judged only when it is reached."""
+        return filter(self.success, self.worked)
 
     def ordered(self, routes: Iterable[_Route]) -> list[_Route]:
         """What worked; then what is untried or still promising, least at risk of a dead end first; then what failed.
@@ -95,11 +119,12 @@ class History:
         """
         routes = list(routes)
         ends = self.dead_ends(frozenset(routes[0].reagents)) if routes else []
+        places = {reagents: place for place, reagents in enumerate(self.worked)}
         for route in routes:
             reagents = frozenset(route.reagents)
-            route.history = (*self._told(reagents), *(() if reagents in self.tried else _warnings(ends, reagents)))
-            if reagents in self.successes:
-                route.standing = _WORKED - len(self.successes) + list(self.successes).index(reagents)
+            route.history = tuple(self._told(reagents) if reagents in self.tried else _warnings(ends, reagents))
+            if self.success(reagents):
+                route.standing = _WORKED - len(places) + places[reagents]
             elif reagents in self.tried and not self._is_promising(reagents):
                 route.standing = _GIVEN_UP - max(purity(run) or 0 for run in self.tried[reagents])
             else:
@@ -115,20 +140,20 @@ class History:
         return tuple(one for one in steps if one.standing < _GIVEN_UP - 1)
 
     def left_out(self, routes: Sequence[Route]) -> tuple[str, ...]:
-        """A sentence on the sets that were tried, and are not among these routes."""
-        missing = [each for each in self.tried if each not in {frozenset(route.reagents) for route in routes}]
+        """Sentences on the sets that were tried and are not among these routes, and on runs that are not followed."""
+        offered = {frozenset(route.reagents) for route in routes}
+        worked = [each for each in self.worked if each not in offered]
+        failed = [each for each in self.tried if each not in offered and each not in self.worked]
         notes = []
-        for worked, opening in (
-            (True, "Worked for you, but not listed here"),
-            (False, "Put last, as your runs failed"),
-        ):
-            sets = [
-                " + ".join(sorted(map(str, each)))
-                for each in missing
-                if any(run.worked for run in self.tried[each]) == worked
-            ]
-            more = f"; and {len(sets) - _RUNS_TOLD} more" * (len(sets) > _RUNS_TOLD)
-            notes += [f"{opening}: {'; '.join(sets[:_RUNS_TOLD])}{more}."] * bool(sets)
+        if worked:
+            notes.append(f"Worked for you, but not listed here: {_first_sets(worked)}.")
+        if failed:
+            notes.append(f"Put last, as your runs failed: {_first_sets(failed)}.")
+        for run in self.unclear[:_RUNS_TOLD]:
+            reason = why_impossible(run) or "its outcome is missing or unclear"
+            notes.append(f"Check your run of {_spelt(run.precursors)}{how_fired(run)}. It is not followed: {reason}.")
+        if len(self.unclear) > _RUNS_TOLD:
+            notes.append(f"Other runs that are not followed: {len(self.unclear) - _RUNS_TOLD}.")
         return tuple(notes)
 
     def set_conditions(self, routes: Iterable[Route]) -> None:
@@ -143,7 +168,7 @@ class History:
 
     def next_firing(self, reagents: ReagentSet) -> tuple[Conditions, str] | None:
         """For a set that was tried: as it worked, or else with the best remedy; and a sentence that says which."""
-        if run := self.successes.get(reagents):
+        if run := self.success(reagents):
             conditions = self.as_it_worked(run)
             but = "" if conditions.atmosphere == run.atmosphere else ", but for the tube: a gas has to enter or leave"
             return conditions, f"The conditions are those of that run{but}." if how_fired(run) else ""
@@ -205,12 +230,12 @@ class History:
         return sum(run.worked for run in self.tried[reagents]) / len(self.tried[reagents])
 
     def _told(self, reagents: ReagentSet) -> list[str]:
-        runs = [self.successes[reagents]] if reagents in self.successes else self.tried.get(reagents, [])[-_RUNS_TOLD:]
-        others = len(self.tried.get(reagents, ())) - len(runs)
-        return [
-            *map(self.told, runs),
-            *[f"You have {others} other run{'s' * (others > 1)} of this set."] * bool(others),
-        ]
+        best = self.success(reagents)
+        runs = [best] if best else self.tried[reagents][-_RUNS_TOLD:]
+        sentences = [self.told(run) for run in runs]
+        if others := len(self.tried[reagents]) - len(runs):
+            sentences.append(f"You have {others} other {'run' if others == 1 else 'runs'} of this set.")
+        return sentences
 
     def told(self, run: Recipe) -> str:
         found = [each.name for each in read_findings(run.found, self.target)[0]]
@@ -219,6 +244,20 @@ class History:
         other = f" for {run.target.text}" * (run.target.key != self.target.key)
         facts = f", {share:.0%} pure" if share else ""
         return f"{outcome}{other}{how_fired(run)}{facts}{f', leaving {listed(found)}' if found else ''}."
+
+
+def _merit(run: Recipe) -> tuple[bool, float]:
+    """A run that was measured or called pure comes before one that is only on record."""
+    return run.outcome is not None, purity(run) or 0
+
+
+def _spelt(reagents: Iterable[Reagent]) -> str:
+    return " + ".join(sorted(map(str, reagents)))
+
+
+def _first_sets(sets: Sequence[ReagentSet]) -> str:
+    text = "; ".join(map(_spelt, sets[:_RUNS_TOLD]))
+    return f"{text}; and {len(sets) - _RUNS_TOLD} more" if len(sets) > _RUNS_TOLD else text
 
 
 def _warnings(ends: Iterable[DeadEnd], reagents: ReagentSet) -> list[str]:

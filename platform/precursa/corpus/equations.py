@@ -1,0 +1,66 @@
+"""A recipe that is written as an equation: `SrCO3 + TiO2 -> SrTiO3 + CO2`."""
+
+import re
+
+from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.parser import parse_target
+from precursa.errors import InputError
+from precursa.tables.table import Table
+
+EQUATION_HEADINGS = ("reaction", "reactions", "rxn", "equation", "reaction string", "rxn string", "rxn str")
+_LONGEST_EQUATION = 1000
+# The = of `(x = 0.1)` follows a variable, and is no arrow.
+_ARROW = re.compile(r"<?[-–—=]{1,3}>|[→⟶⇒⇌➔]|==|(?<![ (,][a-zδ] )(?<![ (,][a-zδ])(?<![<>])=(?!\s*[\d.]+\s*(?:[%,)]|$))")
+# The + of `La2NiO4+δ` and of `Li1+xMn2O4` joins no terms.
+_PLUS = re.compile(r"\s\+\s|\+(?=\s*(?:[\d./]+\s*)?[A-Z(\[])")
+# The 3 of `3Al2O3·2SiO2` belongs to the formula.
+_COEFFICIENT = re.compile(
+    r"^(?:[\d.]+(?:/\d+|e-\d+)?|[½⅓⅔¼¾]|\(\d+/\d+\))(?:\s*[*×]\s*|\s+|(?!.*·\d*(?!H2O)[A-Z]))(?=[A-Z(\[])"
+)
+_STATE = re.compile(r"\s*(?:\((?:s|l|g|aq)\)|[↑↓])$")
+
+
+def equation_column(table: Table) -> int | None:
+    """The first column in which most cells are equations."""
+    for at in range(len(table.header)):
+        cells = [row.cells[at] for row in table.sample if row.cells[at].strip()]
+        if 2 * sum(_is_equation(cell) for cell in cells) > len(cells):
+            return at
+    return None
+
+
+def reactants(text: str) -> list[str]:
+    """The left side without its coefficients, or nothing if the text is no equation."""
+    sides = _sides(text)
+    return sides[0] if sides else []
+
+
+def solid_product(text: str) -> str:
+    """The first product that is not a gas."""
+    sides = _sides(text)
+    products = sides[1] if sides else []
+    return next((each for each in products if not _is_gas(each)), "")
+
+
+def _sides(text: str) -> list[list[str]]:
+    sides = _ARROW.split(text) if len(text) <= _LONGEST_EQUATION else []
+    if len(sides) != 2 or not all(re.search("[A-Z]", side) for side in sides):
+        return []
+    return [[_STATE.sub("", _COEFFICIENT.sub("", term.strip())) for term in _PLUS.split(side)] for side in sides]
+
+
+def _is_equation(text: str) -> bool:
+    sides = _sides(text)
+    return bool(sides) and all(any(map(_elements, side)) for side in sides)
+
+
+def _is_gas(term: str) -> bool:
+    elements = _elements(term)
+    return bool(elements) and elements <= VOLATILE
+
+
+def _elements(term: str) -> set[str]:
+    try:
+        return set(parse_target(term).amounts)
+    except InputError:
+        return set()
