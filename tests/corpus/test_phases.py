@@ -22,7 +22,7 @@ def pairs(text):
     La4Ni3O10 La3Ni2O7 | La4Ni3O10-δ La4Ni3O8 | Sr4Ti3O10 Sr3Ti2O7 | TiNb2O7 Ti2Nb10O29 | Na2Ti6O13 Na2Ti7O15
     Bi2Sr2Ca2Cu3O10+δ Bi2Sr2CaCu2O8 | YBa2Cu3O7-δ YBa2Cu4O8 | Y2Ba4Cu7O15 YBa2Cu3O7 | YBa2Cu3O7 Y211
     SrFeO3 Sr2Fe2O5 | SrFeO3-δ SrFeO2.5 | Sm2Co17 SmCo7 | Li7P3S11 Li4P2S7 | Nb16W5O55 Nb14W3O44 | Li15Si4 Li13Si4
-    Ba2Ti8.9Zr0.1O20 BaTi4O9 | Ti3.9V0.1O7 Ti5O9 | Ba0.5Sr0.5TiO3 BaTiO3 | Na0.44MnO2 MnO2 | Na0.3WO3 WO3
+    Ba2Ti8.9Zr0.1O20 BaTi4O9 | Ti3.9V0.1O7 Ti5O9 | Na0.44MnO2 MnO2 | Na0.3WO3 WO3
     Na0.44MnO2 Na0.67MnO2 | Li6PS5Cl Li7PS6 | Y2O3:Eu Eu2O3 | Y2O3:Eu unreacted Y2O3 | LiFePO4 FePO4
     Li7La3Zr2O12 pyrochlore | PbMg1/3Nb2/3O3 pyrochlore | LiNiO2 rock salt | LiCoO2 spinel | LiFePO4 spinel
     YAlO3 garnet | Y3Al5O12 perovskite | SrFe12O19 spinel | BiFeO3 mullite | Li7La3Zr2O12 scheelite
@@ -44,6 +44,7 @@ def test_another_phase_is_not_the_target(target, phase):
     Li6.25Al0.25La3Zr2O12 LLZO | Li1.3Al0.3Ti1.7(PO4)3 LiTi2(PO4)3 | La0.8Sr0.2MnO3 LaMnO3 | LiFePO4/C LiFePO4
     LaFeAsO0.9F0.1 LaFeAsO | PbZr0.3Ti0.7O3 PZT | Fe2O3 hematite | Zn0.98Al0.02O ZnO
     Li2MnCl4 spinel | Li2MnCl4 spinel (Fd-3m) | Li1.5Co0.7V0.2Nb0.1Cl4 inverse spinel | Li4Ti5O12 Spinel
+    Li1.8Fe0.8Y0.2Cl4 spinel | Li1.45Mg0.6Mn0.15Bi0.1Ta0.15Cl4 spinel | CoFe1.8Gd0.2O4 spinel
     CdCr2S4 thiospinel | Li6.4La3Zr1.4Ta0.6O12 cubic garnet | Li6PS5Br argyrodite | LiMnPO4 olivine
     Na3Zr2Si2PO12 NASICON | Li1.3Al0.3Ti1.7(PO4)3 NASICON | BaCeO3 perovskite | Sr2FeMoO6 double perovskite
     CsPbBr3 perovskite | Na0.67Ni0.33Mn0.67O2 P2 | NaNi0.5Mn0.5O2 O3-type | LiNi0.8Mn0.1Co0.1O2 layered (R-3m)
@@ -65,6 +66,9 @@ def test_the_target_is_known_by_its_other_names(target, phase):
     [
         ("Ba2Ti9O20", "BaTi4O9 85%; Ba2Ti9O20 10%; TiO2 5%", "failed"),
         ("Ba0.9Sr0.1TiO3", "BaTiO3 60%; Ba0.9Sr0.1TiO3 40%", "failed"),
+        ("Ba0.5Sr0.5TiO3", "BaTiO3 55%; SrTiO3 45%", "failed"),
+        ("Ba0.5Sr0.5TiO3", "BaTiO3 97%; TiO2 3%", "unclear"),
+        ("LiNi0.8Mn0.1Co0.1O2", "LiNi1/3Mn1/3Co1/3O2 100%", "unclear"),
         ("Y2.9Ce0.1Al5O12", "Y3Al5O12 98%; CeO2 2%", "pure"),
         ("Y1.9Eu0.1O3", "Y2O3 93%; Eu2O3 7%", "unclear"),
         ("Li2CoCl4", "spinel 91%; Li2CoCl4 (Cmmm) 9%", "unclear"),

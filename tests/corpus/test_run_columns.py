@@ -62,6 +62,10 @@ def test_files_that_were_once_misread(case):
         ("Purity", "98", "40"),
         ("Phase purity (%)", "98", "1"),
         ("Target wt%", "98", "0.9"),
+        ("wt% target", "98", "0.9"),
+        ("BaTiO3 (wt%)", "98", "0.9"),
+        ("Unreacted precursors", "none", "TiO2"),
+        ("Impurities|Impurity wt%", "TiO2|2", "TiO2|40"),
         ("Phases (wt%)", "BaTiO3 99; TiO2 1", "BaTiO3 0.9"),
         ("phases|wt%", "BaTiO3|99", "BaTiO3|0.9"),
         ("Success|Phase purity", "yes|95", "yes|60"),
@@ -80,6 +84,7 @@ def test_outcomes_are_read_under_their_usual_headings(heading, good, bad):
         ("XRD", ["yes", "no"]),
         ("XRD", ["A", "B"]),
         ("Yield (%)", ["95", "20"]),
+        ("perovskite %", ["97", "20"]),
         ("Erfolg", ["1", "0"]),
         ("Sample quality", ["++", "+"]),
         ("Outcome", ["4", "1"]),
@@ -142,7 +147,10 @@ def test_an_excess_under_a_percent_heading_is_a_percentage():
 @pytest.mark.parametrize(
     ("heading", "cell"),
     [
-        *((heading, "1100") for heading in ("T (°C)", "T/°C", "T [C]", "Temp. (ºC)", "TempC", "Temperature ℃", "Tmax")),
+        *(
+            (heading, "1100")
+            for heading in ("T (°C)", "T (oC)", "T/°C", "T [C]", "Temp. (ºC)", "TempC", "Temperature ℃", "Tmax")
+        ),
         *((heading, "1100") for heading in ("Sintering temperature", "firing_temp", "Reaction T (deg C)", "T_sinter")),
         *((heading, "1373.15") for heading in ("T (K)", "T/K", "T_K", "temperature_K", "Synthesis temp in kelvin")),
         *((heading, "2012") for heading in ("Temperature (°F)", "temp_f", "Firing temperature, Fahrenheit")),
@@ -152,6 +160,7 @@ def test_an_excess_under_a_percent_heading_is_a_percentage():
         ("Calcination (°C)|Sintering (°C)", "1100|-"),
         ("T1 (°C)|T2 (°C)", "1100|900"),
         ("Sintering temperature (°C)|Temperature (K)", "1100|1500"),
+        ("T (°C)|t", "1100|1200"),
         ("Tc|Temperature (°C)", "1200|1100"),
     ],
 )
@@ -215,6 +224,7 @@ def test_training_learns_none_of_the_doubtful_runs(tmp_path):
         "1/2 Li2CO3(s) + 1/3 Co3O4(s) = 1/2 CO2(g) + LiCoO2(s)",
         "0.5 Li2CO3 + 0.333 Co3O4 + 0.083 O2 == 1 LiCoO2 + 0.5 CO2",
         "Li2CO3 + Co3O4 => LiCoO2",
+        "Li2CO3 + Co3O4 --850C--> LiCoO2",
     ],
 )
 def test_a_recipe_may_be_an_equation(headings, equation):
@@ -222,3 +232,14 @@ def test_a_recipe_may_be_an_equation(headings, equation):
     runs, problems = read_runs(f"{headings}\n{row}\n{row}\n".encode())
     read = [(run.target.text, {one.name for one in run.precursors}) for run in runs]
     assert (read, problems) == ([("LiCoO2", {"Li2CO3", "Co3O4"})] * 2, [])
+
+
+def test_an_equation_for_another_product_is_reported():
+    runs, [problem] = read_runs(b"target,rxn\nBaTiO3,2 BaCO3 + TiO2 -> Ba2TiO4 + 2 CO2\n")
+    assert (runs, problem) == ([], "row 2: skipped, the equation does not give the target")
+
+
+def test_the_equation_of_a_series_may_have_variable_coefficients():
+    text = 'target,rxn\n"Ba1-xSrxTiO3 (x = 0.2, 0.3)",(1-x) BaCO3 + xSrCO3 + TiO2 -> Ba1-xSrxTiO3 + CO2\n'
+    runs, problems = read_runs(text.encode())
+    assert ([{one.name for one in run.precursors} for run in runs], problems) == ([{"BaCO3", "SrCO3", "TiO2"}] * 2, [])

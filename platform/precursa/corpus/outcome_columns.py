@@ -1,11 +1,12 @@
 """Which columns of a recipe file say how a run went. One that may, and is not understood, makes its rows unclear."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from precursa.corpus.outcomes import NO_IMPURITY, NOTHING, judged, read_outcome, read_phases, read_share
+from precursa.corpus.outcomes import NO_IMPURITY, judged, read_outcome, read_phases, read_share
 from precursa.corpus.phases import Role, formula_named, roles
 from precursa.corpus.recipe import FAILED, IMPURE, PURE, UNCLEAR, Phase, Recipe
 from precursa.corpus.recipe_cells import cell_at, heading_words, is_in_percent
@@ -48,17 +49,20 @@ _HEADINGS = (
         r"|conversion|\bproducts?\b|\bfraction\b|^(?:label|class|score|rating|ok|good|made)$",
     ),
 )
-_PROCESS_STEP = re.compile(
+_LEFT_OVER = re.compile(r"\bunreacted\b|\b(?:precursors?|reagents?|starting materials?) (?:left|remain\w*)$")
+_STEP_OR_PROPERTY = re.compile(
     r"pellet|press|grind|ground|mill|dried|dry|quench|seal|flux|glove|calcin|sinter|anneal|cover|lid|bed|binder|excess"
-    r"|vacuum|dop|publish|sensitive|toxic|hazard|^x$"
+    r"|vacuum|dop|publish|sensitive|toxic|hazard|conduct|magnet|transparent|^x$"
 )
 _YES = re.compile(r"(?i)y|yes|true|1|[✓✔✅]")
 _NO = re.compile(r"(?i)n|no|false|0|[✗✘❌]")
 _NOT_MEASURED = re.compile(r"(?i)n/?a|nan|null|[-–—]+")
 _MARKS_A_FAILURE = re.compile(r"(?i)fail(?:ed|ure)?|unsuccessful|impure")
+_MARKS_A_SUCCESS = re.compile(r"(?i)(?:phase.)?pure|single.phase|success(?:ful)?|worked")
 _TELLS_OF_A_FAILURE = re.compile(
     r"(?i)\bfail|unsuccess|(?<!no )(?:impur|unreacted|second(?:ary)?.phase)|multi.?phase|mixed.phase|no reaction"
     r"|(?:not|n['’]t) (?:(?:phase.)?pure|single.phase|work|form|react)|^melted|(?:sample|pellet) melted|amorphous"
+    r"|\b(?:two|three|[23]).phase|\bno (?:target|product)|wrong phase|decomposed|\d (?:left|remain)|contains \w+\d"
 )
 _BARE_NUMBER = re.compile(r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?|\.\d+)")
 _HIGHEST_SCORE = 10
@@ -83,7 +87,7 @@ class Reading:
 
 
 class OutcomeColumns:
-    def __init__(self, header: Sequence[str], rows: Sequence[Row], taken: Collection[int]) -> None:
+    def __init__(self, header: Sequence[str], rows: Sequence[Row], targets: Set[str], taken: Collection[int]) -> None:
         """`taken` are the columns that are known to hold something else."""
         self._columns: list[Column] = []
         self._notes: dict[int, str] = {}  # the other columns that tell of a failure somewhere
@@ -91,12 +95,12 @@ class OutcomeColumns:
         for at, heading in enumerate(header):
             if at in taken:
                 continue
-            cells = {cell_at(row, at) for row in rows} - {""}
-            if kind := _kind(heading, cells):
+            cells = Counter(text for row in rows if (text := cell_at(row, at)))
+            if kind := _kind(heading, cells, targets, len(rows)):
                 self.used.append(at)
                 if cells:
                     says_none = any(map(NO_IMPURITY.fullmatch, cells)) or any(map(_BARE_NUMBER.match, cells))
-                    self._columns.append(Column(at, heading, kind, _unscaled(heading, cells), says_none))
+                    self._columns.append(Column(at, heading, kind, _unscaled(heading, kind, cells), says_none))
             elif any(map(_TELLS_OF_A_FAILURE.search, cells)):
                 self._notes[at] = heading
         self._fractions = next((each for each in self._columns if each.kind is Kind.FRACTIONS), None)
@@ -119,7 +123,7 @@ class OutcomeColumns:
             phases += [phase for phase in reading.phases if phase not in phases]
             if reading.stated:
                 stated.append(reading.stated)
-                has_verdict = has_verdict or column.kind is Kind.OUTCOME
+                has_verdict = has_verdict or column.kind is Kind.OUTCOME or "%" in reading.stated
             elif not reading.phases:
                 unread.append(column)
         recipe = replace(recipe, found=tuple(phases))
@@ -192,32 +196,56 @@ class OutcomeColumns:
         return read_phases(text, cell_at(row, self._fractions.at), in_percent=in_percent)
 
 
-def _kind(heading: str, cells: Set[str]) -> Kind | None:
-    """What a column holds, by its heading or else by its distinct cells."""
+def _kind(heading: str, cells: Counter[str], targets: Set[str], row_count: int) -> Kind | None:
+    """What a column holds, by its heading or else by its cells."""
     words = " ".join(heading_words(heading))
+    if _LEFT_OVER.search(words):
+        return Kind.IMPURITIES
     if _ABOUT_SOMETHING_ELSE.search(words):
         return None
-    if is_in_percent(heading) and re.fullmatch(r"target(?: phase)?(?: pct| percent)?", words):
-        return Kind.OUTCOME
-    by_heading = next((kind for kind, pattern in _HEADINGS if re.search(pattern, words)), None)
-    is_mostly_outcomes = 2 * sum(read_outcome(text) != UNCLEAR for text in cells) > len(cells)
-    if by_heading in (None, Kind.POSSIBLE) and any(map(_MARKS_A_FAILURE.fullmatch, cells)) and is_mostly_outcomes:
-        return Kind.OUTCOME
+    by_heading = _kind_of_share(heading, targets) or next(
+        (kind for kind, pattern in _HEADINGS if re.search(pattern, words)), None
+    )
+    if by_heading in (None, Kind.POSSIBLE) and any(map(_MARKS_A_FAILURE.fullmatch, cells)):
+        readable = sum(count for text, count in cells.items() if read_outcome(text) != UNCLEAR)
+        if 2 * readable > cells.total():
+            return Kind.OUTCOME
     if by_heading:
         return by_heading
-    answers = [text for text in cells if not NOTHING.fullmatch(text) or _NO.fullmatch(text)]
-    is_verdict = all(read_outcome(text) != UNCLEAR and (read_share(text) is None or text in "01") for text in answers)
-    if is_verdict and {PURE, FAILED} <= set(map(read_outcome, answers)) and not _PROCESS_STEP.search(words):
+    successes = sum(count for text, count in cells.items() if _MARKS_A_SUCCESS.fullmatch(text))
+    if successes and 4 * successes >= row_count:
         return Kind.POSSIBLE
-    return None
+    return Kind.POSSIBLE if _is_yes_or_no(cells) and not _STEP_OR_PROPERTY.search(words) else None
 
 
-def _unscaled(heading: str, cells: Set[str]) -> set[str]:
+def _kind_of_share(heading: str, targets: Set[str]) -> Kind | None:
+    """For a heading such as `wt% target`, `BaTiO3 (%)` or `spinel %`."""
+    if not is_in_percent(heading):
+        return None
+    name = re.sub(r"(?i)(?:wt|mol|vol|mass)?[._ ]*(?:%|pct|percent)|\bof\b|phase", "", heading).strip(" _()[],")
+    if name.casefold() == "target" or targets == {name}:
+        return Kind.OUTCOME
+    return Kind.POSSIBLE if name in targets or type_named(name) else None
+
+
+def _is_yes_or_no(cells: Collection[str]) -> bool:
+    """Whether a column holds both answers, and nothing else."""
+    answers = set()
+    for text in cells:
+        if _NOT_MEASURED.fullmatch(text):
+            continue
+        if read_outcome(text) == UNCLEAR or (read_share(text) is not None and text not in ("0", "1")):
+            return False
+        answers.add(read_outcome(text))
+    return {PURE, FAILED} <= answers
+
+
+def _unscaled(heading: str, kind: Kind, cells: Collection[str]) -> set[str]:
     numbers = {text: float(found[1].replace(",", ".")) for text in cells if (found := _BARE_NUMBER.fullmatch(text))}
     highest = max(numbers.values(), default=0)
     if is_in_percent(heading):
         # Several numbers that all stay under 1% are as likely to be fractions. For impurities they are ordinary.
-        looks_like_fractions = len(numbers) > 2 and highest <= 1 and "impur" not in heading.casefold()
+        looks_like_fractions = len(numbers) > 2 and highest <= 1 and kind is not Kind.IMPURITIES
         return {text for text, value in numbers.items() if value and looks_like_fractions}
     if highest <= 1:
         return set()

@@ -17,7 +17,7 @@ _SHARE_FIRST = re.compile(r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?)\s*((?:wt|mol|vol
 _REMARK = re.compile(r"\s+\([a-z. ]+\)$")  # La2Zr2O7 (trace)
 NOTHING = re.compile(r"(?!Na$)(?i:none|no|n/?a|nan|null|[-–—]+)")  # Na is sodium
 NO_IMPURITY = re.compile(
-    r"(?i)(?:none|no|nil|nothing|not|undetected|n\.?d)(?:\s+(?:other|second(?:ary)?|extra|impurity|impurities|phases?"
+    r"(?i)(?:none|no|nil|nothing|not|clean|undetected|n\.?d)(?:\s+(?:other|second(?:ary)?|extra|impurity|impurities|phases?"
     r"|peaks|detected|detectable|observed|found|seen|visible|present|by|in|p?xrd))*\.?(?:\s*\(p?xrd\))?"
 )
 _CARD_NUMBER = re.compile(r"(?i).*(?:icsd|cod|pdf|icdd|jcpds|#|no\.)\s*\d+[)\]]?")

@@ -1,7 +1,7 @@
 """The phases of a product as a chemist or a refinement names them, and which of them is the target."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
@@ -12,7 +12,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
 from precursa.corpus.recipe import Phase
-from precursa.corpus.same_phase import differs_only_by_dopants, is_same_phase
+from precursa.corpus.same_phase import differs_only_by_dopants, have_as_many_sites, is_same_phase
 from precursa.corpus.structure_types import type_named, types_of
 from precursa.errors import InputError
 
@@ -52,6 +52,7 @@ class _Match(Enum):
     NAMED = auto()
     HOST = auto()
     TYPE = auto()
+    END_MEMBER = auto()  # or another member of the solid solution, by which a pattern may have been indexed
     OTHER = auto()
     UNKNOWN = auto()
 
@@ -60,12 +61,17 @@ def roles(phases: Sequence[Phase], target: Formula) -> list[Role]:
     """The role of each phase. A host or a type stands for the target only where no phase names the target outright."""
     matches = [_match(phase.name, target) for phase in phases]
     is_named = any(match is _Match.NAMED and phase.fraction != 0 for phase, match in zip(phases, matches, strict=True))
+    left_out = _elements_of(phase for phase in phases if (phase.fraction or 0) >= _DOPANT_LEFT_OUT)
+    seen = _elements_of(phases)
     found = []
     for phase, match in zip(phases, matches, strict=True):
+        lacking = target.amounts.keys() - _elements_of([phase]) - VOLATILE
         if match is _Match.NAMED:
             found.append(Role.TARGET)
         elif match is _Match.HOST and not is_named:
-            found.append(Role.UNKNOWN if _is_dopant_elsewhere(phase, phases, target) else Role.TARGET)
+            found.append(Role.UNKNOWN if lacking & left_out else Role.TARGET)
+        elif match is _Match.END_MEMBER and not is_named:
+            found.append(Role.OTHER if lacking and lacking <= seen else Role.UNKNOWN)
         elif match is _Match.TYPE and not is_named:
             found.append(Role.TARGET)
         elif match in (_Match.TYPE, _Match.UNKNOWN):
@@ -119,7 +125,11 @@ def _match(name: str, target: Formula) -> _Match:
         text, formula = named
         if is_same_phase(formula.anhydrous(), target.anhydrous()) or _is_family_of(text, formula, target):
             return _Match.NAMED
-        return _Match.HOST if not is_impurity and differs_only_by_dopants(formula, target) else _Match.OTHER
+        if is_impurity:
+            return _Match.OTHER
+        if differs_only_by_dopants(formula, target):
+            return _Match.HOST
+        return _Match.END_MEMBER if _is_in_series_with(formula, target) else _Match.OTHER
     if is_impurity:
         return _Match.OTHER
     if (structure_type := type_named(name)) and types_of(target):
@@ -129,19 +139,24 @@ def _match(name: str, target: Formula) -> _Match:
 
 def _is_family_of(text: str, formula: Formula, target: Formula) -> bool:
     """An acronym such as PZT names a solid solution at any composition."""
-    is_solid_solution = any(amount % 1 for amount in formula.amounts.values())
-    is_family = text.isalpha() and expansion(text) is not None and is_solid_solution
+    is_family = text.isalpha() and expansion(text) is not None and _is_solid_solution(formula)
     return is_family and formula.amounts.keys() == target.amounts.keys()
 
 
-def _is_dopant_elsewhere(host: Phase, phases: Sequence[Phase], target: Formula) -> bool:
-    dopants = target.amounts.keys() - _elements(host) - VOLATILE
-    return any((phase.fraction or 0) >= _DOPANT_LEFT_OUT and dopants & _elements(phase) for phase in phases)
+def _is_in_series_with(formula: Formula, target: Formula) -> bool:
+    if not _is_solid_solution(target) or not formula.amounts.keys() <= target.amounts.keys():
+        return False
+    return have_as_many_sites(formula, target) and bool(types_of(formula) & types_of(target))
 
 
-def _elements(phase: Phase) -> set[str]:
-    named = formula_named(phase.name)
-    return set(named[1].amounts) if named else set()
+def _is_solid_solution(formula: Formula) -> bool:
+    """Whether two or more elements have fractional amounts, as those do that share a site."""
+    return sum(amount % 1 > 0 for element, amount in formula.amounts.items() if element != "O") > 1
+
+
+def _elements_of(phases: Iterable[Phase]) -> set[str]:
+    formulas = [named[1] for phase in phases if (named := formula_named(phase.name))]
+    return {element for formula in formulas for element in formula.amounts}
 
 
 def _unbracketed(word: str) -> str:

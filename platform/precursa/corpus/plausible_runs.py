@@ -1,6 +1,6 @@
 """Whether a run that is on record as a success could have been one. The limits are model-labelled, and wide."""
 
-from precursa.chemistry.elements import HALOGENS
+from precursa.chemistry.elements import ALKALI, HALOGENS
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
 from precursa.energetics.table import ZERO_C_K
@@ -8,7 +8,7 @@ from precursa.procedure.temperature_limits import ceiling
 
 # Of the melting point in kelvin. Bulk diffusion starts at about half of it, by Tammann's rule.
 _LEAST_TO_REACT = 0.4
-_NEVER_TOO_COLD_C = 600
+_NEVER_TOO_COLD_C = 500
 _NEVER_TOO_COLD_IF_REACTIVE_C = 150
 _NEVER_TOO_HOT_C = 1300
 _MOST_ABOVE_MELTING_C = 400
@@ -35,8 +35,8 @@ def why_impossible(run: Recipe) -> str | None:
 
 
 def _reacts_when_warm(one: Reagent) -> bool:
-    """Nitrates, organic salts, hydrides and chlorides melt, burn or react through the gas."""
+    """Nitrates, organic salts, hydrides, chlorides and the oxides of the heavy alkalis melt, burn or evaporate."""
     elements = one.elements
-    if elements & (HALOGENS - {"F"}):
+    if elements & (HALOGENS - {"F"}) or elements - {"O", "N"} <= ALKALI - {"Li"} | {"Hg"}:
         return True
     return {"N", "O"} <= elements or {"C", "H"} <= elements or ("H" in elements and "O" not in elements)

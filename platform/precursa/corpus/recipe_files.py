@@ -9,7 +9,7 @@ from typing import Any
 
 from precursa.chemistry.parser import expand_series, parse_target
 from precursa.corpus.curation import MALFORMED, UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped, Record, curate
-from precursa.corpus.equations import EQUATION_HEADINGS, equation_column, solid_product
+from precursa.corpus.equations import EQUATION_HEADINGS, equation_column, gives_another_product, solid_product
 from precursa.corpus.outcome_columns import FOUND_HEADINGS, OutcomeColumns
 from precursa.corpus.recipe import Recipe, ordered
 from precursa.corpus.recipe_cells import OPTIONAL, cell_at, is_in_percent, with_percent_signs
@@ -91,7 +91,8 @@ def _table_records(table: Table, target: int, precursors: list[int], source: str
     optional = _optional_columns(table)
     temperatures = temperature_columns(table.header, rows)
     conditions = [*optional.values(), *(column.at for column in temperatures)]
-    outcomes = OutcomeColumns(table.header, rows, taken={target, *precursors, *conditions})
+    targets = {row.cells[target].strip() for row in rows} - {""}
+    outcomes = OutcomeColumns(table.header, rows, targets, taken={target, *precursors, *conditions})
     used = {target, *precursors, *conditions, *outcomes.used}
     if unused := [text for index, text in enumerate(table.header) if text.strip() and index not in used]:
         logger.warning("%s: columns not used: %s", table.name, ", ".join(map(repr, unused)))
@@ -106,10 +107,15 @@ def _table_records(table: Table, target: int, precursors: list[int], source: str
             remarks.append(f"kept without its temperature_c, as {remark}")
         runs: list[Recipe | Dropped] = []
         for recipe in _recipes(row.cells[target], entry.precursors, source, fields):
-            run, doubt = outcomes.judge(recipe, row) if isinstance(recipe, Recipe) else (recipe, None)
-            runs.append(run)
-            if doubt:
-                remarks.append(f"kept but not learnt or followed, as {doubt}")
+            if isinstance(recipe, Dropped):
+                runs.append(recipe)
+            elif gives_another_product(row.cells[precursors[0]], recipe.target):
+                runs.append(Dropped("the equation does not give the target"))
+            else:
+                run, doubt = outcomes.judge(recipe, row)
+                runs.append(run)
+                if doubt:
+                    remarks.append(f"kept but not learnt or followed, as {doubt}")
         yield Record(row.number, runs, tuple(dict.fromkeys(remarks)), table.sheet)
 
 

@@ -72,6 +72,12 @@ def differs_only_by_dopants(one: Formula, other: Formula) -> bool:
     return True
 
 
+def have_as_many_sites(one: Formula, other: Formula) -> bool:
+    """As the members of one solid solution do."""
+    fewer, more = sorted(sum(amounts.values()) for amounts in _at_one_scale(one.amounts, other.amounts))
+    return fewer >= (1 - _MOST_INTERSTITIALS) * more
+
+
 def _range(element: str, amount: float, has_delta: bool) -> float:
     if element == "O":
         return amount * (_OXYGEN_RANGE_WITH_DELTA if has_delta else _OXYGEN_RANGE)

@@ -50,8 +50,9 @@ _OXOANION_CENTRES = frozenset({"P", "Si", "B", "As", "S"})
 _DISORDERING = frozenset({"Ti", "Zr", "V", "Nb", "Ta", "Mo", "W"})
 _LAYER_STACKING = re.compile(r"[OP]['′]?[23](?:[\s-]*(?:type|phase))*(?:\s*\(.*\))?")
 _TOLERANCE = 0.08  # of a site's atoms
+_MOST_DOPANTS = 0.21  # of the cations: so few large ones may sit on small sites, as Gd does in a ferrite
 _DOPANTS_PER_ANION = 0.03
-_FEWEST_CATIONS_IN_HALIDE_SPINEL = 0.5  # per anion: highly charged metals leave up to a third of the sites empty
+_CATIONS_IN_HALIDE_SPINEL = 0.5, 0.75  # per anion: highly charged metals leave up to a third of the sites empty
 
 
 class Sites(NamedTuple):
@@ -80,8 +81,9 @@ def types_of(compound: Formula) -> frozenset[str]:
         for name in PROTOTYPES
         if any(_are_alike(sites, prototype) for sites in ways for prototype in _prototype_sites(name))
     }
-    is_halide = "O" not in amounts and not HALOGENS.isdisjoint(amounts)
-    if is_halide and any(not sites.large and _FEWEST_CATIONS_IN_HALIDE_SPINEL <= sites.small <= 0.75 for sites in ways):
+    is_lithium_halide = "Li" in amounts and "O" not in amounts and not HALOGENS.isdisjoint(amounts)
+    fewest, most = _CATIONS_IN_HALIDE_SPINEL
+    if is_lithium_halide and any(sites.large == 0 and fewest <= sites.small <= most for sites in ways):
         types.add("spinel")
     if ALKALI.isdisjoint(amounts):
         types.discard("layered")
@@ -107,7 +109,9 @@ def _ways_to_fill_sites(amounts: Mapping[str, float]) -> Iterator[Sites]:
     cations = {element: amounts[element] / anion_count for element in amounts.keys() - anions - {"H", "C"}}
     centres = sum(cations.get(element, 0) for element in _OXOANION_CENTRES) if is_oxide else 0
     large = [element for element in _BY_SIZE if element in cations]
-    fewest_large = 0 if _FIT_EITHER_SITE.issuperset(large) else 1
+    large_count = sum(amounts[element] for element in large)
+    are_dopants = large_count < 1 and large_count <= _MOST_DOPANTS * anion_count * sum(cations.values())
+    fewest_large = 0 if are_dopants or _FIT_EITHER_SITE.issuperset(large) else 1
     for count in range(len(large), fewest_large - 1, -1):
         on_large_sites = sum(cations[element] for element in large[:count])
         yield Sites(on_large_sites, sum(cations.values()) - on_large_sites - centres, centres)

@@ -11,14 +11,14 @@ _UNITS = {
     "c": "C", "oc": "C", "degc": "C", "celsius": "C", "centigrade": "C",
     "k": "K", "degk": "K", "kelvin": "K", "f": "F", "degf": "F", "fahrenheit": "F",
 }  # fmt: skip
-_TEMPERATURE = re.compile(r"t|temp|temperatures?")
+_TEMPERATURE = re.compile(r"t|temp|temperature?s?")
 _FIRING = re.compile(
     r"t?(?:fir(?:e|ed|ing)|syn(?:th|thesis)?|reaction|rxn|furnace|heat(?:ing)?|treatment|hold(?:ing)?|dwell|soak(?:ing)?"
     r"|max(?:imum)?|peak|highest|hottest|sint(?:er|ered|ering)?|calc(?:ine|ined|ining|ination)?|anneal(?:ed|ing)?"
     r"|growth|process(?:ing)?|prep(?:aration)?)"
 )
-_FILLER = re.compile(r"of|in|at|deg|degrees?|step|stage|first|second|third|final|st|nd|rd|set|point|setpoint")
-_CRITICAL = re.compile(r"(?i)\s*T_?\{?[cfk]\}?\s*(?:$|[(\[/_, ])")  # Tc is a critical or a Curie temperature
+_FILLER = re.compile(r"of|in|at|deg|degrees?|step|stage|first|second|third|final|st|nd|rd|target|set|point|setpoint")
+_CRITICAL = re.compile(r"(?i)\s*T_?\{?[cf]\}?\s*(?:$|[(\[/_, ])")  # Tc is a critical or a Curie temperature
 _LIKE_KELVIN = re.compile(r"\d*[27]3(?:[.,](?:0|15|2))?|\d+[.,]15")  # a round number of °C, converted
 
 
@@ -32,7 +32,7 @@ def temperature_columns(header: Sequence[str], rows: Sequence[Row]) -> list[Temp
     """A heading with any word that is not about firing, as in `Melting temperature`, names something else."""
     of_firing, unqualified = [], []
     for at, heading in enumerate(header):
-        words = heading_words(re.sub(r"(?i)^(temp(?:erature)?)([ckf])$", r"\1 \2", heading.strip()))
+        words = heading_words(re.sub(r"(?i)^(temp(?:erature)?)([ckf])$", r"\1 \2", heading.strip()).replace("oC", "°C"))
         units = [_UNITS[word] for word in words if word in _UNITS]
         rest = [word for word in words if word not in _UNITS and not _FILLER.fullmatch(word)]
         firing = [word for word in rest if _FIRING.fullmatch(word)]
@@ -40,19 +40,19 @@ def temperature_columns(header: Sequence[str], rows: Sequence[Row]) -> list[Temp
         is_symbol = any(re.fullmatch("t(?:max|syn|sint|calc).*", word) for word in firing)
         if not rest or len(firing) + len(temperature) < len(rest) or not (temperature or units or is_symbol):
             continue
-        if _CRITICAL.match(heading) and heading.strip() != "T_K":
+        if _CRITICAL.match(heading) or heading.strip() == "t":
             continue
         cells = [text for row in rows if (text := cell_at(row, at))]
         if units:
             unit: str | None = units[0]
-        elif firing and 2 * sum(bool(_LIKE_KELVIN.fullmatch(text)) for text in cells) < len(cells):
+        elif firing and 2 * sum(bool(_LIKE_KELVIN.fullmatch(text)) for text in cells) <= len(cells):
             unit = "C"
         else:
             unit = None
         is_own_heading = words == ["temperature", "c"]
         (of_firing if firing or is_own_heading else unqualified).append(TemperatureColumn(at, heading, unit))
     # Beside a firing temperature, a plain `Temperature` is most likely that of a measurement.
-    return of_firing or unqualified
+    return of_firing or [column for column in unqualified if column.unit] or unqualified
 
 
 def hottest_c(row: Row, columns: Sequence[TemperatureColumn]) -> tuple[float | None, str | None]:
