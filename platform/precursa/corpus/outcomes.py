@@ -103,7 +103,8 @@ def target_share(run: Recipe) -> float | None:
     """How much of the product was the target, if the phases say. They may list only the impurities."""
     if not run.found or _unknown_main_phase(run):
         return None
-    own, others = [], []
+    own: list[float | None] = []
+    others: list[float | None] = []
     for phase, role in zip(run.found, roles(run.found, run.target), strict=True):
         (own if role is Role.TARGET else others).append(phase.fraction)
     if own and None not in own:

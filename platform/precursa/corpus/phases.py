@@ -22,7 +22,7 @@ _QUALIFIER = re.compile(
     r"|impurity|cubic|tetragonal|monoclinic|hexagonal|orthorhombic|rhombohedral|peaks?|only|pure|single)\b"
 )
 _CARD = re.compile(r"(?i)(?<![a-z])(?:icsd|cod|pdf|icdd|jcpds|mp|collcode)[\s_#:-]*\d[\d-]*|\.(?:cif|str|xy)$")
-_SUBSCRIPTED = re.compile(r"[^_]+_\d|(?:[^_]*[A-Za-z)]_\{?[\d.]+\}?){2,}[A-Za-z]*")  # TiO_2, Y_3Al_5O_12
+_SUBSCRIPTED = re.compile(r"[^_]+_\d|(?:[^_]*[A-Za-z)]_\{?+[\d.]++\}?+){2,}[A-Za-z]*")  # TiO_2, Y_3Al_5O_12
 _THE_TARGET = re.compile(
     r"(?i)(?:(?:the|only|pure)\s+)*(?:(?:target|desired|intended)(?:\s+(?:phase|product|compound))?|product"
     r"|single[\s-]phase|phase[\s-]pure|pure(?:\s+phase)?)(?:\s+only)?"

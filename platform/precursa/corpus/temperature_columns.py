@@ -30,7 +30,8 @@ class TemperatureColumn(NamedTuple):
 
 def temperature_columns(header: Sequence[str], rows: Sequence[Row]) -> list[TemperatureColumn]:
     """A heading with any word that is not about firing, as in `Melting temperature`, names something else."""
-    of_firing, unqualified = [], []
+    of_firing: list[TemperatureColumn] = []
+    unqualified: list[TemperatureColumn] = []
     for at, heading in enumerate(header):
         words = heading_words(re.sub(r"(?i)^(temp(?:erature)?)([ckf])$", r"\1 \2", heading.strip()).replace("oC", "°C"))
         units = [_UNITS[word] for word in words if word in _UNITS]
