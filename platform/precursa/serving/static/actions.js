@@ -4,7 +4,7 @@ import { adviceFor, formula, options, settled, worksheetQuestion } from "./answe
 import { $, download } from "./dom.js";
 import { excess } from "./options.js";
 import { blob, json, post, upload } from "./service.js";
-import { address, enter, failedSets, state, update } from "./state.js";
+import { address, enter, failedSets, state, update, withOutcome } from "./state.js";
 
 const MOST_RUNS = 10_000;
 let busy = 0;
@@ -92,7 +92,7 @@ export const importRuns = action("runs-problem", async (file) => {
   const { runs, problems } = await json(upload("v1/runs", { file, target: formula() }));
   const own = state.runs.length ? await json(upload("v1/runs", { file: new File([await runsFile(state.runs)], "runs.csv") })) : {};
   const held = (own.runs ?? []).map((run) => JSON.stringify(run));
-  const added = runs.filter((run) => {
+  const added = runs.map(withOutcome).filter((run) => {
     const at = held.indexOf(JSON.stringify(run));
     return at < 0 || !held.splice(at, 1);
   });

@@ -7,10 +7,13 @@ export const QUESTION = {
 // What bears on one target alone, and so ends when another is asked for.
 const OF_THE_TARGET = { failed: "", own: "", cif: null, phase: "", open: {}, report: null, advised: null, worksheetBy: "" };
 
+// A run from a file with no outcomes worked. Beside runs that have one, the service would take it for unmeasured.
+export const withOutcome = (run) => ({ ...run, outcome: run.outcome ?? "pure" });
+
 // The user's own things, which the browser keeps and its tabs share.
 const KEPT = {
   shelf: { key: "stock", read: (text) => text ?? "", write: String },
-  runs: { key: "runs", read: (text) => JSON.parse(text ?? "[]"), write: JSON.stringify },
+  runs: { key: "runs", read: (text) => JSON.parse(text ?? "[]").map(withOutcome), write: JSON.stringify },
 };
 const kept = () => Object.fromEntries(Object.entries(KEPT).map(([name, { key, read }]) => [name, read(localStorage.getItem(key))]));
 
