@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from precursa.chemistry.elements import INDEX, SYMBOLS, VOLATILE
+from precursa.features.frozen import CLASSES, INDEX, SYMBOLS
 
 NO_ELEMENT = len(SYMBOLS)
-IS_VOLATILE = np.array([symbol in VOLATILE for symbol in SYMBOLS] + [True])
+IS_GAS_FORMING = np.array([symbol in CLASSES.gas_forming for symbol in SYMBOLS] + [True])
 
 
 def padded_elements(amounts: Sequence[dict[str, float]]) -> NDArray[np.int64]:
@@ -22,7 +22,7 @@ def padded_elements(amounts: Sequence[dict[str, float]]) -> NDArray[np.int64]:
 
 
 class Compositions(NamedTuple):
-    """Each row lists its elements in one canonical order: non-volatile first, then the most abundant first."""
+    """Each row lists its elements in one canonical order: the gas-forming last, and the most abundant first."""
 
     elements: NDArray[np.int64]  # [rows, slots], padded with NO_ELEMENT
     fractions: NDArray[np.float64]  # [rows, slots], atomic fractions, padded with 0
@@ -33,7 +33,7 @@ class Compositions(NamedTuple):
         fractions = np.zeros(elements.shape)
         fractions[elements != NO_ELEMENT] = [amount for row in amounts for amount in row.values()]
         fractions /= fractions.sum(1, keepdims=True)
-        order = np.lexsort((elements, -fractions.round(9), IS_VOLATILE[elements]))
+        order = np.lexsort((elements, -fractions.round(9), IS_GAS_FORMING[elements]))
         return cls(np.take_along_axis(elements, order, 1), np.take_along_axis(fractions, order, 1))
 
     @classmethod

@@ -11,14 +11,13 @@ from itertools import compress
 
 import numpy as np
 
-from precursa.chemistry.elements import INDEX
 from precursa.chemistry.formula import Formula
 from precursa.corpus.recipe import Recipe
+from precursa.features.frozen import ANION_GROUPS, INDEX
 
 FEWEST_PAPERS = 3  # chosen on validation rows: see docs/conditions.md
-_ANION_GROUPS = ("O", "N", "H", "C", "F", "Cl Br I", "S Se Te")
 _GROUP_BIT = dict.fromkeys(INDEX, 0)
-_GROUP_BIT |= {element: 1 << bit for bit, group in enumerate(_ANION_GROUPS) for element in group.split()}
+_GROUP_BIT |= {element: 1 << bit for bit, group in enumerate(ANION_GROUPS) for element in group}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +26,7 @@ class Familiarity:
 
     @classmethod
     def of(cls, recipes: Sequence[Recipe]) -> "Familiarity":
-        papers = np.zeros((2 ** len(_ANION_GROUPS), len(INDEX)), np.int32)
+        papers = np.zeros((2 ** len(ANION_GROUPS), len(INDEX)), np.int32)
         reports = {
             (one.doi or row, _family(one.target), element)
             for row, one in enumerate(recipes)
@@ -57,7 +56,7 @@ class Familiarity:
 
 def anion_groups(family: int) -> list[list[str]]:
     """The groups of which a target of this family holds an element each."""
-    return [group.split() for bit, group in enumerate(_ANION_GROUPS) if family >> bit & 1]
+    return [list(group) for bit, group in enumerate(ANION_GROUPS) if family >> bit & 1]
 
 
 def _family(target: Formula) -> int:

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from precursa.chemistry.elements import INDEX, STATES
 from precursa.features.compositions import NO_ELEMENT, Compositions
+from precursa.features.frozen import ELEMENTS
 
 _POTENTIALS_V = np.arange(-3.1, 3, 0.2)
 
@@ -19,9 +19,9 @@ _POTENTIALS_V = np.arange(-3.1, 3, 0.2)
 def _states() -> NDArray[np.float32]:
     """[104, potentials]: the state of each element at each potential."""
     table = np.zeros((NO_ELEMENT + 1, len(_POTENTIALS_V)), np.float32)
-    for symbol, (_, _, ladder) in STATES.items():
-        climbed = _POTENTIALS_V[:, None] > np.array(ladder[1::2])
-        table[INDEX[symbol]] = ladder[0] + climbed @ np.diff(ladder[::2])
+    for row, element in enumerate(ELEMENTS.values()):
+        climbed = _POTENTIALS_V[:, None] > np.array(element.steps_v)
+        table[row] = element.states[0] + climbed @ np.diff(element.states)
     return table
 
 

@@ -1,24 +1,22 @@
 """A target and its reagents as one vector, for the model of firing conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from precursa.chemistry.elements import INDEX, STATES, SYMBOLS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
-from precursa.energetics.melting import listed_points
-from precursa.features.compositions import IS_VOLATILE, Compositions
+from precursa.features.compositions import IS_GAS_FORMING, Compositions
+from precursa.features.frozen import CLASSES, ELEMENTS, INDEX, MELTING_POINTS_C
 from precursa.features.magpie import fractions, magpie
 from precursa.features.oxidation import oxidation_states
-from precursa.procedure.melting import OXIDE_MELTS_C
 
 _KINDS = ("oxide", "carbonate", "nitrate", "hydroxide", "ammonium", "organic", "sulfate", "element", "other")
-_MELTS_KC = np.array([OXIDE_MELTS_C.get(symbol, 0.0) / 1000 for symbol in SYMBOLS])
-_IS_CATION = np.array([symbol not in VOLATILE for symbol in SYMBOLS])
+_MELTS_KC = np.array([element.oxide_melts_c / 1000 for element in ELEMENTS.values()])
+_IS_CATION = ~IS_GAS_FORMING[:-1]
 _MELTING_STEPS_KC = np.array([0.6, 0.9, 1.3, 1.7, 2.1, 2.5])
-_IN_AIR = np.array([(STATES[symbol].in_air[0], STATES[symbol].in_air[-1]) for symbol in SYMBOLS] + [(0, 0)])
+_IN_AIR = np.array([element.in_air for element in ELEMENTS.values()] + [[0, 0]], float)
 _MOST_ATOMS = 64  # of a formula unit in whole numbers; one that needs more is doped or a solid solution
 _USUAL_MELT_KC = 1.0
 
@@ -72,7 +70,7 @@ def _stoichiometry(compositions: Compositions) -> np.ndarray:
     counts = shares[:, None] * np.arange(1, _MOST_ATOMS + 1)[:, None]
     whole = np.asarray((abs(counts - counts.round()) < 1e-4).all(2))
     atoms = np.where(whole.any(1), whole.argmax(1) + 1, _MOST_ATOMS)
-    cations = shares * ~IS_VOLATILE[elements]
+    cations = shares * ~IS_GAS_FORMING[elements]
     total, oxygen = cations.sum(1).clip(1e-9), (shares * (elements == INDEX["O"])).sum(1)
     states, (lowest, highest) = oxidation_states(compositions), _IN_AIR[elements].transpose(2, 0, 1)
     shifts = [(cations * gap.clip(0)).sum(1) / total * (oxygen > 0) for gap in (lowest - states, states - highest)]
@@ -83,27 +81,34 @@ def _stoichiometry(compositions: Compositions) -> np.ndarray:
 @lru_cache(maxsize=8192)
 def _describe(one: Reagent) -> tuple[int, tuple[int, ...], float]:
     """The reagent's kind, the columns of the cations that it brings, and its melting point in thousands of °C."""
-    light = VOLATILE.intersection(one.amounts)
-    if len(one.amounts) == 1:
-        kind = "element"
-    elif light == {"O"}:
-        kind = "oxide"
-    elif light >= {"C", "O"}:
-        kind = "carbonate" if one.amounts["O"] >= 2.5 * one.amounts["C"] else "organic"
-    elif light >= {"N", "H"} and one.amounts["H"] >= 3 * one.amounts["N"]:
-        kind = "ammonium"
-    elif light >= {"N", "O"}:
-        kind = "nitrate"
-    elif light == {"H", "O"}:
-        kind = "hydroxide"
+    kind = _kind_of(one.amounts)
+    columns = tuple(INDEX[element] for element in one.amounts if element not in CLASSES.gas_forming)
+    if kind == "element":
+        formula = min(one.amounts)
     else:
-        kind = "sulfate" if light >= {"S", "O"} else "other"
-    columns = tuple(INDEX[element] for element in one.amounts if element not in VOLATILE)
-    spelled = "".join(f"{element}{amount:g}" for element, amount in sorted(one.amounts.items()))
-    if measured := listed_points().get(min(one.amounts) if kind == "element" else spelled):
-        return _KINDS.index(kind), columns, measured.melting_c / 1000
-    return (
-        _KINDS.index(kind),
-        columns,
-        _MELTS_KC[list(columns)].mean() if kind == "oxide" and columns else _USUAL_MELT_KC,
-    )
+        formula = "".join(f"{element}{amount:g}" for element, amount in sorted(one.amounts.items()))
+
+    if formula in MELTING_POINTS_C:
+        melts_kc = MELTING_POINTS_C[formula] / 1000
+    elif kind == "oxide" and columns:
+        melts_kc = _MELTS_KC[list(columns)].mean()
+    else:
+        melts_kc = _USUAL_MELT_KC
+    return _KINDS.index(kind), columns, melts_kc
+
+
+def _kind_of(amounts: Mapping[str, float]) -> str:
+    gas_forming = CLASSES.gas_forming.intersection(amounts)
+    if len(amounts) == 1:
+        return "element"
+    if gas_forming == {"O"}:
+        return "oxide"
+    if gas_forming >= {"C", "O"}:
+        return "carbonate" if amounts["O"] >= 2.5 * amounts["C"] else "organic"
+    if gas_forming >= {"N", "H"} and amounts["H"] >= 3 * amounts["N"]:
+        return "ammonium"
+    if gas_forming >= {"N", "O"}:
+        return "nitrate"
+    if gas_forming == {"H", "O"}:
+        return "hydroxide"
+    return "sulfate" if gas_forming >= {"S", "O"} else "other"

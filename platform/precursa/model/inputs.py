@@ -8,13 +8,13 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from precursa.chemistry.elements import ATMOSPHERIC, INDEX
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible, needed
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
-from precursa.features.candidates import ReagentTable
-from precursa.features.compositions import IS_VOLATILE, NO_ELEMENT, Compositions
+from precursa.features.candidates import ReagentTable, is_within_mask
+from precursa.features.compositions import IS_GAS_FORMING, NO_ELEMENT, Compositions
+from precursa.features.frozen import CLASSES, INDEX
 from precursa.features.magpie import element_properties, magpie
 from precursa.features.oxidation import oxidation_states
 from precursa.features.retrieval import RecipeLibrary, Rows, Vectors
@@ -26,7 +26,7 @@ Vocabulary = Mapping[Reagent, int]  # papers that use each reagent, in token ord
 Structures = Sequence[NDArray[np.floating] | None]
 
 _BLOCK_ROWS = 256  # keeps the [slots, rows, reagents] intermediates in cache
-_NEEDED_ALONE = np.array([*(symbol not in ATMOSPHERIC for symbol in INDEX), False])
+_NEEDED_ALONE = np.array([*(symbol not in CLASSES.atmospheric for symbol in INDEX), False])
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,9 @@ class Inputs:
     @staticmethod
     def can_learn(recipe: Recipe, vocabulary: Vocabulary) -> bool:
         """The masked search can learn only sets that it could give."""
-        return all(one in vocabulary for one in recipe.precursors) and is_feasible(recipe.target, recipe.precursors)
+        target, reagents = recipe.target, recipe.precursors
+        is_named = all(one in vocabulary for one in reagents)
+        return is_named and is_feasible(target, reagents) and is_within_mask(target, reagents)
 
     def tables(self) -> Arrays:
         compositions = Compositions.of([reagent.amounts for reagent in self.vocabulary])
@@ -154,15 +156,15 @@ def _needed(compositions: Compositions, targets: Sequence[Formula]) -> NDArray[n
     """[rows, slots]: what a reagent must supply. Only hydrogen makes that depend on the other elements."""
     marks = _NEEDED_ALONE[compositions.elements]
     rows = np.flatnonzero((compositions.elements == INDEX["H"]).any(1))
-    marks[rows] = _marked(compositions.elements[rows], [needed(targets[row]) for row in rows.tolist()])
+    marks[rows] = _marked(compositions.elements[rows], [needed(targets[row], CLASSES) for row in rows.tolist()])
     return marks
 
 
 def _amounts(compositions: Compositions, states: Vectors, unknown: NDArray[np.bool_]) -> Vectors:
     """[rows, slots, 6], each of about unit range and 0 for padding."""
     fraction = compositions.fractions
-    # A share among the non-volatile elements does not depend on the oxygen content, which is often only nominal.
-    fixed = fraction * ~IS_VOLATILE[compositions.elements]
+    # A share among the elements that stay does not depend on the oxygen content, which is often only nominal.
+    fixed = fraction * ~IS_GAS_FORMING[compositions.elements]
     share = fixed / fixed.sum(1, keepdims=True).clip(1e-12)
     logs = [np.log(values + 1e-4) / 6 + 0.5 for values in (fraction, share)]
     features = np.stack([fraction, share, *logs, states / 5, unknown], axis=2)
@@ -177,7 +179,7 @@ def _element_features() -> Vectors:
 def _reagent_features(compositions: Compositions, support: NDArray[np.int64]) -> Vectors:
     """Which elements a reagent has, what its main ones are like, their oxidation state, and what comes with them."""
     dense, fraction = compositions.dense(), compositions.fractions
-    main = fraction * ~IS_VOLATILE[compositions.elements]
+    main = fraction * ~IS_GAS_FORMING[compositions.elements]
     atoms = main.sum(1, keepdims=True)
     main = main / atoms.clip(1e-12)
     state = (main * oxidation_states(compositions)).sum(1, keepdims=True)
@@ -186,7 +188,7 @@ def _reagent_features(compositions: Compositions, support: NDArray[np.int64]) ->
         dense > 0,
         np.einsum("rs,rsp->rp", main, _element_features()[compositions.elements]) / 2,
         np.exp(-2 * (state - np.arange(8)) ** 2),
-        np.log1p(dense[:, IS_VOLATILE[:-1]] / atoms.clip(0.02)),
+        np.log1p(dense[:, IS_GAS_FORMING[:-1]] / atoms.clip(0.02)),
         kinds.clip(max=3) == np.arange(4),
         np.log(support[:, None] + 0.5) / 2,
     ]

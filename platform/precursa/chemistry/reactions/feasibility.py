@@ -10,20 +10,21 @@ The fourth rule, that there is an atmosphere in which the route goes, needs ener
 from collections.abc import Sequence
 from math import inf
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, VOLATILE
+from precursa.chemistry.elements import ALKALI, INDEX, VOLATILE
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
 from precursa.chemistry.reactions.equations import ANIONS, CARBON, equate_elements
 from precursa.chemistry.reactions.furnace_gases import from_gas, is_ammonolysis, is_made_from_oxides
 from precursa.chemistry.reactions.linear import Amounts
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.volatiles import CURRENT_CLASSES, ElementClasses
 
 GASEOUS = frozenset({"O", "C", "H", "N"})  # free to leave, even from a target that holds them
 
 
-def needed(target: Formula) -> frozenset[str]:
+def needed(target: Formula, classes: ElementClasses = CURRENT_CLASSES) -> frozenset[str]:
     """The elements that a reagent must supply. The water of a hydrate can be added afterwards."""
     elements = frozenset(target.anhydrous().amounts)
-    return elements - from_gas(elements)
+    return elements - from_gas(elements, classes)
 
 
 def kept_elements(target: Formula) -> frozenset[str]:
@@ -42,7 +43,7 @@ def is_feasible(target: Formula, reagents: Sequence[Reagent]) -> bool:
     return usual and isinstance(solve(target, reagents), Amounts)
 
 
-def offered_for(one: Reagent) -> frozenset[str]:
+def offered_for(one: Reagent, classes: ElementClasses = CURRENT_CLASSES) -> frozenset[str]:
     """A route may use a reagent only for a target that holds one of these. `solve` leaves that choice to the user.
 
     Almost any alloy, sulfide or nitride balances from oxides and carbon. Hardly one is made so, and such sets would
@@ -50,9 +51,9 @@ def offered_for(one: Reagent) -> frozenset[str]:
     see `is_made_from_oxides`.
     """
     if one.elements == CARBON:
-        return one.target_must_hold_one_of & {"O", "C", "S"}
-    if "O" in one.elements and one.elements - VOLATILE:
-        return one.target_must_hold_one_of & ({"O", "C"} | HALOGENS | one.elements & {"S"})
+        return one.target_must_hold_one_of & classes.made_with_carbon
+    if "O" in one.elements and not one.elements <= classes.gas_forming:
+        return one.target_must_hold_one_of & (classes.usually_from_oxides | (one.elements & {"S"}))
     return one.target_must_hold_one_of
 
 

@@ -2,26 +2,25 @@
 
 from collections.abc import Collection, Sequence
 
-from precursa.chemistry.elements import ATMOSPHERIC, HALOGENS, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.volatiles import CURRENT_CLASSES, ElementClasses
 
-_PROTONS = HALOGENS | {"O", "C", "S"}  # beside these, hydrogen is in a hydroxide, an acid or an organic ion
-_WITH_HYDROGEN = ATMOSPHERIC | {"H"}
-# Model-labelled: NH3 takes all the oxygen from the oxides of these, below about 1100 °C.
-AMMONOLYSED = frozenset("V Nb Ta Cr Mo W Re Fe Co Ni Ga In Ge".split())
+AMMONOLYSED = CURRENT_CLASSES.ammonolysed
 
 
-def from_gas(elements: Collection[str]) -> frozenset[str]:
-    """For a target of these elements."""
-    is_hydride = "H" in elements and _PROTONS.isdisjoint(elements) and not VOLATILE.issuperset(elements)
-    return _WITH_HYDROGEN if is_hydride else ATMOSPHERIC
+def from_gas(elements: Collection[str], classes: ElementClasses = CURRENT_CLASSES) -> frozenset[str]:
+    """The elements that a furnace gas can give to a target of these elements."""
+    if "H" in elements and classes.bind_protons.isdisjoint(elements) and not classes.gas_forming.issuperset(elements):
+        return classes.atmospheric | {"H"}  # a hydride
+    return classes.atmospheric
 
 
-def is_made_from_oxides(elements: Collection[str]) -> bool:
+def is_made_from_oxides(elements: Collection[str], classes: ElementClasses = CURRENT_CLASSES) -> bool:
     """Whether a target with no oxygen is a nitride that ammonolysis gives, as it does Ta3N5."""
-    return "N" in elements and len(elements) > 1 and AMMONOLYSED.issuperset(set(elements) - {"N"})
+    return "N" in elements and len(elements) > 1 and classes.ammonolysed.issuperset(set(elements) - {"N"})
 
 
 def is_ammonolysis(elements: Collection[str], reagents: Sequence[Reagent]) -> bool:
     """Whether all the metals of a nitride come as oxides or their salts, with no carbon or urea to take the oxygen."""
-    return "N" in elements and all("O" in one.elements and not one.elements <= VOLATILE for one in reagents)
+    return "N" in elements and all("O" in one.elements and not one.elements <= GAS_FORMING for one in reagents)
