@@ -1,6 +1,6 @@
 """The balanced reaction from a set of precursors to a target."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
@@ -12,7 +12,8 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula
 from precursa.chemistry.reactions.byproducts import GASES, byproducts
 from precursa.chemistry.reactions.equations import element_row, oxygen_row
-from precursa.chemistry.reactions.feasibility import kept_elements, sole_sources, solve
+from precursa.chemistry.reactions.feasibility import kept_elements, solve
+from precursa.chemistry.reactions.inspection import moles_by_inspection
 from precursa.chemistry.reactions.linear import Amounts, Row
 from precursa.chemistry.reagents.bottles import form_parts
 from precursa.chemistry.reagents.identity import Reagent, reagent
@@ -21,6 +22,8 @@ from precursa.chemistry.wording import listed
 from precursa.errors import InputError
 
 MAX_PRECURSORS = 40
+# Amounts that stay open are settled by these, in this order.
+_SETTLING_ELEMENTS = (("C", "carbon"), ("N", "nitrogen"), ("H", "hydrogen"), ("O", "oxygen"))
 
 
 @dataclass(slots=True)
@@ -50,11 +53,13 @@ class Balance:
         """The equation, with each reagent in the form given, or else under its usual name."""
         if forms and list(forms.values()) != [one.name for one in forms]:
             return self._reaction(forms)
-        self._by_usual_names = self._by_usual_names or self._reaction(None)
+        if self._by_usual_names is None:
+            self._by_usual_names = self._reaction(None)
         return self._by_usual_names
 
     def _reaction(self, forms: Mapping[Reagent, str] | None) -> Reaction:
-        formula, (moles, water) = self.target.anhydrous(), self._as_weighed(forms)
+        formula = self.target.anhydrous()
+        moles, water = self._as_weighed(forms)
         released = byproducts(formula, self.moles, water)
         rounding = () if self.is_exact else _rounding_notes(formula, self.moles, released, water)
         return self._written(moles, released, (*self.notes, *rounding), {})
@@ -99,9 +104,12 @@ def balance(
 
 
 def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float] | None = None) -> Balance:
-    if not ratio and (plain := sole_sources(target.anhydrous(), reagents)):
-        return Balance(target, plain, (), is_exact=True)
-    amounts, notes = _closed_amounts(target, reagents, ratio or {})
+    """The moles of each reagent that make one mole of the target. `ratio` and the errors are as for `balance`."""
+    if not ratio:
+        exact = moles_by_inspection(target.anhydrous(), reagents)
+        if exact:
+            return Balance(target, exact, (), is_exact=True)
+    amounts, notes = _settled_amounts(target, reagents, ratio)
     moles = {one: value for one, value in zip(reagents, amounts.values(), strict=True) if value is not None}
     if len(moles) < len(reagents):
         unsettled = listed(one.name for one in reagents if one not in moles)
@@ -110,39 +118,77 @@ def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[s
 
 
 def any_moles(target: Formula, reagents: Sequence[Reagent]) -> dict[Reagent, float]:
-    """As `balance_moles`, but an amount that stays open is taken as large as it can be, within a factor of four."""
-    if plain := sole_sources(target.anhydrous(), reagents):
-        return plain
-    amounts, _ = _closed_amounts(target, reagents, {})
-    while None in (values := amounts.values()):
-        alone, guess = [0.0] * len(reagents), max(target.amounts.values())
-        alone[values.index(None)] = 1.0
-        while True:
-            tried, guess = amounts.copy(), guess / 4
-            tried.equate([*alone, guess])
-            if tried.can_be_positive() or guess < amounts.least:
-                break
-        amounts = tried
+    """One choice of moles that makes a mole of the target, even if they are not unique.
+
+    An amount that stays open is taken as large as it can be, within a factor of four. Raises `InputError` if the set
+    does not balance.
+    """
+    exact = moles_by_inspection(target.anhydrous(), reagents)
+    if exact:
+        return exact
+    amounts, _ = _settled_amounts(target, reagents, None)
+    values = amounts.values()
+    while None in values:
+        amounts = _with_large_amount(amounts, values.index(None), max(target.amounts.values()))
+        values = amounts.values()
     return {one: value or 0.0 for one, value in zip(reagents, values, strict=True)}
 
 
-def _closed_amounts(
-    target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float]
+def _with_large_amount(amounts: Amounts, column: int, most: float) -> Amounts:
+    """A copy with one open amount fixed, at the first of most/4, most/16 and so on that leaves the others positive."""
+    coefficients = [0.0] * amounts.count
+    coefficients[column] = 1.0
+    guess = most
+    while True:
+        guess /= 4
+        tried = amounts.copy()
+        tried.equate([*coefficients, guess])
+        if tried.can_be_positive() or guess < amounts.least:
+            return tried
+
+
+def _settled_amounts(
+    target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float] | None
 ) -> tuple[Amounts, list[str]]:
+    """The amounts, fixed as far as the elements, the ratio and the usual practice fix them, and notes on how."""
     formula = target.anhydrous()
     amounts = solve(formula, reagents)
     if isinstance(amounts, str):
         raise InputError(f"cannot make {plain_spelling(target)}: {amounts}")
     notes = apply_ratio(amounts, formula, reagents, ratio) if ratio else []
-    for element, row in _closing_rows(amounts, formula, reagents) if len(amounts.pivots) < len(reagents) else ():
-        closed = amounts.copy()
-        if closed.equate(row) is None and closed.can_be_positive():
-            amounts.pivots = closed.pivots
-            notes.append(f"Two precursors supply one element; their amounts are set so that no {element} is spare.")
+    for element, name in _SETTLING_ELEMENTS:
+        if amounts.is_determined:
+            break
+        if element not in formula.amounts:
+            continue
+        row = _settling_row(element, amounts, formula, reagents)
+        settled = amounts.with_equation(row) if row else None
+        if settled:
+            amounts = settled
+            notes.append(f"Two precursors supply one element; their amounts are set so that no {name} is spare.")
     return amounts, notes
 
 
+def _settling_row(element: str, amounts: Amounts, target: Formula, reagents: Sequence[Reagent]) -> Row | None:
+    """The equation that none of this element of the target is spare, if a chemist would weigh by it.
+
+    Fe with Fe2O3, for example, is weighed to give the target's oxygen.
+    """
+    if element == "O":
+        # Where an open amount is that of a carbonate or hydroxide, the mixture is fired in the open and O2 is free.
+        for one, value in zip(reagents, amounts.values(), strict=True):
+            if value is None and ("C" in one.elements or "H" in one.elements):
+                return None
+        return oxygen_row(target, reagents)
+    # The nitrogen of a nitrate leaves anyway, as does the hydrogen of a hydroxide on the way to an oxide.
+    may_leave_with_oxygen = element == "N" or (element == "H" and "O" in target.amounts)
+    if may_leave_with_oxygen and any(element in one.elements and "O" in one.elements for one in reagents):
+        return None
+    return element_row(element, target, reagents)
+
+
 def known_target(target: str | Formula) -> Formula:
+    """The target as a formula. Raises `InputError` if it leaves an amount unknown."""
     formula = target if isinstance(target, Formula) else parse_formula(target)
     if formula.unknown:
         raise InputError(f"{formula.text} does not give the amount of {', '.join(sorted(formula.unknown))}")
@@ -150,7 +196,7 @@ def known_target(target: str | Formula) -> Formula:
 
 
 def forms_by_reagent(precursors: Sequence[str | Reagent]) -> dict[Reagent, str]:
-    """Each precursor with the spelling it was given in."""
+    """The spelling in which each precursor was given, by its reagent."""
     if isinstance(precursors, str):
         raise InputError(f"give the precursors as a list, not as the one text {precursors!r:.60}")
     if len(precursors) > MAX_PRECURSORS:
@@ -167,53 +213,46 @@ def forms_by_reagent(precursors: Sequence[str | Reagent]) -> dict[Reagent, str]:
 def apply_ratio(
     amounts: Amounts, target: Formula, reagents: Sequence[Reagent], ratio: Mapping[str, float]
 ) -> list[str]:
+    """Add to `amounts` the ratio of each two sources of one element, and return a note on each that has no partner.
+
+    `ratio` has the relative moles of the forms as they are spelled.
+    """
     shares: dict[Reagent, float] = {}
     for form, share in ratio.items():
         if reagent(form) not in reagents:
             raise InputError(f"the ratio names {form}, which is not one of the precursors")
         if not 0 < share < inf:
             raise InputError(f"the ratio must give {form} a positive number, not {share:g}")
-        shares[reagent(form)] = share * form_parts(form)[0]
+        scale, _ = form_parts(form)
+        shares[reagent(form)] = share * scale
     kept = kept_elements(target)
-    unused = dict.fromkeys(shares)
+    paired = set()
     for first, second in combinations(shares, 2):
-        if kept & first.amounts.keys() & second.amounts.keys():
+        if kept & first.elements & second.elements:
             total = shares[first] + shares[second]
             weights = {first: shares[second] / total, second: -shares[first] / total}
             surplus = amounts.equate([weights.get(one, 0.0) for one in reagents] + [0.0])
             if abs(surplus or 0) > amounts.least or not amounts.can_be_positive():
                 raise InputError(f"that ratio of {first.name} to {second.name} does not give {plain_spelling(target)}")
-            unused.pop(first, None)
-            unused.pop(second, None)
+            paired |= {first, second}
+    unused = [one for one in shares if one not in paired]
     return [f"The ratio does not apply to {one.name}: it names no other source of the same element." for one in unused]
 
 
-def _closing_rows(amounts: Amounts, target: Formula, reagents: Sequence[Reagent]) -> Iterator[tuple[str, Row]]:
-    """Balances that settle open amounts as a chemist would: Fe with Fe2O3 is weighed to give the target's oxygen."""
-    oxide = "O" in target.amounts
-    if "C" in target.amounts:
-        yield "carbon", element_row("C", target, reagents)
-    if "N" in target.amounts and not any({"N", "O"} <= one.amounts.keys() for one in reagents):
-        yield "nitrogen", element_row("N", target, reagents)
-    if "H" in target.amounts and not (oxide and any({"O", "H"} <= one.elements for one in reagents)):
-        yield "hydrogen", element_row("H", target, reagents)
-    if not oxide:
-        return
-    # Where an open amount is that of a carbonate or hydroxide, the mixture is fired in the open and O2 is free.
-    for one, value in zip(reagents, amounts.values(), strict=True):
-        if value is None and ("C" in one.elements or "H" in one.elements):
-            return
-    if row := oxygen_row(target, reagents):
-        yield "oxygen", row
+def total_atoms(moles: Mapping[Reagent, float], start: Mapping[str, float] | None = None) -> dict[str, float]:
+    """The moles of each element in these moles of reagents, added to those of `start`."""
+    total = dict(start or {})
+    for one, amount in moles.items():
+        for element, count in one.amounts.items():
+            total[element] = total.get(element, 0) + amount * count
+    return total
 
 
 def _rounding_notes(
     target: Formula, dry: Mapping[Reagent, float], released: Mapping[str, float], water: float
 ) -> list[str]:
-    given = {"H": 2 * water, "O": water}
-    for one, moles in dry.items():
-        for element, count in one.amounts.items():
-            given[element] = given.get(element, 0) + moles * count
+    """A note for each element of which the reagents give a little more or less than the formula has."""
+    given = total_atoms(dry, {"H": 2 * water, "O": water})
     for gas, moles in released.items():
         for element, count in GASES[gas].items():
             given[element] = given.get(element, 0) - moles * count
