@@ -37,6 +37,7 @@ class Familiarity:
         return cls(papers)
 
     def unfamiliar(self, targets: Sequence[Formula]) -> list[bool]:
+        """Whether each target holds an element that is rare in its family."""
         return [not self._rare[_family(target)].isdisjoint(target.amounts) for target in targets]
 
     @cached_property
@@ -44,7 +45,7 @@ class Familiarity:
         return [frozenset(compress(INDEX, row)) for row in (self.papers < FEWEST_PAPERS).tolist()]
 
     def known(self, target: Formula) -> set[str]:
-        """Those of its elements that any training paper has in a target of this family."""
+        """The elements of the target that any training paper has in a target of this family."""
         family = _family(target)
         return {element for element in target.amounts if self.papers.item(family, INDEX[element]) > 0}
 
@@ -61,4 +62,7 @@ def anion_groups(family: int) -> list[list[str]]:
 
 def _family(target: Formula) -> int:
     """One bit for each group of anion-forming elements that the target holds."""
-    return sum(set(map(_GROUP_BIT.__getitem__, target.amounts)))
+    family = 0
+    for element in target.amounts:
+        family |= _GROUP_BIT[element]
+    return family

@@ -19,6 +19,7 @@ _MELTING_STEPS_KC = np.array([0.6, 0.9, 1.3, 1.7, 2.1, 2.5])
 _IN_AIR = np.array([element.in_air for element in ELEMENTS.values()] + [[0, 0]], float)
 _MOST_ATOMS = 64  # of a formula unit in whole numbers; one that needs more is doped or a solid solution
 _USUAL_MELT_KC = 1.0
+_LEAST_MAIN_SHARE = 0.05  # of the cations; one with less is a dopant
 
 
 def route_features(targets: Sequence[Formula], routes: Sequence[Sequence[Reagent]]) -> np.ndarray:
@@ -27,55 +28,89 @@ def route_features(targets: Sequence[Formula], routes: Sequence[Sequence[Reagent
     A stored model reads as many columns as it was trained on, so new ones go last and none may change.
     """
     distinct: dict[Formula, int] = {}
-    its = [distinct.setdefault(target, len(distinct)) for target in targets]  # a target has several routes
-    own = fractions(list(distinct))
-    atoms = own[its]
+    target_rows = [distinct.setdefault(target, len(distinct)) for target in targets]  # a target has several routes
+    distinct_atoms = fractions(list(distinct))
+    atoms = distinct_atoms[target_rows]
     cations = atoms * _IS_CATION
     cations /= cations.sum(1, keepdims=True).clip(1e-9)
-    # Which share of the cations each kind of reagent brings: nitrates and acetates react far below oxides.
-    kinds = np.zeros((len(routes), len(_KINDS)))
-    used = np.zeros_like(kinds)
-    melts_kc = np.zeros_like(cations)  # of the reagent that brings each cation
-    described = [(row, *_describe(one)) for row, route in enumerate(routes) for one in route]
-    used.flat[[row * len(_KINDS) + kind for row, kind, _, _ in described]] = 1
-    brought = np.array([(row, kind, each, melt_kc) for row, kind, held, melt_kc in described for each in held])
-    rows, of_kind, columns = brought.reshape(-1, 4)[:, :3].T.astype(int)
-    np.add.at(kinds, (rows, of_kind), cations[rows, columns])
-    np.maximum.at(melts_kc, (rows, columns), brought.reshape(-1, 4)[:, 3])
-    main = cations > 0.05
+    is_main = cations > _LEAST_MAIN_SHARE
+    kind_shares, kind_is_used, reagent_melts_kc = _reagent_features(cations, routes)
     summary = [
         cations @ _MELTS_KC,
-        np.where(main, _MELTS_KC, 3).min(1),
-        np.where(main, _MELTS_KC, 0).max(1),
-        main.sum(1),
-        ((cations > 0) & ~main).any(1),
+        np.where(is_main, _MELTS_KC, 3).min(1),
+        np.where(is_main, _MELTS_KC, 0).max(1),
+        is_main.sum(1),
+        ((cations > 0) & ~is_main).any(1),
         np.array([min(len(route), 7) for route in routes]),
+    ]
+    reagent_melting = [
+        (cations * reagent_melts_kc).sum(1),
+        np.where(is_main, reagent_melts_kc, 3).min(1),
+        (is_main * reagent_melts_kc).max(1),
     ]
     blocks = [
         np.sqrt(np.where(_IS_CATION, cations, atoms)),
-        magpie(own)[its],
+        magpie(distinct_atoms)[target_rows],
         cations @ (_MELTS_KC[:, None] < _MELTING_STEPS_KC),
-        kinds.clip(max=1),
-        used,
+        kind_shares.clip(max=1),
+        kind_is_used,
         np.stack(summary, 1),
-        np.stack([(cations * melts_kc).sum(1), np.where(main, melts_kc, 3).min(1), (main * melts_kc).max(1)], 1),
-        _stoichiometry(Compositions.from_dense(own))[its],
+        np.stack(reagent_melting, 1),
+        _stoichiometry(Compositions.from_dense(distinct_atoms))[target_rows],
     ]
     return np.concatenate(blocks, 1, dtype=np.float32)
+
+
+def _reagent_features(
+    cations: np.ndarray, routes: Sequence[Sequence[Reagent]]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """What the reagents say of a firing: nitrates and acetates, for example, react far below oxides.
+
+    The arrays are the share of the cations that each kind of reagent brings and whether each kind is used, both
+    [n, kinds], and the highest melting point among the sources of each cation, [n, elements].
+    """
+    used, rows, kinds, columns, melting_points_kc = [], [], [], [], []
+    for row, route in enumerate(routes):
+        for one in route:
+            kind, cation_columns, melts_kc = _describe(one)
+            used.append(row * len(_KINDS) + kind)
+            for column in cation_columns:
+                rows.append(row)
+                kinds.append(kind)
+                columns.append(column)
+                melting_points_kc.append(melts_kc)
+    by_kind = np.array(rows, int), np.array(kinds, int)
+    by_element = by_kind[0], np.array(columns, int)
+
+    kind_shares, kind_is_used = np.zeros((2, len(routes), len(_KINDS)))
+    np.add.at(kind_shares, by_kind, cations[by_element])
+    kind_is_used.flat[used] = 1
+    source_melts_kc = np.zeros_like(cations)
+    np.maximum.at(source_melts_kc, by_element, melting_points_kc)
+    return kind_shares, kind_is_used, source_melts_kc
 
 
 def _stoichiometry(compositions: Compositions) -> np.ndarray:
     """What tells a new compound from a doped ceramic, and an ordinary oxide from a reduced or a high-valent one."""
     elements, shares = compositions
     counts = shares[:, None] * np.arange(1, _MOST_ATOMS + 1)[:, None]
-    whole = np.asarray((abs(counts - counts.round()) < 1e-4).all(2))
-    atoms = np.where(whole.any(1), whole.argmax(1) + 1, _MOST_ATOMS)
+    is_whole = np.asarray((abs(counts - counts.round()) < 1e-4).all(2))  # [n, sizes of the formula unit]
+    atoms = np.where(is_whole.any(1), is_whole.argmax(1) + 1, _MOST_ATOMS)
     cations = shares * ~IS_GAS_FORMING[elements]
-    total, oxygen = cations.sum(1).clip(1e-9), (shares * (elements == INDEX["O"])).sum(1)
-    states, (lowest, highest) = oxidation_states(compositions), _IN_AIR[elements].transpose(2, 0, 1)
-    shifts = [(cations * gap.clip(0)).sum(1) / total * (oxygen > 0) for gap in (lowest - states, states - highest)]
-    columns = [(shares > 0).sum(1).clip(max=8), whole.any(1), np.log(atoms), (oxygen / total).clip(max=5)]
-    return np.stack([*columns, *((3 * shift).clip(max=2) for shift in shifts)], 1)
+    cation_share = cations.sum(1).clip(1e-9)
+    oxygen_share = (shares * (elements == INDEX["O"])).sum(1)
+    columns = [
+        (shares > 0).sum(1).clip(max=8),
+        is_whole.any(1),
+        np.log(atoms),
+        (oxygen_share / cation_share).clip(max=5),
+    ]
+    # How far the cations of an oxide lie under their states in air, and how far above.
+    states, in_air = oxidation_states(compositions), _IN_AIR[elements]
+    for gap in (in_air[..., 0] - states, states - in_air[..., 1]):
+        mean_gap = (cations * gap.clip(0)).sum(1) / cation_share
+        columns.append(np.where(oxygen_share > 0, 3 * mean_gap, 0).clip(max=2))
+    return np.stack(columns, 1)
 
 
 @lru_cache(maxsize=8192)
