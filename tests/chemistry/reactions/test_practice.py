@@ -3,6 +3,8 @@ from collections import Counter
 import pytest
 
 from precursa import InputError, Predictor, parse_formula
+from precursa.chemistry.reactions.practice import balance_as_practised
+from precursa.chemistry.reagents.identity import reagent
 
 
 def weigh(target, precursors, grams=5, **options):
@@ -79,3 +81,17 @@ def test_an_additive_may_be_a_precursor_too_and_a_strength_is_no_additive():
 def test_what_cannot_be_balanced_is_refused(target, precursors, options, cause):
     with pytest.raises(InputError, match=cause):
         weigh(target, precursors, **options)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_unlikely"),
+    [
+        ("FeNi Fe2O3 NiO", True),
+        ("BaTiO3 BaSO4 TiO2", True),
+        ("TiB2 TiO2 B2O3 Mg", False),
+        ("LiNbO3 LiCl NaNbO3", False),
+    ],
+)
+def test_a_set_that_balances_only_on_paper_is_marked(line, is_unlikely):
+    target, *names = line.split()
+    assert balance_as_practised(parse_formula(target), [reagent(name) for name in names], {}).is_unlikely == is_unlikely
