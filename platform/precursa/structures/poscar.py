@@ -9,7 +9,9 @@ from precursa.chemistry.elements import INDEX
 from precursa.errors import InputError
 from precursa.structures.sites import MAX_SITES, Array, Sites
 
-_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[ed][+-]?\d{1,2})?", re.IGNORECASE)
+# Fortran may write D for E, and leaves the letter out before an exponent of three digits: 0.1234-100.
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[ed][+-]?\d{1,3}|[+-]\d{3})?", re.IGNORECASE)
+_TOO_LARGE = 1e30  # for any number of a crystal; the volume of a cell with larger ones could overflow
 
 
 def is_poscar(text: str) -> bool:
@@ -59,8 +61,14 @@ def _lines(text: str) -> list[list[str]]:
 
 
 def _numbers(words: list[str]) -> list[float]:
-    """Those that begin a line; flags and remarks may follow."""
-    return [float(word.lower().replace("d", "e")) for word in takewhile(_NUMBER.fullmatch, words)]
+    """The numbers that begin a line. Flags and remarks may follow them."""
+    numbers = []
+    for word in takewhile(_NUMBER.fullmatch, words):
+        number = float(re.sub(r"[dD]|(?<=[\d.])(?=[+-])", "e", word))
+        if abs(number) >= _TOO_LARGE:
+            break
+        numbers.append(number)
+    return numbers
 
 
 def _vectors(lines: list[list[str]], count: int, what: str) -> Array:
