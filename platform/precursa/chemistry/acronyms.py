@@ -23,7 +23,16 @@ ACRONYMS = {
 }  # fmt: skip
 # The few true formulas of three or more capitals and no digit.
 _ALL_CAPITALS = r"[HKUVY](?:O?OH|HO|[OS]?CN|CN[OS]|NC[OS]|SH|HS|O[FIS]|S[FI])|HCOO[HK]|KHCOO|HKO|BCN|COS"
-_CODED = re.compile(r"(?:[A-Z][a-z]?-?[1-4][1-4][0-8][0-4]?|[A-Z][a-z]BCO)\Z|YBCO|BSCCO|BSCF|KNN")  # also YBCO7-δ
+# Compounds in the table of energies that pymatgen spells like an acronym. They are formulas only when they stand alone.
+ACRONYM_LOOKALIKES = frozenset(
+    """
+    BNU CBU CBV CBY CHN CHNO CHNS CHO CIN CIY CKN CKNO CKNS CNO CSO FHO FNO FNS FOV FOY FSY HCO HCSN HKS HNO HNS HSN
+    INU IOY ISY KCSN KNOS KSNO KUVIO10 NOF NOP NOW OSU PNO PSU PSY SNF UBC UBN UIN UPO10 UPS USO VBC VSO10 WNO YBC YCI
+    YIO YPS
+    """.split()
+)
+# Y123, GdBCO, and whatever begins with a family's name: YBCO7-δ, but not the K, N and Ni of KNNi.
+_CODED = re.compile(r"(?:[A-Z][a-z]?-?[1-4][1-4][0-8][0-4]?|[A-Z][a-z]BCO)\Z|YBCO|BSCCO|BSCF|KNN(?![abdeiop])")
 
 
 def is_acronym(term: str) -> bool:

@@ -222,9 +222,14 @@ def test_a_likely_slip_of_case_is_read_as_written_with_a_warning(text, meant):
     assert f"did you mean {meant}?" in parse_formula(text).notes[-1]
 
 
-@pytest.mark.parametrize(("text", "meant"), [("Pb(ZrTi)O3", "(Zr1/2Ti1/2)"), ("(CoFeNi)3O4", "(Co1/3Fe1/3Ni1/3)")])
-def test_metals_in_brackets_with_no_amounts_may_share_a_site(text, meant):
-    assert meant in parse_formula(text).notes[0]
+@pytest.mark.parametrize(
+    "oxygen", ["Oz+0.8", "Oy-0.2", "O0.8+z", "O(z+0.8)", "OZ+0.8", "OX+1", "Oz + 0.8", "Oz+0.8-δ", "Oy+30", "Oδ+0.5"]
+)
+def test_an_offset_from_an_unknown_oxygen_content_is_not_the_content(oxygen):
+    target = parse_target(f"Ho0.8Ca0.2Sr2Cu2.8P0.2{oxygen}")
+    assert (target.amounts, target.unknown) == (parse_target("Ho0.8Ca0.2Sr2Cu2.8P0.2Oz").amounts, {"O"})
+    with pytest.raises(InputError, match="has no value"):
+        parse_formula(target.text)
 
 
 def test_limits():
@@ -326,6 +331,15 @@ Mg2Si0.6Sn0.4Sb0.005 => Mg2Si0.6Sn0.4Sb0.005
 Fe0.5Co0.398Ni0.102 => Fe0.5Co0.398Ni0.102
 Li7La3Zr2O12:0.2Al3+ | Li6.4La3Zr2O12:0.2Al3+ => Li6.4Al0.2La3Zr2O12
 Li7La3Zr2O12:0.5Ta5+ => Li6.5La3Zr1.5Ta0.5O12
+YBa2Cu3Ox+6 => YBa2Cu3O6
+YBa2Cu3Oz+0.8 (z=6) => YBa2Cu3O6.8
+YBa2Cu3Oz+0.8F0.2 => YBa2Cu3OzF0.2
+LaFeAsO0.8+x => LaFeAsO0.8
+Ba3 Ti2 O6 F10 | Ba3Ti2O6 F10 | Ba3 Ti2 O6 F10 powder | Ba₃ Ti₂ O₆ F₁₀ => Ba3Ti2O6F10
+La20 O1 S29 | La20 O1 S29 (mp-1) => La20OS29
+BaTiO3 S10 => BaTiO3
+KMnH2OF4 => KMnF4(H2O)1.0
+FePO4nH2O => FePO4·xH2O
 Li3YCl6:0.2Zr4+ => Li2.8Y0.8Zr0.2Cl6
 """
 DAMAGED = """
@@ -334,6 +348,8 @@ LiNi0.8Co0.1Mn0.102 => did you mean LiNi0.8Co0.1Mn0.1O2?
 LiNi0.5Mn1.504 => did you mean LiNi0.5Mn1.5O4?
 La0:7Sr0:3MnO3 => did you mean La0.7Sr0.3MnO3?
 Y3A15O12:Ce => did you mean Y3Al5O12:Ce?
+Li4 Ti5012 => did you mean Li4Ti5O12?
+NiCl26H20 | K4Fe(CN)6.3H20 => a zero stands
 A12O3 => did you mean Al2O3?
 KB | CB | SP => did you mean C?
 SiO2 MSs => may be a label

@@ -11,8 +11,9 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
+from precursa.chemistry.acronyms import ACRONYM_LOOKALIKES
 from precursa.chemistry.elements import INDEX
-from precursa.chemistry.formula import NEGLIGIBLE, Formula, with_nominal
+from precursa.chemistry.formula import NEGLIGIBLE, Formula, atoms_of, with_nominal
 from precursa.chemistry.parser.dopants import on_their_sites, with_halide_for_traces
 from precursa.chemistry.parser.labels import without_charges, without_labels
 from precursa.chemistry.parser.mistakes import (
@@ -21,10 +22,10 @@ from precursa.chemistry.parser.mistakes import (
     refuse_non_formula,
     refuse_strangers,
     refuse_typos,
-    shared_site,
     zero_for_oxygen,
 )
-from precursa.chemistry.parser.punctuation import STOP_BETWEEN_COMPOUNDS, punctuate
+from precursa.chemistry.parser.punctuation import STOP_BETWEEN_COMPOUNDS, WATER_COUNT_N, punctuate
+from precursa.chemistry.parser.shared_sites import may_share_a_site, with_shared_sites
 from precursa.chemistry.parser.strays import (
     REGISTRY_FORMULA,
     refuse_colons_for_points,
@@ -34,7 +35,7 @@ from precursa.chemistry.parser.strays import (
 )
 from precursa.chemistry.parser.suggestions import SlipError, explained
 from precursa.chemistry.parser.typography import plain_text, refuse_lookalikes, round_brackets
-from precursa.chemistry.parser.unknowns import with_free_variables, with_small_variables
+from precursa.chemistry.parser.unknowns import with_free_variables, with_small_variables, without_oxygen_offset
 from precursa.chemistry.parser.variables import split_values
 from precursa.errors import InputError
 
@@ -45,6 +46,7 @@ MAX_SERIES = 200
 _COUNT = r"(?:[1-9][0-9]{0,3}(?:\.[0-9]{1,8})?|0\.(?=0*[1-9])[0-9]{1,8})"
 _ATOM = rf"[A-Z][a-z]?+{_COUNT}?+"
 _PLAIN = re.compile(rf"(?:{_ATOM}|\((?:{_ATOM}){{2,}}\)(?!$){_COUNT}?+)++")
+_SUM_FORMULA = re.compile(rf"{_ATOM}(?: {_ATOM})++")
 # Each branch of these searches starts with a literal character, which makes them three times as fast.
 # Plain to the eye, but perhaps a hydrate, a ligand, an oxidation state, an acronym or a slip.
 _DECEPTIVE = re.compile(r"H2[O0]|NH3|Ac|OPr|OY|I[IV]|VI|\([A-Z]{3,}\)|ON$|BCO|BSC|KNN|C$(?<=\d{3}C)|K$(?<=\d{3}K)")
@@ -108,6 +110,8 @@ def _read_plain(text: str) -> Formula | None:
         return None
     if "." in text[-4:-2] and text[-1].isalpha() and re.fullmatch(REGISTRY_FORMULA, text):  # CO3.2Li
         return None
+    if "(" in text and may_share_a_site(text):
+        return None
     amounts: dict[str, float] = {}
     into, tokens = amounts, _TOKEN.findall(text)
     for symbol, count in tokens:
@@ -127,6 +131,23 @@ def _read_plain(text: str) -> Formula | None:
     return Formula(text, amounts, notes=_doubts(text, text), as_typed=text if is_its_reading else "")
 
 
+def _read_sum_formula(text: str) -> Formula | None:
+    """A formula with a word for each element, as pymatgen and CIFs write it: Ba3 Ti2 O6 F10. No word is a label."""
+    words = text.split()
+    if len(words) == 1 and words[0] in ACRONYM_LOOKALIKES:
+        amounts = {element: float(count) for element, count in atoms_of(words[0]).items()}
+        note = f"{words[0]} is read as the elements {', '.join(amounts)}, not as an acronym."
+        return Formula(text, amounts, notes=(note,))
+    if len(words) < 2 or not _SUM_FORMULA.fullmatch(" ".join(words)):
+        return None
+    amounts = {symbol: float(count or 1) for symbol, count in _TOKEN.findall(text)}
+    if len(amounts) < len(words) or not amounts.keys() <= INDEX.keys():
+        return None
+    if "O" not in amounts and zero_for_oxygen("".join(words)):  # Li4 Ti5012
+        return None
+    return Formula(text, amounts)
+
+
 def _read(text: str, *, strict: bool) -> Formula:
     if not isinstance(text, str):
         raise InputError(f"a formula is text, not {type(text).__name__}")
@@ -134,6 +155,8 @@ def _read(text: str, *, strict: bool) -> Formula:
         raise InputError(f"the formula has {len(text):,} characters; the limit is {MAX_CHARACTERS}")
     if not text.strip():
         raise InputError("the formula is empty")
+    if formula := _read_sum_formula(text):
+        return formula
     try:
         formula, host = _interpret(text, strict)
     except InputError as error:
@@ -146,8 +169,8 @@ def _read(text: str, *, strict: bool) -> Formula:
 
 def _doubts(host: str, text: str) -> tuple[str, ...]:
     """Warnings where the text is a formula as it stands, but another is likely to be meant."""
-    shared = shared_site(host) if "(" in host else ()
-    return (_with_suggestion(slip, text), *shared) if (slip := likely_slip(host)) else shared
+    slip = likely_slip(host)
+    return (_with_suggestion(slip, text),) if slip else ()
 
 
 def _with_suggestion(slip: SlipError, text: str) -> str:
@@ -169,6 +192,17 @@ def _interpret(text: str, strict: bool) -> tuple[Formula, str]:
     charges: list[tuple[str, int]] = []
     numbers = values.numbers(body)
     host, dopants = _host_and_dopants(values.substituted(body), "".join(numbers), notes, charges)
+
+    def amounts_of(compound: str) -> dict[str, float]:
+        tree = grammar.parse(compound)
+        open_variables = frozenset(grammar.variables_in(tree) - numbers.keys())
+        evaluation = grammar.Evaluation(numbers | dict.fromkeys(open_variables, 0.0), open_variables)
+        evaluation.add_host(tree)
+        return evaluation.amounts
+
+    host, site_notes = with_shared_sites(host, amounts_of)
+    notes += site_notes
+    host = without_oxygen_offset(host, numbers.keys(), amounts_of)
     trees = [grammar.parse(host), *(grammar.parse(dopant) for dopant, _ in dopants)]
     used = set().union(*map(grammar.variables_in, trees))
     if (unused := numbers.keys() - used) and not any(percent for _, percent in dopants):
@@ -221,7 +255,7 @@ def _host_and_dopants(
     host = with_small_variables(host.strip(), notes)
     refuse_strays(host)
     # Other letters are variables only where they must be, or any word would be a formula.
-    implied = re.findall(r"(?:(?:^|[-+±·.]) ?[\d.]*|(?=n ?H2O))([a-df-z])(?![a-z])", host + colon + rest)
+    implied = re.findall(rf"(?:(?:^|[-+±·.]) ?[\d.]*|(?={WATER_COUNT_N} ?H2O))([a-df-z])(?![a-z])", host + colon + rest)
     letters = "".join(("xyz", named, *implied))
     pieces = [(without_charges(host, charges, dopants=False), False)]
     if colon:

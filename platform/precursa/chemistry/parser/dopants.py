@@ -4,10 +4,9 @@ import math
 from collections.abc import Mapping
 
 from precursa.chemistry.elements import ATMOSPHERIC, HALOGENS, STATES, number_table
+from precursa.chemistry.parser.charge_balance import ANION_CHARGE
 from precursa.errors import InputError
 
-# The most electronegative first.
-ANION_CHARGE = {"F": -1, "O": -2, "Cl": -1, "N": -3, "Br": -1, "I": -1, "S": -2, "Se": -2, "Te": -2, "P": -3, "As": -3}
 # Six-coordinate radii in pm after Shannon 1976, written by a language model and not checked. A key with a charge
 # overrides its element's usual radius.
 _RADIUS_PM = number_table("""

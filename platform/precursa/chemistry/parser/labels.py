@@ -139,7 +139,8 @@ def _last_label(text: str) -> re.Match[str] | None:
         return label
     if re.match(r"\S+[A-Z]\S* \S+$", text) and (label := re.search(r",? [2-6]N5?$", text)):  # ZnO 4N
         return label
-    if label := re.search(r"(?<=O\d)(?: ?\([A-Z]'?\d\d?\)| [A-Z]\d\d)$", text):  # NaFeO2 (O3), TiO2 P25
+    # NaFeO2 (O3) and TiO2 P25. But in La20 O1 S29 and Ba3Ti2O6 F10 the last word is atoms.
+    if label := re.search(r"(?<=O\d) ?\([A-Z]'?\d\d?\)$|(?<=\SO\d) (?!F)[A-Z]\d\d$", text):
         return label
     return next(
         (short for short in _ABBREVIATION.finditer(text) if short.end() == len(text) and _abbreviates(short)), None

@@ -19,8 +19,17 @@ _SLIP = re.compile(
     r"(?=[SNBCPHY][IUBNSCFO])"  # only for speed
     r"(?:[SNBC]I|CU|[PSN]B|[SI]N|CS|SC(?!N)|HF(?=\d*O)|YB(?=2O)|CO(?=O\d|\d*\.\d|\d+(?:O|Fe))|(?<=[a-z])CO(?=2$))(?![a-w])"
 )
+_WATER_WITH_ZERO = re.compile(
+    r"""
+    (?: ^                                                # H20
+      | [·|.] [\d/]*                                     # MgSO4·7H20
+      | x | (?<![MSZIR]) n                               # FePO4·nH20, but not the n of Mn or Sn
+      | (?: [OFIS] (?![a-z]) | Cl | Br | \) ) .* (?<=\d)  # MgSO47H20, but not the hydride LiZn2B5H20
+    ) H20 $
+    """,
+    re.VERBOSE,
+)
 _LAST_ZERO = re.compile(r"(?:(?<=[A-Za-z])|(?<=[a-z][1-9]))0(?=[1-9]$)")
-_BARE_SITE = re.compile(r"\(((?:[A-Z][a-w]|Dy|[KUVWY]){2,})\)")
 
 
 def refuse_non_formula(text: str) -> None:
@@ -41,7 +50,8 @@ def refuse_typos(text: str) -> None:
     """Slips that would otherwise be read as a different compound."""
     if re.search(r"\d[.,]\d+[.,]\d", text):
         raise InputError("an amount has two decimal points")
-    if lost := re.search(r"(?<=[A-Za-z)])(\d)(\d+)(H2O)$", text):
+    lost = re.search(r"(?<=[A-Za-z)])(\d)(\d+)(H2O)$", text)
+    if lost and not (lost[1] == "1" and _is_alphabetical(text)):  # B12Cs2F12H2O is in Hill order
         raise _slip("the dot before the water is missing", lost, r"\1·\2\3")
     if lost := re.search(r"^(\d+([A-Z][a-z])CO3)(?=\2\(OH\))", text):
         raise _slip("the dot after the carbonate is missing", lost, r"\1·")
@@ -101,15 +111,6 @@ def likely_slip(text: str) -> SlipError | None:
     return SlipError(f"{slip[0]} is read as the two elements {' and '.join(slip[0])}", text, _SLIP.sub(meant, text))
 
 
-def shared_site(text: str) -> tuple[str, ...]:
-    """A warning, since Sr2(FeMo)O6 has one atom of each metal but Pb(ZrTi)O3 has one in all."""
-    for site in _BARE_SITE.findall(text):
-        if NON_METALS.isdisjoint(metals := re.findall("[A-Z][a-z]?", site)):
-            shared = "".join(f"{metal}1/{len(metals)}" for metal in metals)
-            return (f"({site}) is read as one atom of each; if they share one site equally, write ({shared}).",)
-    return ()
-
-
 def recased(text: str) -> str | None:
     """The text with its letters capitalised as common elements, if they can be."""
     runs = re.split(r"([A-Za-z]+)", text)
@@ -139,8 +140,10 @@ def _as_symbols(letters: str) -> str | None:
 
 def zero_for_oxygen(text: str) -> re.Match[str] | None:
     """BaTi03, Zn0, Cu20, Fe203 and Li4Ti5012, but not the glass Ge85Te105."""
-    water_or_hydroxide = r"(?:(?<=[·|.\dxn]H2)|(?<=^H2))0$|(?<=[A-Za-z(])0(?=H(?![a-w]))"
-    if zero := re.search(rf"{water_or_hydroxide}|(?:(?<=\([A-Z])|(?<=\([A-Z][a-z]))0(?=[2-4]\))", text):  # (P04)
+    if text.endswith("H20") and _WATER_WITH_ZERO.search(text):
+        return re.search("0$", text)
+    hydroxide = r"(?<=[A-Za-z(])0(?=H(?![a-w]))"
+    if zero := re.search(rf"{hydroxide}|(?:(?<=\([A-Z])|(?<=\([A-Z][a-z]))0(?=[2-4]\))", text):  # (P04)
         return zero
     for term in re.finditer(r"[^|·@]+", text):  # each part of 0.7BiFe03-0.3BaTiO3 needs its own oxygen
         if len(term[0]) < len(text) and "O" not in term[0] and (zero := _LAST_ZERO.search(text, *term.span())):
@@ -159,6 +162,11 @@ def zero_for_oxygen(text: str) -> re.Match[str] | None:
     glass = re.search(r"(?<![\d.])[2-9]\d+(?:\.\d+)?[A-Z]", text)
     before = r"(?<=[A-Za-z(])" if glass else r"(?<=[A-Za-z()])|(?<=[AC-Za-z)][1-9])|(?<=[A-Za-z)]1\d)"
     return re.search(rf"(?:{before})0(?=[1-9]\d?(?:\.\d+)?(?:$|[-+)·|]))", text)
+
+
+def _is_alphabetical(text: str) -> bool:
+    symbols = re.findall(ELEMENT, text)
+    return symbols == sorted(set(symbols))
 
 
 def _acronym_error(term: str) -> SlipError:

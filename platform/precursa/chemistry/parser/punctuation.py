@@ -17,6 +17,8 @@ STOP_BETWEEN_COMPOUNDS = re.compile(
     r"(?<=[A-Za-z\d])(O|F|Cl)((?:[1-9]\d?)?)\.(?=[1-9]\d?[A-Z][a-z]?\d?\1\d?(?:$|[.·]))"
 )
 _SHARED_SITE = r"\([A-Z][a-z]?(?:[.,·;/][A-Z][a-z]?)+\)"
+_SITE_WITH_DASHES = r"\([A-Z][a-z]?(?:-[A-Z][a-z]?){3,}\)(?=[A-Z\d(])"  # (Hf-Ta-Zr-Nb)C
+WATER_COUNT_N = r"(?<![MSZIR])n"  # the n of nH2O, and not that of Mn, Sn, Zn, In or Rn
 # Each is (a text that needs the rule, what to find, what to put there). They apply in order.
 _WAYS_TO_WRITE_WATER = (
     ("CuSO4·5 H 2 O", r"H ?2 ?O(?![a-z\d])", "H2O"),
@@ -25,7 +27,7 @@ _WAYS_TO_WRITE_WATER = (
     ("CuSO4(H2O)5", r"(?<=[\w)]) ?[·.]? ?\(H2O\) ?([\d.]*|[xn])$", r"·\1H2O"),
     ("CeCl3·6-7H2O", r"[·.] ?(?:aq|[NXYZ] ?H2O|\d+ ?[-~] ?\d+ ?H2O)$", "·xH2O"),
     ("CuSO4 x 5H2O", r"(?<=[\dA-Z)]) ?x ?(?=[\d.]+ ?H2O)", "·"),
-    ("RuCl3.xH2O", r"(?<=[\dA-Z)]) ?\.? ?(?=[xn] ?H2O)|(?<=[a-z])(?: |\.)(?=[xn] ?H2O)", "·"),
+    ("RuCl3.xH2O", rf"(?:(?<=[\dA-Z)]) ?\.? ?|(?<=[a-z])[ .])(?=(?:x|{WATER_COUNT_N}) ?H2O)", "·"),
     ("CuSO4, 5H2O", r"(?<=[\w)])(?: ?[.,] | \.|(?<!\d)[.,]| (?![.,]))(?=(?:\d[\d.,/]* ?)?H2O)", "·"),
 )
 
@@ -37,6 +39,7 @@ def punctuate(text: str, notes: list[str]) -> str:
     text = _without_spaces(_dot_before_water(text, notes))
     text = re.sub(r"(?<=\d),(?=\d)", ".", text)  # a decimal comma: Li1,5
     text = re.sub(_SHARED_SITE, lambda site: re.sub("[.·;/]", ",", site[0]), text)  # (Ba.Sr)TiO3
+    text = re.sub(_SITE_WITH_DASHES, lambda site: site[0].replace("-", ","), text)
     text = _full_stops_as_joins(_middle_dots_as_decimals(text), notes)
     if re.search(r"[,;&]|(?<![a-z])(?:and|or)(?![a-z])", _outside_brackets(text)):
         raise InputError("it lists several targets, not one; give them one at a time")

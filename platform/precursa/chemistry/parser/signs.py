@@ -60,6 +60,8 @@ def _constant_joins(before: str, element: str, count: str, share: str, following
     """BaTiO3-0.06BiFeO3 is a mixture; La1-0.3Sr0.3MnO3 is a variable filled in by hand."""
     if re.match(rf"(?:{ELEMENT}){re.escape(share)}(?!\d)", following) and "." in share:
         return re.match(r"[\d.]+[A-Z(]", before) is not None
+    if re.fullmatch(_VARIABLE, count) and NON_METALS.issuperset(re.findall(ELEMENT, following)):  # Oz+0.8F0.2
+        return False
     if element not in NON_METALS and not count[-1].isdigit():  # Srn+1TinO3n+1
         return False
     if element in NON_METALS or "." not in share or re.match(r"\d", before):

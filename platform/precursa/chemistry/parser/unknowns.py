@@ -1,12 +1,12 @@
 """Letters that stand for amounts: the x of La1-xSrxMnO3, the Y of Bi2Sr2CaCu2OY."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING
 
 from precursa.chemistry.elements import HALOGENS, STATES
 from precursa.chemistry.formula import NEGLIGIBLE, OXYGEN_PER_ATOM
-from precursa.chemistry.parser.dopants import ANION_CHARGE
+from precursa.chemistry.parser.charge_balance import ANION_CHARGE, NEARLY_NEUTRAL, charge_misfit
 from precursa.chemistry.parser.mistakes import ELEMENT
 from precursa.errors import InputError
 
@@ -15,6 +15,18 @@ if TYPE_CHECKING:
 
 _ANION = rf"(?:{'|'.join(ANION_CHARGE)})(?![a-z])"
 _ENDS = r"(?= ?(?:$|[-+±·/)]))"
+_OXYGEN_WITH_OFFSET = re.compile(
+    r"""
+    O (?P<bracket> \( )?
+    (?: [\d.]* (?P<leading> [a-rt-zα-ω] ) [-+±] [\d./]+    # Oz+0.8, O2z-1; but Os is osmium
+      | 0?\.\d+ \+ (?P<trailing> [xyz] )                   # O0.8+z
+    )
+    (?: [-+±] [δd] )?
+    (?(bracket) \) )
+    (?= $ | [A-Z()·|@] )
+    """,
+    re.VERBOSE,
+)
 
 
 def with_small_variables(text: str, notes: list[str]) -> str:
@@ -39,6 +51,28 @@ def with_small_variables(text: str, notes: list[str]) -> str:
     if read.count("Y") < text.count("Y"):
         notes.append(f"Y is read as a variable, not as yttrium: {read}.")
     return read
+
+
+def without_oxygen_offset(host: str, given: Collection[str], amounts_of: Callable[[str], Mapping[str, float]]) -> str:
+    """The host with Oz+0.8 written as Oz, where z is most of the oxygen and cannot be taken as zero.
+
+    Args:
+        host: A punctuated formula.
+        given: The variables that have a value.
+        amounts_of: Gives the amounts of a punctuated formula with every other variable at zero.
+    """
+    offset = _OXYGEN_WITH_OFFSET.search(host)
+    if not offset:
+        return host
+    name = offset["leading"] or offset["trailing"]
+    if name in given or re.sub(ELEMENT, "", host).count(name) > 1:  # the n of Srn+1TinO3n+1 is no oxygen content
+        return host
+    try:
+        if charge_misfit(amounts_of(host), in_air=False) <= NEARLY_NEUTRAL:  # YBa2Cu3Ox+6
+            return host
+    except InputError:  # Oz-0.2 is negative at zero
+        pass
+    return f"{host[: offset.start()]}O{name}{host[offset.end() :]}"
 
 
 def with_free_variables(
