@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from precursa.chemistry import parser
 from precursa.chemistry.elements import SYMBOLS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import expand_series, parse_formula, parse_target
+from precursa.chemistry.parser.plain import read_plain
+from precursa.chemistry.parser.reading import read_in_full
 from precursa.errors import InputError
 
 AMOUNTS = st.one_of(st.integers(1, 19), st.integers(1, 10**6).map(lambda n: n / 10**5), st.sampled_from([1 / 3, 5 / 7]))
@@ -71,9 +72,10 @@ def test_the_short_cut_equals_the_grammar():
     taken = 0
     for _ in range(2000):
         text = atoms(4) + generator.choice(["", f"({atoms(3)})", f"({atoms(3)})2"]) + generator.choice(["", atoms(2)])
-        if quick := parser._read_plain(text):
+        if read_plain(text):
+            quick = parse_formula(text)
             taken += 1
-            full = parser._read(text, strict=True)
+            full = read_in_full(text, strict=True)
             assert quick.amounts == pytest.approx(full.amounts, rel=1e-9), text
             assert (list(quick.amounts), quick.notes, quick.water) == (list(full.amounts), full.notes, full.water), text
             assert quick.reading == full.reading, text

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from precursa.chemistry.elements import ATMOSPHERIC, HALOGENS, STATES, number_table
 from precursa.chemistry.parser.charge_balance import ANION_CHARGE
+from precursa.chemistry.parser.charges import StatedCharges
 from precursa.errors import InputError
 
 # Six-coordinate radii in pm after Shannon 1976, written by a language model and not checked. A key with a charge
@@ -19,135 +21,206 @@ Tm2 103 Yb 87 Yb2 102 Lu 86 Th 94 U 89 U3 103 U6 73 Np 87 Pu 86 Am 98 Cm 97
 """)
 # The log ratio of radii that counts as much as one unit of charge. A site closes in more easily than it yields, so
 # Dy3+ replaces the Sr of Sr2MgSi2O7, not the Mg.
-_STRAIN = {"smaller": 0.21, "larger": 0.15}
-_DUST = 1e-9
-_ADDED = "A dopant's amount is added to the host as written; nothing is taken off for it."
+_STRAIN_PER_CHARGE = {"smaller": 0.21, "larger": 0.15}
+_TOLERANCE = 1e-9  # for rounding errors in amounts and charges
 
 Amounts = dict[str, float]
 
 
-def on_their_sites(total: Amounts, dopants: list[Amounts], stated: list[tuple[str, int]], notes: list[str]) -> Amounts:
-    """`total` is the host with its dopants added. Take off what each ion replaces, and keep the whole neutral."""
+class _Ion(NamedTuple):
+    element: str
+    amount: float
+    charge: float
+
+    @property
+    def label(self) -> str:
+        """The ion as it is written: Eu3+, F-."""
+        size = "" if abs(self.charge) == 1 else abs(self.charge)
+        return f"{self.element}{size}{'-' if self.charge < 0 else '+'}"
+
+
+def on_their_sites(total: Amounts, dopants: list[Amounts], stated: StatedCharges, notes: list[str]) -> Amounts:
+    """The amounts after each dopant ion has replaced a host ion, with the whole kept neutral.
+
+    Args:
+        total: The host's amounts with those of the dopants added.
+        dopants: The amounts of each dopant.
+        stated: The charges that the text gives.
+        notes: What is replaced or assumed is added to this list.
+    """
     host = {element: amount - sum(each.get(element, 0) for each in dopants) for element, amount in total.items()}
-    host = {element: amount for element, amount in host.items() if amount > _DUST}
-    charges = _host_charges(host) | {each: charge for each, charge in stated[::-1] if total.get(each) == host.get(each)}
-    anions = [element for element in host if charges[element] < 0]
-    anion = "O" if "O" in anions else max(anions, key=host.__getitem__, default="")
-    ions = _ions(dopants, stated, charges, anion) if anion else []
-    if len(ions) < sum(amount > _DUST for dopant in dopants for amount in dopant.values()):
-        notes.append(_ADDED)
+    host = {element: amount for element, amount in host.items() if amount > _TOLERANCE}
+    charges = _host_charges(host)
+    for element, charge in reversed(stated):  # the first that is stated holds, unless the element is also a dopant
+        if total.get(element) == host.get(element):
+            charges[element] = charge
+    anion = _main_anion(host, charges)
+    ions = _dopant_ions(dopants, stated, charges, anion) if anion else []
+    dopant_elements = [element for dopant in dopants for element, amount in dopant.items() if amount > _TOLERANCE]
+    if len(ions) < len(dopant_elements):
+        notes.append("A dopant's amount is added to the host as written; nothing is taken off for it.")
     if not ions:
         return total
+
     result = dict(total)
-    beside: dict[str, str] = {}  # where each ion stands in the reading
-    room = left = _room(host, charges, sum(amount for _, amount, charge in ions if charge > 0))
-    excess = 0.0  # of positive charge
-    carrier = "Li" if _is_lithium_conductor(host, charges) else anion  # what makes up for a difference in charge
-    sites = [(anion if ion[2] < 0 else _site(*ion, host, charges), *ion) for ion in ions]
-    # The room is first for those whose site is short: the Ce of Y2.94Al5O12:0.01Cr3+,0.06Ce3+.
-    for site, element, amount, charge in sorted(sites, key=lambda each: _is_whole(host[each[0]])):
-        fits = min(amount, left) if charge > 0 else 0 if _is_whole(host[site]) else amount
-        left -= fits * (charge > 0)
-        taken = amount - fits
-        if taken > _DUST or anion != "O":  # a reading puts oxygen last by itself
-            beside[element] = site
-        if taken <= _DUST:
-            notes.append(f"The host leaves room for the {element}, so nothing is taken off for it.")
+    vacancies = _cation_vacancies(host, charges, sum(ion.amount for ion in ions if ion.charge > 0))
+    vacancies_left = vacancies
+    excess_charge = 0.0
+    written_after: dict[str, str] = {}  # the host element that each dopant follows in the reading
+    placements = [(ion, anion if ion.charge < 0 else _best_site(ion, host, charges)) for ion in ions]
+    # Vacancies go first to the ions whose own site is short: the Ce of Y2.94Al5O12:0.01Cr3+,0.06Ce3+.
+    placements.sort(key=lambda placement: _is_whole(host[placement[1]]))
+    for ion, site in placements:
+        if ion.charge > 0:
+            in_vacancies = min(ion.amount, vacancies_left)
+            vacancies_left -= in_vacancies
+        else:
+            in_vacancies = 0 if _is_whole(host[site]) else ion.amount
+        replaced = ion.amount - in_vacancies
+        if replaced > _TOLERANCE or anion != "O":  # a reading puts oxygen last by itself
+            written_after[ion.element] = site
+        if replaced <= _TOLERANCE:
+            notes.append(f"The host leaves room for the {ion.element}, so nothing is taken off for it.")
             continue
-        result[site] -= taken
-        excess += taken * (charge - charges[site])
-        ion = f"{element}{abs(charge)}{'+-'[charge < 0]}".replace("1", "")
-        notes.append(f"{ion} is taken to replace {taken:g} {site} per formula unit; write it out for another site.")
+        result[site] -= replaced
+        excess_charge += replaced * (ion.charge - charges[site])
+        notes.append(
+            f"{ion.label} is taken to replace {replaced:g} {site} per formula unit; write it out for another site."
+        )
+
     # A furnace settles the O of Ca0.98TiO3:0.02Pr3+, but not the F of Ca0.95F2:0.05Eu3+.
-    if room and anion not in ATMOSPHERIC:
-        net = sum(charges[each] * (host[each] + result[each] - total[each]) for each in host)
-        net += sum(amount * charge for _, amount, charge in ions)
-        excess = net if abs(net) <= sum(amount * abs(charge) for _, amount, charge in ions) else excess
-    if abs(excess) > _DUST:
-        result[carrier] -= excess / charges[carrier]
-        notes.append(f"The amount of {carrier} is set to {result[carrier]:g}, which keeps the compound neutral.")
-    if short := [element for element in result if result[element] < -_DUST]:
-        raise InputError(f"the dopants would replace more {short[0]} than the host has; write the formula out")
-    rank = {element: index for index, element in enumerate(result)}
-    order = sorted(result, key=(rank | {element: rank[site] for element, site in beside.items()}).__getitem__)
-    return {element: result[element] for element in order}
+    if vacancies and anion not in ATMOSPHERIC:
+        net_charge = sum(charges[each] * (host[each] + result[each] - total[each]) for each in host)
+        net_charge += sum(ion.amount * ion.charge for ion in ions)
+        if abs(net_charge) <= sum(ion.amount * abs(ion.charge) for ion in ions):  # more is not the dopants' doing
+            excess_charge = net_charge
+    if abs(excess_charge) > _TOLERANCE:
+        compensator = "Li" if _is_lithium_conductor(host, charges) else anion
+        result[compensator] -= excess_charge / charges[compensator]
+        notes.append(
+            f"The amount of {compensator} is set to {result[compensator]:g}, which keeps the compound neutral."
+        )
+    for element, amount in result.items():
+        if amount < -_TOLERANCE:
+            raise InputError(f"the dopants would replace more {element} than the host has; write the formula out")
+    return _reordered(result, written_after)
 
 
-def with_halide_for_traces(nominal: Amounts, unknown: frozenset[str], stated: list[tuple[str, int]]) -> Amounts:
-    """CaF2:Eu3+ gives no amount, but unless its nominal Eu brings a third F, the route will be from EuF2."""
-    traces = [{each: nominal[each]} for each in dict(stated) if each in unknown and nominal[each] < 0.5]
-    if not traces or "O" in nominal or HALOGENS.isdisjoint(nominal):
+def with_halide_for_traces(nominal: Amounts, unknown: frozenset[str], stated: StatedCharges) -> Amounts:
+    """A halide's nominal amounts, with the halogen that a dopant of unknown amount needs for its charge.
+
+    CaF2:Eu3+ gives no amount, but unless its nominal Eu brings a third F, the route will be from EuF2.
+    """
+    halogens = HALOGENS.intersection(nominal)
+    traces = [{element: nominal[element]} for element in dict(stated) if element in unknown and nominal[element] < 0.5]
+    if not traces or not halogens or "O" in nominal:
         return nominal
     placed = on_their_sites(nominal, traces, stated, [])
-    if all(placed[each] == nominal[each] for each in HALOGENS.intersection(nominal)):
+    if all(placed[halogen] == nominal[halogen] for halogen in halogens):
         return nominal
-    return {element: round(amount, 12) for element, amount in placed.items() if amount > _DUST}
+    return {element: round(amount, 12) for element, amount in placed.items() if amount > _TOLERANCE}
 
 
-def _ions(
-    dopants: list[Amounts], stated: list[tuple[str, int]], host: Mapping[str, float], anion: str
-) -> list[tuple[str, float, float]]:
-    """The element, amount and charge of each dopant that is an ion."""
-    unused = list(stated)
-    ions: list[tuple[str, float, float]] = []
+def _main_anion(host: Amounts, charges: Mapping[str, float]) -> str:
+    """Oxygen if the host has it, or else its most abundant anion. An empty text if it has none."""
+    anions = [element for element in host if charges[element] < 0]
+    if "O" in anions:
+        return "O"
+    return max(anions, key=lambda element: host[element], default="")
+
+
+def _dopant_ions(
+    dopants: list[Amounts], stated: StatedCharges, host_charges: Mapping[str, float], anion: str
+) -> list[_Ion]:
+    """The dopants that are ions and can be put on a site."""
+    unused_charges = list(stated)
+    # In a halide, or beside an ion, no charge is needed: NaYF4:0.18Yb cannot mean the metal.
+    metals_are_ions = anion in HALOGENS or bool(stated)
+    ions = []
     for dopant in dopants:
-        if not ANION_CHARGE.keys().isdisjoint(dopant) and len(dopant) > 1:  # 0.01Eu2O3 brings its own anion
+        if len(dopant) > 1 and not ANION_CHARGE.keys().isdisjoint(dopant):  # 0.01Eu2O3 brings its own anion
             continue
         for element, amount in dopant.items():
-            if given := next((pair for pair in unused if pair[0] == element), None):
-                unused.remove(given)
-                ions.append((element, amount, given[1]))
-            # In a halide, or beside an ion, no charge is needed: NaYF4:0.18Yb cannot mean the metal.
-            elif (anion in HALOGENS or stated) and element not in ANION_CHARGE and STATES[element].bottled:
-                nearest = min(
-                    STATES[element].bottled, key=lambda state: min(abs(state - each) for each in host.values())
-                )
-                ions.append((element, amount, int(nearest)))
-    return [ion for ion in ions if ion[1] > _DUST and ion[0] != anion and (ion[2] < 0 or ion[0] in _RADIUS_PM)]
+            its_charges = [charge for symbol, charge in unused_charges if symbol == element]
+            if its_charges:
+                unused_charges.remove((element, its_charges[0]))
+                ions.append(_Ion(element, amount, its_charges[0]))
+            elif metals_are_ions and element not in ANION_CHARGE and STATES[element].bottled:
+                ions.append(_Ion(element, amount, _usual_charge(element, host_charges)))
+    present = [ion for ion in ions if ion.amount > _TOLERANCE and ion.element != anion]
+    return [ion for ion in present if ion.charge < 0 or ion.element in _RADIUS_PM]
+
+
+def _usual_charge(element: str, host_charges: Mapping[str, float]) -> int:
+    """The element's usual oxidation state that is nearest to the charge of any host ion."""
+
+    def distance(state: float) -> float:
+        return min(abs(state - charge) for charge in host_charges.values())
+
+    return int(min(STATES[element].bottled, key=distance))
 
 
 def _host_charges(host: Amounts) -> dict[str, float]:
-    """Every element at its highest usual charge; then, the most oxidising first, at the one nearest to neutral."""
+    """An oxidation state for each element, chosen among its usual ones to bring the host near to neutral."""
     choices = {element: STATES[element].bottled or STATES[element].in_air for element in host}
-    for rank, element in enumerate(each for each in ANION_CHARGE if each in host):
-        certain = rank == 0 or element == "O" or element in HALOGENS  # the S of Y2O2S is an anion, that of BaSO4 is not
-        choices[element] = (ANION_CHARGE[element], *(() if certain else choices[element]))
+    possible_anions = [element for element in ANION_CHARGE if element in host]
+    for element in possible_anions:
+        if element == possible_anions[0] or element == "O" or element in HALOGENS:
+            choices[element] = (ANION_CHARGE[element],)
+        else:  # the S of Y2O2S is an anion, and that of BaSO4 is not
+            choices[element] = (ANION_CHARGE[element], *choices[element])
     charges = {element: max(states) for element, states in choices.items()}
-    for element in 2 * sorted(host, key=lambda each: STATES[each].ladder[-2:], reverse=True):
-        rest = sum(charges[other] * host[other] for other in host if other != element)
-        charges[element] = min((abs(rest + state * host[element]), state) for state in choices[element])[1]
+    # The end of a ladder is the potential of the element's last oxidation, and the state that it gives.
+    most_oxidising_first = sorted(host, key=lambda element: STATES[element].ladder[-2:], reverse=True)
+    for _ in range(2):  # the second pass lets the first elements answer to the later ones
+        for element in most_oxidising_first:
+            others = sum(charges[other] * host[other] for other in host if other != element)
+            _, charges[element] = min((abs(others + state * host[element]), state) for state in choices[element])
     return charges
 
 
-def _site(element: str, amount: float, charge: float, host: Amounts, charges: Mapping[str, float]) -> str:
-    """The host's cation that is nearest in size and charge, among those that it has enough of."""
+def _best_site(ion: _Ion, host: Amounts, charges: Mapping[str, float]) -> str:
+    """The host's cation that is nearest to the ion in size and charge, among those that it has enough of."""
 
     def misfit(site: str) -> tuple[bool, float]:
-        strain = math.log(_radius_pm(element, charge) / _radius_pm(site, charges[site]))
-        size = strain / _STRAIN["larger" if strain > 0 else "smaller"]
-        return host[site] < min(amount, 0.1), size**2 + (charge - charges[site]) ** 2
+        is_too_scarce = host[site] < min(ion.amount, 0.1)
+        strain = math.log(_radius_pm(ion.element, ion.charge) / _radius_pm(site, charges[site]))
+        size_difference = strain / _STRAIN_PER_CHARGE["larger" if strain > 0 else "smaller"]
+        return is_too_scarce, size_difference**2 + (ion.charge - charges[site]) ** 2
 
     # The one site that radii cannot tell: Al goes among the tetrahedral Li of a garnet, whose Zr is nearer in charge.
-    if element in ("Al", "Ga", "Fe") and host.get("O") == 12 and "La" in host and _is_lithium_conductor(host, charges):
+    is_lithium_garnet = host.get("O") == 12 and "La" in host and _is_lithium_conductor(host, charges)
+    if is_lithium_garnet and ion.element in ("Al", "Ga", "Fe"):
         return "Li"
-    sites = [each for each in host if charges[each] > 0 and each in _RADIUS_PM]
+    sites = [element for element in host if charges[element] > 0 and element in _RADIUS_PM]
     if not sites:
-        raise InputError(f"the host has no cation for {element} to replace; write the formula out")
+        raise InputError(f"the host has no cation for {ion.element} to replace; write the formula out")
     return min(sites, key=misfit)
 
 
 def _is_lithium_conductor(host: Amounts, charges: Mapping[str, float]) -> bool:
-    """Where Li is at least half of the cations, as in Li3YCl6 but not LiYF4, it yields more easily than the anion."""
-    others = sum(amount for element, amount in host.items() if charges[element] > 0 and element != "Li")
-    return 0 < others < host.get("Li", 0) + _DUST and host["Li"] >= 3
+    """Whether Li yields more easily than the anion: it is three or more and half of the cations, as in Li3YCl6."""
+    lithium = host.get("Li", 0)
+    other_cations = sum(amount for element, amount in host.items() if charges[element] > 0 and element != "Li")
+    return lithium >= 3 and 0 < other_cations < lithium + _TOLERANCE
 
 
-def _room(host: Amounts, charges: Mapping[str, float], wanted: float) -> float:
+def _cation_vacancies(host: Amounts, charges: Mapping[str, float], dopant_cations: float) -> float:
     """How many cations the writer has already taken off: 0.02 in Sr1.98SiO4, but none in Li6.4La3Zr1.4Ta0.6O12."""
     cations = sum(amount for element, amount in host.items() if charges[element] > 0)
-    short_of_charge = sum(charges[element] * amount for element, amount in host.items()) < -_DUST
-    gaps = [round(-cations % step, 9) % step for step in (1, 0.5)]
-    return max((gap for gap in gaps if short_of_charge or gap <= 2 * wanted + _DUST), default=0)
+    lacks_charge = sum(charges[element] * amount for element, amount in host.items()) < -_TOLERANCE
+    # What is missing from the next whole number, and from the next half.
+    shortfalls = [round(-cations % step, 9) % step for step in (1, 0.5)]
+    if not lacks_charge:  # then only a shortfall of about the dopants' size was left for them
+        shortfalls = [shortfall for shortfall in shortfalls if shortfall <= 2 * dopant_cations + _TOLERANCE]
+    return max(shortfalls, default=0)
+
+
+def _reordered(amounts: Amounts, written_after: Mapping[str, str]) -> Amounts:
+    """The amounts with each dopant moved to follow its host element."""
+    position = {element: index for index, element in enumerate(amounts)}
+    order = sorted(amounts, key=lambda element: position[written_after.get(element, element)])
+    return {element: amounts[element] for element in order}
 
 
 def _radius_pm(element: str, charge: float) -> float:
@@ -155,4 +228,4 @@ def _radius_pm(element: str, charge: float) -> float:
 
 
 def _is_whole(amount: float) -> bool:
-    return abs(amount - round(amount)) < _DUST
+    return abs(amount - round(amount)) < _TOLERANCE

@@ -1,90 +1,113 @@
 """Tell what is wrong with a text that is not a formula, or that only looks like one."""
 
 import re
-from functools import lru_cache
 
 from precursa.chemistry.acronyms import ACRONYMS, expansion, is_acronym
-from precursa.chemistry.elements import INDEX, NON_METALS, SYMBOLS
+from precursa.chemistry.elements import NON_METALS
+from precursa.chemistry.parser.capitals import recased
+from precursa.chemistry.parser.patterns import ELEMENT, WATER_COUNT_N
 from precursa.chemistry.parser.suggestions import SlipError
 from precursa.errors import InputError
 
-ELEMENT = "|".join(sorted(SYMBOLS, key=len, reverse=True))
-
+_IDENTIFIER = r"(?i)(?:mp|mvc|icsd|cod|oqmd|jvasp|cas|pdf)[- #:]+[\w-]+|\d+-\d\d-\d"  # the last is a CAS number
+# Each component of a punctuated mixture, without the share before it.
+_COMPONENT = r"(?:^|[|@·])(?:[\d.xy]+|\([^A-Z]+\))?([A-Z][^|@·]*)"
 # The true formulas of two capitals. In a mixture any other is short for a compound, as BF is for BiFeO3.
 _TWO_CAPITALS = r"[HUVWY][A-Z]|K[FHI]|B[NP]|[CN]O"
 _PLACEHOLDER = r"(?:REE?|TM|AE|Ln|Me|An|Ae|Ch|Pn|[AEGJLMQRTZ])(?![a-w])|X(?![a-z])"
-_NEVER_MEANT = {"He", "Ne", "Ar", "Kr", "Xe", "Tc", "Pm", "Po", "At", "Rn", "Fr", "Ra", "Ac", "Pa", *SYMBOLS[92:]}
-# Two capitals that are elements, where one element was more likely meant.
-_SLIP = re.compile(
-    r"(?=[SNBCPHY][IUBNSCFO])"  # only for speed
-    r"(?:[SNBC]I|CU|[PSN]B|[SI]N|CS|SC(?!N)|HF(?=\d*O)|YB(?=2O)|CO(?=O\d|\d*\.\d|\d+(?:O|Fe))|(?<=[a-z])CO(?=2$))(?![a-w])"
+# Two capitals that are both elements, where one element was more likely meant.
+_CASE_SLIP = re.compile(
+    r"""
+    (?= [SNBCPHY] [IUBNSCFO] )                    # only for speed
+    (?: [SNBC]I | CU | [PSN]B | [SI]N | CS        # SIO2, NaCI, CUO, PBO, SNO2, CSBr
+      | SC (?!N)                                  # SC2O3, but not a thiocyanate
+      | HF (?=\d*O) | YB (?=2O)                   # HFO2, YB2O3
+      | CO (?= O\d | \d*\.\d | \d+(?:O|Fe) )      # LiCOO2, CO0.5, CO3O4, but not a carbonate
+      | (?<=[a-z]) CO (?=2$)                      # LiCO2
+    )
+    (?![a-w])
+    """,
+    re.VERBOSE,
 )
 _WATER_WITH_ZERO = re.compile(
-    r"""
+    rf"""
     (?: ^                                                # H20
       | [·|.] [\d/]*                                     # MgSO4·7H20
-      | x | (?<![MSZIR]) n                               # FePO4·nH20, but not the n of Mn or Sn
+      | x | {WATER_COUNT_N}                              # FePO4·nH20
       | (?: [OFIS] (?![a-z]) | Cl | Br | \) ) .* (?<=\d)  # MgSO47H20, but not the hydride LiZn2B5H20
     ) H20 $
     """,
     re.VERBOSE,
 )
-_LAST_ZERO = re.compile(r"(?:(?<=[A-Za-z])|(?<=[a-z][1-9]))0(?=[1-9]$)")
+_ZERO_IN_GROUP = re.compile(
+    r"""
+      (?<=[A-Za-z(]) 0 (?=H(?![a-w]))                             # Li0H
+    | (?: (?<=\([A-Z]) | (?<=\([A-Z][a-z]) ) 0 (?=[2-4]\))        # (P04), (Si04)
+    """,
+    re.VERBOSE,
+)
+_ZERO_BEFORE_LAST_DIGIT = re.compile(r"(?:(?<=[A-Za-z])|(?<=[a-z][1-9]))0(?=[1-9]$)")  # BiFe03, Fe203
 
 
 def refuse_non_formula(text: str) -> None:
-    """Identifiers, and acronyms: alone, or as a term of a mixture."""
-    if re.fullmatch(r"(?i)(?:mp|mvc|icsd|cod|oqmd|jvasp|cas|pdf)[- #:]+[\w-]+|\d+-\d\d-\d", text):
+    """Refuse a database identifier, and an acronym that stands alone or is a component of a mixture."""
+    if re.fullmatch(_IDENTIFIER, text):
         raise InputError("it is a database identifier, not a formula")
-    terms = re.findall(r"(?:^|[|@·])(?:[\d.xy]+|\([^A-Z]+\))?([A-Z][^|@·]*)", text)
     if zirconia := re.fullmatch(r"(\d\d?)YSZ", text):  # the number is the mol% of yttria, not a multiplier
         yttria = int(zirconia[1]) / 100
         raise SlipError(f"{text} is an acronym, not a formula", text, f"(ZrO2){1 - yttria:g}(Y2O3){yttria:g}")
-    for term in terms:
-        is_short = len(terms) > 1 and re.fullmatch("[A-Z]{2}", term) and not re.fullmatch(_TWO_CAPITALS, term)
-        if is_short or is_acronym(term):
-            raise _acronym_error(term)
+    components = re.findall(_COMPONENT, text)
+    for component in components:
+        is_initials = re.fullmatch("[A-Z]{2}", component) and not re.fullmatch(_TWO_CAPITALS, component)
+        if (is_initials and len(components) > 1) or is_acronym(component):
+            raise _acronym_error(component)
 
 
 def refuse_typos(text: str) -> None:
-    """Slips that would otherwise be read as a different compound."""
+    """Refuse the slips in a punctuated formula that would otherwise be read as a different compound."""
     if re.search(r"\d[.,]\d+[.,]\d", text):
         raise InputError("an amount has two decimal points")
-    lost = re.search(r"(?<=[A-Za-z)])(\d)(\d+)(H2O)$", text)
-    if lost and not (lost[1] == "1" and _is_alphabetical(text)):  # B12Cs2F12H2O is in Hill order
-        raise _slip("the dot before the water is missing", lost, r"\1·\2\3")
-    if lost := re.search(r"^(\d+([A-Z][a-z])CO3)(?=\2\(OH\))", text):
-        raise _slip("the dot after the carbonate is missing", lost, r"\1·")
+    hydrate = re.search(r"(?<=[A-Za-z)])(\d)(\d+)(H2O)$", text)  # MgSO47H2O
+    if hydrate and not (hydrate[1] == "1" and _is_alphabetical(text)):  # B12Cs2F12H2O is in Hill order
+        raise _slip("the dot before the water is missing", hydrate, r"\1·\2\3")
+    if carbonate := re.search(r"^(\d+([A-Z][a-z])CO3)(?=\2\(OH\))", text):  # 4MgCO3Mg(OH)2
+        raise _slip("the dot after the carbonate is missing", carbonate, r"\1·")
     if zero := zero_for_oxygen(text):
         raise _slip("a zero stands where the letter O belongs", zero, "O")
     if zero := re.search(r"(?<![\d.])0+(?=0\.|[1-9]\d*\.)", text):  # Fe00.1
         raise _slip("an amount has a zero too many", zero, "")
     if zero := re.search(r"(?<![\d.])0(?=\d)", text):  # Ca03, Eu005
         raise _slip("an amount has a leading zero, so a decimal point is missing", zero, "0.")
-    if label := re.search(r"(?<=\d)-[1-9][\d.]*$", text):
+    if label := re.search(r"(?<=\d)-[1-9][\d.]*$", text):  # LiFePO4-1
         raise InputError(f"it ends in {label[0]}, which is a sample number or a negative amount")
-    if re.search(r"O\.\d", text):
+    if re.search(r"O\.\d", text):  # LaO.7SrO.3MnO3
         raise SlipError("the letter O stands where a zero belongs", text, re.sub(r"O(?=\.\d)", "0", text))
 
 
-def refuse_strangers(text: str, variables: str) -> None:
-    """Letters that are neither elements nor among these variables, or only look like elements, as in (KNN)."""
+def refuse_unknown_symbols(text: str, variables: str) -> None:
+    """Refuse letters that are neither elements nor variables, with the likeliest cause.
+
+    Args:
+        text: A punctuated formula.
+        variables: The letters that may stand for amounts in it.
+    """
     for name in re.findall(r"\((\w+)\)", text):
-        if name in ACRONYMS:
+        if name in ACRONYMS:  # (KNN) only looks like elements
             raise _acronym_error(name)
-    odd = re.search(r"[A-Za-z]+", re.sub(rf"(?:{ELEMENT})(?![a-z]{{2}})|[{variables}](?![a-z])|%[a-z]", "#", text))
-    if not odd:
+    known = rf"(?:{ELEMENT})(?![a-z]{{2}})|[{variables}](?![a-z])|%[a-z]"
+    leftover = re.search(r"[A-Za-z]+", re.sub(known, "#", text))
+    if not leftover:
         return
-    acronyms = (name for name in (*ACRONYMS, text.upper()) if name.lower() == text.lower() and expansion(name))
-    if acronym := next(acronyms, None):  # ybco, nmc811
-        raise SlipError(f"{text} is an acronym or a label, not a formula", text, expansion(acronym))
-    # In many fonts l and I look the same.
-    meant = recased(text) or recased(text.replace("AI", "al").lower()) or recased(re.sub("(?<![ACT])l", "i", text))
+    for acronym in (*ACRONYMS, text.upper()):
+        if acronym.lower() == text.lower() and expansion(acronym):  # ybco, nmc811
+            raise SlipError(f"{text} is an acronym or a label, not a formula", text, expansion(acronym))
     if one := re.search(r"(?<=.A)1(?=\d*O)|(?<=^A)1(?=\d)", text):  # Y3A15O12, A12O3
         raise _slip("the digit 1 stands where the letter l belongs", one, "l")
-    if re.search("(?<![A-Za-z])[a-z]{4}", text) and not text.islower():  # cubic is a word, not CuBiC
-        meant = None
-    if re.fullmatch("[a-z]{3,}|[A-Z][a-z]{3,}", text) and not (meant and sum(map(str.isupper, meant)) <= 3):  # biocl
+
+    meant = _with_letters_repaired(text)
+    is_word = re.fullmatch("[a-z]{3,}|[A-Z][a-z]{3,}", text)
+    is_short_formula = meant and len(re.findall("[A-Z]", meant)) <= 3  # biocl is BiOCl
+    if is_word and not is_short_formula:
         raise InputError("it is a word, not a formula; write the elements and their amounts, as in BaTiO3")
     if not re.search("[A-Z]", text):
         raise SlipError("lower case is ambiguous (Co or CO)", text, meant, "capitalise the elements")
@@ -92,76 +115,71 @@ def refuse_strangers(text: str, variables: str) -> None:
         raise InputError("D is not an element here: deuterium is not told from hydrogen")
     if placeholder := re.search(_PLACEHOLDER, text):
         name = placeholder[0]
-        meant = meant if len(name) == 1 else None
         advice = f"name the element, as in ({name}={'Cl' if name == 'X' else 'La'})"
-        raise SlipError(f"{name} is a placeholder, not an element", text, meant, advice)
-    symbols = re.findall(r"[A-Z][a-z]*|[a-z]+", text)
-    stranger = next((s for s in symbols if not re.fullmatch(rf"(?:{ELEMENT})?[{variables}]?", s)), odd[0])
-    raise SlipError(f"{stranger[:30]} is not an element", text, meant)
+        # The M of LiMN2O4 may be a slip of case, but the RE of RE2O3 is not rhenium.
+        raise SlipError(f"{name} is a placeholder, not an element", text, meant if len(name) == 1 else None, advice)
+    words = re.findall(r"[A-Z][a-z]*|[a-z]+", text)
+    unknown_words = [word for word in words if not re.fullmatch(rf"(?:{ELEMENT})?[{variables}]?", word)]
+    first_unknown = unknown_words[0] if unknown_words else leftover[0]
+    raise SlipError(f"{first_unknown[:30]} is not an element", text, meant)
+
+
+def _with_letters_repaired(text: str) -> str | None:
+    """The text with other capitals, or with l and I exchanged, which look the same in many fonts."""
+    if re.search("(?<![A-Za-z])[a-z]{4}", text) and not text.islower():  # cubic is a word, not CuBiC
+        return None
+    return recased(text) or recased(text.replace("AI", "al").lower()) or recased(re.sub("(?<![ACT])l", "i", text))
 
 
 def likely_slip(text: str) -> SlipError | None:
-    """SIO2 is a formula as it stands, but SiO2 is likely to be meant."""
-    if not (slip := _SLIP.search(text)):
+    """A warning for a text such as SIO2, which is a formula as it stands although SiO2 is likely to be meant."""
+    slip = _CASE_SLIP.search(text)
+    if not slip:
         return None
 
-    def meant(pair: re.Match[str]) -> str:
-        return "Cl" if pair[0] == "CI" else "CoO" if pair[0] == "CO" and text[pair.end() :] == "2" else pair[0].title()
+    def meant(capitals: re.Match[str]) -> str:
+        if capitals[0] == "CI":
+            return "Cl"
+        if capitals[0] == "CO" and text[capitals.end() :] == "2":  # LiCO2
+            return "CoO"
+        return capitals[0].title()
 
-    return SlipError(f"{slip[0]} is read as the two elements {' and '.join(slip[0])}", text, _SLIP.sub(meant, text))
-
-
-def recased(text: str) -> str | None:
-    """The text with its letters capitalised as common elements, if they can be."""
-    runs = re.split(r"([A-Za-z]+)", text)
-    for index in range(1, len(runs), 2):
-        run = runs[index].lower()
-        if re.fullmatch(r"(?:[A-Z][a-z]?)+", runs[index]) and set(re.findall("[A-Z][a-z]?", runs[index])) <= set(INDEX):
-            continue
-        oxide = index == len(runs) - 2 and run.endswith("o")  # caco3 is a carbonate
-        symbols = _as_symbols(run[:-1] if oxide else run) if len(run) < 20 else None
-        if symbols is None:
-            return None
-        runs[index] = symbols + "O" * oxide
-    meant = "".join(runs)
-    return None if meant == text else meant
-
-
-@lru_cache(maxsize=256)
-def _as_symbols(letters: str) -> str | None:
-    if not letters:
-        return ""
-    for size in (2, 1):
-        symbol = letters[:size].title()
-        if symbol in INDEX and symbol not in _NEVER_MEANT and (rest := _as_symbols(letters[size:])) is not None:
-            return symbol + rest
-    return None
+    cause = f"{slip[0]} is read as the two elements {' and '.join(slip[0])}"
+    return SlipError(cause, text, _CASE_SLIP.sub(meant, text))
 
 
 def zero_for_oxygen(text: str) -> re.Match[str] | None:
-    """BaTi03, Zn0, Cu20, Fe203 and Li4Ti5012, but not the glass Ge85Te105."""
+    """The zero that was typed for an O in a text such as BaTi03, Zn0, Fe203 or Li4Ti5012, if there is one."""
     if text.endswith("H20") and _WATER_WITH_ZERO.search(text):
         return re.search("0$", text)
-    hydroxide = r"(?<=[A-Za-z(])0(?=H(?![a-w]))"
-    if zero := re.search(rf"{hydroxide}|(?:(?<=\([A-Z])|(?<=\([A-Z][a-z]))0(?=[2-4]\))", text):  # (P04)
+    if zero := _ZERO_IN_GROUP.search(text):
         return zero
-    for term in re.finditer(r"[^|·@]+", text):  # each part of 0.7BiFe03-0.3BaTiO3 needs its own oxygen
-        if len(term[0]) < len(text) and "O" not in term[0] and (zero := _LAST_ZERO.search(text, *term.span())):
+    for component in re.finditer(r"[^|·@]+", text):  # each part of 0.7BiFe03-0.3BaTiO3 needs its own oxygen
+        if component[0] == text or "O" in component[0]:
+            continue
+        if zero := _ZERO_BEFORE_LAST_DIGIT.search(text, *component.span()):
             return zero
     if "." not in text and (zero := re.search(r"(?<=[A-Za-z])0(?=[1-9]$)", text)):  # Bi2O2C03
         return zero
-    if "O" in re.sub(r"H2O|OH(?![a-z])", "", text):
-        return None
-    if re.fullmatch(r"(?:Li|Na|K|Rb|Cs|Cu|Ag|Tl)20|(?:[A-Z][a-z]?)+0", text):
+    has_own_oxygen = "O" in re.sub(r"H2O|OH(?![a-z])", "", text)
+    return None if has_own_oxygen else _zero_for_the_only_oxygen(text)
+
+
+def _zero_for_the_only_oxygen(text: str) -> re.Match[str] | None:
+    if re.fullmatch(r"(?:Li|Na|K|Rb|Cs|Cu|Ag|Tl)20|(?:[A-Z][a-z]?)+0", text):  # Cu20, Zn0
         return re.search("0$", text)
     # LiNi0.5Mn1.504, whose amounts add up without the 04; but not the F2.005 of a doped fluoride.
-    if (last := re.search(r"([A-Z][a-z]?)\d\.\d?[1-9]0[2-9]$", text)) and last[1] not in NON_METALS:
-        amounts = re.findall(r"\d*\.\d+", text[:-2])
-        if len(amounts) > 1 and round(sum(map(float, amounts)), 9).is_integer():
+    last = re.search(r"([A-Z][a-z]?)\d\.\d?[1-9]0[2-9]$", text)
+    if last and last[1] not in NON_METALS:
+        decimals = re.findall(r"\d*\.\d+", text[:-2])
+        if len(decimals) > 1 and round(sum(map(float, decimals)), 9).is_integer():
             return re.search("0(?=.$)", text)
-    glass = re.search(r"(?<![\d.])[2-9]\d+(?:\.\d+)?[A-Z]", text)
-    before = r"(?<=[A-Za-z(])" if glass else r"(?<=[A-Za-z()])|(?<=[AC-Za-z)][1-9])|(?<=[A-Za-z)]1\d)"
-    return re.search(rf"(?:{before})0(?=[1-9]\d?(?:\.\d+)?(?:$|[-+)·|]))", text)
+    after_symbol = r"(?<=[A-Za-z(])"  # BaTi03
+    after_count = r"(?<=\))|(?<=[AC-Za-z)][1-9])|(?<=[A-Za-z)]1\d)"  # Fe203, BaFe12019; but B105 is a count
+    before_last_count = r"(?=[1-9]\d?(?:\.\d+)?(?:$|[-+)·|]))"
+    has_large_counts = re.search(r"(?<![\d.])[2-9]\d+(?:\.\d+)?[A-Z]", text)  # as the glass Ge85Te105 has
+    before = after_symbol if has_large_counts else f"{after_symbol}|{after_count}"
+    return re.search(f"(?:{before})0{before_last_count}", text)
 
 
 def _is_alphabetical(text: str) -> bool:
@@ -169,13 +187,18 @@ def _is_alphabetical(text: str) -> bool:
     return symbols == sorted(set(symbols))
 
 
-def _acronym_error(term: str) -> SlipError:
-    usual = expansion(term)
-    meant = usual or (recased(term.lower()) if 2 < len(term) <= 4 else None)
-    advice = "write out the elements and their amounts" + (f" ({term} is often {usual})" if usual else "")
-    return SlipError(f"{term} is an acronym or a label, not a formula", term, meant, advice)
+def _acronym_error(acronym: str) -> SlipError:
+    usual_formula = expansion(acronym)
+    advice = "write out the elements and their amounts"
+    meant = usual_formula
+    if usual_formula:
+        advice += f" ({acronym} is often {usual_formula})"
+    elif len(acronym) in (3, 4):  # NACL
+        meant = recased(acronym.lower())
+    return SlipError(f"{acronym} is an acronym or a label, not a formula", acronym, meant, advice)
 
 
 def _slip(cause: str, match: re.Match[str], replacement: str) -> SlipError:
+    """An error that suggests the searched text with `replacement` in place of the match."""
     text = match.string
     return SlipError(cause, text, text[: match.start()] + match.expand(replacement) + text[match.end() :])

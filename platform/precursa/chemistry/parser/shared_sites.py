@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from precursa.chemistry.elements import BASIC_METALS, CHALCOGENS, HALOGENS, INDEX, NON_METALS, RARE_EARTHS
 from precursa.chemistry.formula import NEGLIGIBLE
 from precursa.chemistry.parser.charge_balance import NEARLY_NEUTRAL, NEUTRAL, charge_misfit
-from precursa.chemistry.parser.signs import SHARE
+from precursa.chemistry.parser.patterns import SHARE
 from precursa.errors import InputError
 
 Amounts = Mapping[str, float]
@@ -56,22 +56,22 @@ def may_share_a_site(text: str) -> bool:
     return bool(_groups(text))
 
 
-def with_shared_sites(host: str, amounts_of: Callable[[str], Amounts]) -> tuple[str, list[str]]:
-    """The host with each shared site written out, and notes that say how its groups were read.
+def with_shared_sites(host: str, amounts_of: Callable[[str], Amounts], notes: list[str]) -> str:
+    """The host with each shared site written out.
 
     Args:
         host: A punctuated formula. Each part of a mixture is judged alone.
         amounts_of: Gives the amounts of a punctuated formula, or raises `InputError`.
+        notes: How each group was read is added to this list.
     """
     if not may_share_a_site(host):
-        return host, []
-    notes: list[str] = []
+        return host
     pieces = []
     for piece in _split_at_joins(host):
         share = re.match(rf"{SHARE}(?:%[mw])?", piece)
         assert share  # it may be empty
         pieces.append(share[0] + _compound_with_shared_sites(piece[share.end() :], amounts_of, notes))
-    return "".join(pieces), notes
+    return "".join(pieces)
 
 
 def _split_at_joins(host: str) -> Iterator[str]:
@@ -90,7 +90,7 @@ def _split_at_joins(host: str) -> Iterator[str]:
 
 
 def _groups(text: str) -> list[_Group]:
-    groups = []
+    groups: list[_Group] = []
     for found in _GROUP.finditer(text):
         members = _MEMBER.findall(found[1])
         numbers = [number for _, number in members if number]

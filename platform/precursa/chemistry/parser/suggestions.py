@@ -1,37 +1,57 @@
-"""The one place that says "did you mean": only of a text that can be read and keeps all else that was typed."""
+"""Suggest what was meant: the whole text with its slips repaired, and only if it can then be read."""
 
 import re
 from collections.abc import Callable
 
 from precursa.errors import InputError
 
-_MOST_REPAIRS = 8
+_MOST_REPAIRS = 8  # of one text; Ca3(P04)2·2H20 needs two
 
 
 class SlipError(InputError):
-    """A mistake in one `part` of a text, with what may be `meant` there and the advice to give `otherwise`."""
+    """A mistake that may be repairable.
+
+    Args:
+        cause: What is wrong, for the user.
+        part: The punctuated piece of the text that holds the mistake.
+        meant: What should probably stand in place of `part`, if that is known.
+        otherwise: Advice for when no repair can be read.
+    """
 
     def __init__(self, cause: str, part: str = "", meant: str | None = None, otherwise: str = "") -> None:
         super().__init__(cause)
-        self.part, self.meant, self.otherwise = part, meant, otherwise
+        self.part = part
+        self.meant = meant
+        self.otherwise = otherwise
 
 
-def explained(slip: SlipError, spellings: list[str], read: Callable[[str], object]) -> str:
-    """The cause, with the first of the `spellings` of the whole text that can be repaired until `read` accepts it."""
-    meant = next(filter(None, (_repaired(text, slip, read) for text in spellings)), None)
-    advice = f"did you mean {meant}?" if meant else slip.otherwise
-    return f"{slip}; {advice}" if advice else str(slip)
+def with_suggestion(slip: SlipError, spellings: list[str], read: Callable[[str], object]) -> str:
+    """The cause of a slip, followed by a repaired text or by the slip's own advice.
+
+    Args:
+        slip: The first mistake that was found.
+        spellings: Ways to write the whole text. The first that can be repaired is suggested.
+        read: Reads a text, or raises `InputError`.
+    """
+    for text in spellings:
+        if repaired := _repair(text, slip, read):
+            return f"{slip}; did you mean {repaired}?"
+    return f"{slip}; {slip.otherwise}" if slip.otherwise else str(slip)
 
 
-def _repaired(text: str, slip: SlipError, read: Callable[[str], object]) -> str | None:
-    for _ in range(_MOST_REPAIRS):  # Ca3(P04)2·2H20 needs two
-        if not slip.meant or not (place := _find(slip.part, text)):
+def _repair(text: str, slip: SlipError, read: Callable[[str], object]) -> str | None:
+    """The text with one slip after another repaired until it can be read, or None if it never can."""
+    for _ in range(_MOST_REPAIRS):
+        if not slip.meant:
+            return None
+        place = _find(slip.part, text)
+        if not place:
             return None
         text = text[: place.start()] + slip.meant.replace("|", "-") + text[place.end() :]
         try:
             read(text)
-        except SlipError as another:
-            slip = another
+        except SlipError as next_slip:
+            slip = next_slip
         except InputError:
             return None
         else:
@@ -41,5 +61,6 @@ def _repaired(text: str, slip: SlipError, read: Callable[[str], object]) -> str 
 
 def _find(part: str, text: str) -> re.Match[str] | None:
     """Where a punctuated part stands in the text, in which its spaces, dots and brackets may differ."""
-    signs = " ?+".join(sign if sign.isalnum() else r"\W?+" for sign in part)
-    return re.search(rf"(?<![A-Za-z])(?! ){signs}(?![A-Za-z])", text)
+    # Letters and digits must match. Any sign may stand for another or be missing, and a space may follow anything.
+    loosely = " ?+".join(character if character.isalnum() else r"\W?+" for character in part)
+    return re.search(rf"(?<![A-Za-z])(?! ){loosely}(?![A-Za-z])", text)

@@ -8,96 +8,143 @@ from fractions import Fraction
 from precursa.chemistry.elements import INDEX
 from precursa.errors import InputError
 
-_NAME = r"(?:[a-zα-ω]|[A-Z][A-Za-z]?'?)"
+_NAME = r"(?:[a-zα-ω]|[A-Z][A-Za-z]?'?)"  # a variable such as x, or a placeholder such as Ln or B'
 _PERCENT = r" ?(?:mole?|at)?\.? ?%"
-_VALUE = rf"-?(?:\d{{1,9}}/[1-9]\d{{0,9}}|\d{{0,9}}\.?\d{{1,20}})(?:{_PERCENT})?"
-_BOUND = r"[<>≤≥]=?"
-_START = rf"(?:[\d.]+ ?{_BOUND} ?)?(?:{_NAME} ?(?:=|{_BOUND})|[a-zα-ω] ?~)"
+_VALUE = rf"-?(?:\d{{1,9}}/[1-9]\d{{0,9}}|\d{{0,9}}\.?\d{{1,20}})(?:{_PERCENT})?"  # a fraction or a decimal
+_INEQUALITY = r"[<>≤≥]=?"
+_CLAUSE_START = rf"(?:[\d.]+ ?{_INEQUALITY} ?)?(?:{_NAME} ?(?:=|{_INEQUALITY})|[a-zα-ω] ?~)"  # x=, 0≤x≤, x~
+# A bracket, a comma or a space, and perhaps a word, before the first clause.
+_END_OF_FORMULA = rf"(?:[,;:]? ?[(\[] ?|[,;:] ?| )(?:(?:with|where|for|at) )?(?={_CLAUSE_START})"
+_BETWEEN_CLAUSES = rf"(?<![=<>≤≥ ,;])[ ,;]+(?={_CLAUSE_START})"
+_RANGE = rf"{_INEQUALITY}|\d ?%? ?(?:-|~|to|\.\.+) ?\d"  # x<0.5, x=0-0.5, x=0 to 0.5
+_UNIT_BEFORE_VALUES = rf"\b([a-z]) ?[(/](?:in )?({_PERCENT})\)? ?= ?([\d.]+)"  # x (mol%) = 1, 2
+# A variable's only value, if it is digits around a comma: x=0,1 or x=1,5 or x=0,10.
+_TWO_NUMBERS_AROUND_COMMA = rf"({_NAME}) ?= ?(\d),(\d|(?<=0,)[12]0)(?![\d.]|(?:{_PERCENT})?[ ,;]+[\d.])"
 
 
 @dataclass(frozen=True, slots=True)
 class Values:
-    listed: dict[str, list[str]] = field(default_factory=dict)  # numbers or element symbols, as text
+    """What the text after a formula says about its variables and placeholders."""
+
+    listed: dict[str, list[str]] = field(default_factory=dict)  # each name's numbers or element symbols, as text
     ranges: tuple[str, ...] = ()  # clauses that bound a variable and do not fix it
-    or_listed: tuple[str, ...] = ()  # variables given as in x=0,1, which may be one value or two
+    ambiguous: tuple[str, ...] = ()  # variables given as in x=0,1, which is listed as 0.1 but may be two values
     notes: tuple[str, ...] = ()
 
     def numbers(self, formula: str) -> dict[str, float]:
-        """The first value of each numeric variable."""
+        """The first value of each numeric variable. A percentage becomes a fraction, unless the formula is in %."""
         numbers = {}
-        for name, (value, *_) in self.listed.items():
-            if value not in INDEX:
-                # In (100-x)A-xB, x is itself the percentage.
-                scale = 100 if "%" in value and not re.search(rf"\d\d ?- ?{name}|{name}[ a-z.]*%", formula) else 1
-                numbers[name.lower()] = float(Fraction(re.sub(_PERCENT, "", value)) / scale)
+        for name, values in self.listed.items():
+            value = values[0]
+            if value in INDEX:
+                continue
+            number = Fraction(re.sub(_PERCENT, "", value))
+            formula_in_percent = rf"\d\d ?- ?{name}|{name}[ a-z.]*%"  # (100-x)A-xB, or x mol% B
+            if "%" in value and not re.search(formula_in_percent, formula):
+                number /= 100
+            numbers[name.lower()] = float(number)
         return numbers
 
     def refuse_ambiguous(self, formula: str, evaluate: Callable[[dict[str, float]], object]) -> None:
-        """In La1-xSrxMnO3, x=0,3 can only be 0.3, since x=3 gives no compound. But x=0,1 may be x=0 and x=1."""
-        for name in self.or_listed:
-            value = self.listed[name][0]
+        """Refuse x=0,1 if it could also be x=0 and x=1. In La1-xSrxMnO3, x=0,3 is 0.3, since x=3 gives no compound.
+
+        Args:
+            formula: The text before the values.
+            evaluate: Raises `InputError` if the formula is impossible with the values that it is given.
+        """
+        for name in self.ambiguous:
+            first, _, second = self.listed[name][0].partition(".")
             try:
-                evaluate(Values({name: [value.partition(".")[2]]}).numbers(formula))
+                evaluate(Values({name: [second]}).numbers(formula))
             except InputError:
                 continue
-            one, two = f"{name}={value}", f"{name}={value.replace('.', ', ')}"
-            raise InputError(f"{one.replace('.', ',')} is ambiguous; write {one} for one value, or {two} for two")
+            raise InputError(
+                f"{name}={first},{second} is ambiguous; "
+                f"write {name}={first}.{second} for one value, or {name}={first}, {second} for two"
+            )
 
     def substituted(self, formula: str) -> str:
         """The formula with each placeholder replaced by its element, and an X or Z that is a number by x or z."""
-        for name, (value, *_) in self.listed.items():
-            if name[0].isupper() and (value in INDEX or name in "XZ"):
-                formula, count = re.subn(rf"{name}(?![a-w'])", value if value in INDEX else name.lower(), formula)
-                if not count:
-                    raise InputError(f"{name} is given a value but is not in the formula")
+        for name, values in self.listed.items():
+            if not name[0].isupper():
+                continue
+            if values[0] in INDEX:
+                replacement = values[0]
+            elif name in "XZ":
+                replacement = name.lower()
+            else:
+                continue
+            formula, replaced = re.subn(rf"{name}(?![a-w'])", replacement, formula)
+            if not replaced:
+                raise InputError(f"{name} is given a value but is not in the formula")
         return formula
 
 
 def split_values(text: str) -> tuple[str, Values]:
     """The formula, and what follows it about its variables."""
-    text = re.sub(rf"\b([a-z]) ?[(/](?:in )?({_PERCENT})\)? ?= ?([\d.]+)", r"\1=\3\2", text)  # x (mol%) = 1, 2
-    start = re.search(rf"(?:[,;:]? ?[(\[] ?|[,;:] ?| )(?:(?:with|where|for|at) )?(?={_START})", text)
-    if not start:
+    text = re.sub(_UNIT_BEFORE_VALUES, r"\1=\3\2", text)
+    end = re.search(_END_OF_FORMULA, text)
+    if not end:
         return text, Values()
-    rest = re.sub(r"[][()]|\b(?:and|or|with|where)\b|&", ";", text[start.end() :])
-    rest = re.sub(rf"(?<=\d)[ ,;]+(?:in)?({_PERCENT})", r"\1", rest)  # x = 1, 2 (in mol%)
-    # Nobody lists 1,5 or 2,1, and x=1,2 is rarely a decimal. Another decimal comma settles the matter.
-    pairs = re.findall(rf"({_NAME}) ?= ?(\d),(\d|(?<=0,)[12]0)(?![\d.]|(?:{_PERCENT})?[ ,;]+[\d.])", rest)
-    doubtful = [(name, first, last) for name, first, last in pairs if first == "0" or last == "5" or last <= first]
-    for name, first, last in doubtful:
-        rest = re.sub(rf"({name} ?= ?){first},{last}", rf"\g<1>{first}.{last}", rest)
-    or_listed = () if re.search(r"0,\d", text[: start.start()] + rest) else tuple(name for name, _, _ in doubtful)
-    rest = re.sub(r"(?<![\d.])(?<!\d,)0,(\d+)(?![\d.]|,\d)", r"0.\1", rest)  # 0,3 but not 0,1,2
+    formula = text[: end.start()]
+    clauses = re.sub(r"[][()]|\b(?:and|or|with|where)\b|&", ";", text[end.end() :])
+    clauses = re.sub(rf"(?<=\d)[ ,;]+(?:in)?({_PERCENT})", r"\1", clauses)  # x = 1, 2 (in mol%)
+    clauses, ambiguous = _with_decimal_points(clauses, formula)
+
     listed: dict[str, list[str]] = {}
     ranges = []
-    for piece in re.split(rf"(?<![=<>≤≥ ,;])[ ,;]+(?={_START})", rest):
+    for piece in re.split(_BETWEEN_CLAUSES, clauses):
         clause = piece.strip(" ,;")
-        if re.search(rf"{_BOUND}|\d ?%? ?(?:-|~|to|\.\.+) ?\d", clause):
+        if re.search(_RANGE, clause):
             ranges.append(clause)
             continue
-        *names, given = re.split(r" ?[=~] ?", clause)
-        values = [value.strip() for value in re.split(r"[,;]|(?<=[\d%]) (?=\d)", given) if value.strip()]
-        if re.search(r"(?:wt|mass|vol)\.? ?%", given):
-            raise InputError(f"{clause[:40]!r} is by weight or volume; give it in moles")
+        names, values = _names_and_values(clause)
         for name in names:
-            odd = [v for v in values if not (re.fullmatch(_VALUE, v) or (name[:1].isupper() and v in INDEX))]
-            if odd or not values or not re.fullmatch(_NAME, name):
-                raise InputError(f"cannot tell the value in {clause[:40]!r}; write it as in (x=0.1, y=0.2)")
             listed[name] = list(dict.fromkeys([*listed.get(name, []), *values]))
     listed = {name: _in_one_unit(name, values) for name, values in listed.items()}
+
     notes = []
     if any("%" in values[0] for values in listed.values()):  # (x=0.1, y=0.5 mol%)
-        bare = [name for name, (value, *_) in listed.items() if "%" not in value and value not in INDEX]
-        notes = [f"{name} has no % of its own, so it is not read as a percentage." for name in bare]
-    return text[: start.start()], Values(listed, tuple(ranges), or_listed, tuple(notes))
+        for name, values in listed.items():
+            if "%" not in values[0] and values[0] not in INDEX:
+                notes.append(f"{name} has no % of its own, so it is not read as a percentage.")
+    return formula, Values(listed, tuple(ranges), ambiguous, tuple(notes))
+
+
+def _with_decimal_points(clauses: str, formula: str) -> tuple[str, tuple[str, ...]]:
+    """The clauses with points for decimal commas, and the variables whose comma may instead part two values."""
+    ambiguous = []
+    for name, first, second in re.findall(_TWO_NUMBERS_AROUND_COMMA, clauses):
+        if first == "0" or second == "5" or second <= first:  # few list 1,5 or 2,1; but x=1,2 is rarely a decimal
+            clauses = re.sub(rf"({name} ?= ?){first},{second}", rf"\g<1>{first}.{second}", clauses)
+            ambiguous.append(name)
+    if re.search(r"0,\d", formula + clauses):  # another decimal comma settles the matter
+        ambiguous = []
+    clauses = re.sub(r"(?<![\d.])(?<!\d,)0,(\d+)(?![\d.]|,\d)", r"0.\1", clauses)  # 0,35 but not 0,1,2
+    return clauses, tuple(ambiguous)
+
+
+def _names_and_values(clause: str) -> tuple[list[str], list[str]]:
+    """The two sides of a clause such as x = y = 0.1, 0.2. Only a name with a capital may stand for elements."""
+    *names, right_side = re.split(r" ?[=~] ?", clause)
+    if re.search(r"(?:wt|mass|vol)\.? ?%", right_side):
+        raise InputError(f"{clause[:40]!r} is by weight or volume; give it in moles")
+    values = [value.strip() for value in re.split(r"[,;]|(?<=[\d%]) (?=\d)", right_side) if value.strip()]
+    for name in names:
+        is_placeholder = name[:1].isupper()
+        all_valid = all(re.fullmatch(_VALUE, value) or (is_placeholder and value in INDEX) for value in values)
+        if not (values and all_valid and re.fullmatch(_NAME, name)):
+            raise InputError(f"cannot tell the value in {clause[:40]!r}; write it as in (x=0.1, y=0.2)")
+    return names, values
 
 
 def _in_one_unit(name: str, values: list[str]) -> list[str]:
-    """A unit that is written once holds for the whole list: 0.1, 0.3, 0.5 mol%."""
+    """The values, each with the unit that is written once at an end of the list: 0.1, 0.3, 0.5 mol%."""
     units = [unit[0] for value in values if (unit := re.search(_PERCENT, value))]
     if not units:
         return values
-    bare = [value for value in values if "%" not in value and value.strip("0.")]
-    if bare and (len(units) > 1 or "%" not in values[0] + values[-1] or bare[0] in INDEX):
+    without_unit = [value for value in values if "%" not in value and value.strip("0.")]  # zero needs none
+    is_written_once_at_an_end = len(units) == 1 and ("%" in values[0] or "%" in values[-1])
+    if without_unit and (not is_written_once_at_an_end or without_unit[0] in INDEX):
         raise InputError(f"only some values of {name} are percentages; write % after each, or only after the last")
     return [value if "%" in value else value + units[0] for value in values]
