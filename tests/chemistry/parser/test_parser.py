@@ -232,6 +232,21 @@ def test_an_offset_from_an_unknown_oxygen_content_is_not_the_content(oxygen):
         parse_formula(target.text)
 
 
+@pytest.mark.parametrize("text", ["YBa2Cu2.8(PO4)0.2Oy", "Sr2CuOz(CO3)0.5", "0.9YBa2Cu3Oy-0.1ZrO2", "YBa2Cu3Oy·H2O"])
+def test_oxygen_elsewhere_in_a_formula_does_not_give_the_amount_of_oy(text):
+    target = parse_target(text)
+    assert target.unknown == {"O"}
+    assert target.amounts["O"] > sum(target.amounts.values()) / 2
+
+
+def test_a_dopant_does_not_replace_another_dopant():
+    assert parse_target("CaF2:Mn4+,Yb").amounts == pytest.approx({"Ca": 0.94, "Mn": 0.03, "Yb": 0.03, "F": 2.09})
+
+
+def test_a_range_may_start_with_a_decimal_comma():
+    assert parse_target("La1-xSrxMnO3 (x=0,1-1)").reading == "LaMnO3:Sr"
+
+
 def test_limits():
     assert parse_formula("(" * 10 + "NaCl" + ")" * 10).amounts == {"Na": 1, "Cl": 1}
     assert parse_formula("Fe" * 250).amounts == {"Fe": 250}

@@ -8,8 +8,8 @@ from precursa.chemistry.parser import parse_formula
 from precursa.energetics.table import table
 from precursa.errors import InputError
 
-# Far more often these mean the superconductor, two carbon blacks, and a copper oxide with y oxygens.
-REFUSED = {"YBCO7", "KB", "CB", "CuOY"}
+# Far more often these mean the superconductor, two carbon blacks, a copper oxide with y oxygens, and two acetates.
+READ_OTHERWISE = {"YBCO7", "KB", "CB", "CuOY", "NaAc", "CsAc"}
 HARD = "Ba3Ti2O6F10 Ce10OS14 U11O5 K2SnH2OF6 KMnH2OF4 LiZn2B5H20 LaH20 Cs2B12H2OF12 KNiN UBC UPO10 HfMn6Sn6 BaTi2Sb2O"
 
 
@@ -43,7 +43,7 @@ def misread(compositions):
         for text in spellings(Composition(amounts)):
             try:
                 if fractions(parse_formula(text).amounts) != fractions(amounts):
-                    wrong.add(f"{text} as {parse_formula(text).reading}")
+                    wrong.add(text)
             except InputError:
                 wrong.add(text)
     return wrong
@@ -55,9 +55,9 @@ def test_formulas_that_look_like_labels_hydrates_or_acronyms():
 
 def test_a_sample_of_the_table_of_energies():
     rows = random.Random(0).sample(range(len(table().counts)), 300)
-    assert misread(table().phase(row).amounts for row in rows) <= REFUSED
+    assert misread(table().phase(row).amounts for row in rows) <= READ_OTHERWISE
 
 
 @pytest.mark.manual
 def test_the_whole_table_of_energies():
-    assert misread(table().phase(row).amounts for row in range(len(table().counts))) <= REFUSED
+    assert misread(table().phase(row).amounts for row in range(len(table().counts))) <= READ_OTHERWISE

@@ -112,9 +112,12 @@ def with_halide_for_traces(nominal: Amounts, unknown: frozenset[str], stated: St
     CaF2:Eu3+ gives no amount, but unless its nominal Eu brings a third F, the route will be from EuF2.
     """
     halogens = HALOGENS.intersection(nominal)
-    traces = [{element: nominal[element]} for element in dict(stated) if element in unknown and nominal[element] < 0.5]
-    if not traces or not halogens or "O" in nominal:
+    charged = [element for element in dict(stated) if element in unknown and nominal[element] < 0.5]
+    if not charged or not halogens or "O" in nominal:
         return nominal
+    # Every trace has the same nominal amount. One with no charge is a dopant too, and no site for the others.
+    uncharged = [each for each in sorted(unknown) if each not in charged and nominal[each] == nominal[charged[0]]]
+    traces = [{element: nominal[element]} for element in charged + uncharged]
     placed = on_their_sites(nominal, traces, stated, [])
     if all(placed[halogen] == nominal[halogen] for halogen in halogens):
         return nominal

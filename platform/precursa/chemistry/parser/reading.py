@@ -126,7 +126,7 @@ def _interpret(text: str, strict: bool) -> tuple[Formula, str]:
             evaluation.add_dopant(tree, dopant.is_percentage)
         return evaluation
 
-    result = with_free_variables(evaluate, free, values.ranges) if free else evaluate({})
+    result = with_free_variables(evaluate, free, values.ranges, host) if free else evaluate({})
     values.refuse_ambiguous(body, lambda other_values: evaluate(dict.fromkeys(free, 0.0) | other_values))
     if strict and result.unknown:
         raise InputError(f"{result.why_unknown[0]}, so it has no exact composition")

@@ -118,7 +118,7 @@ def _joins_before_number(around: _Surroundings) -> bool:
     element, amount, share = around.element, around.amount, around.share
     if "." in share and re.match(rf"(?:{ELEMENT}){re.escape(share)}(?!\d)", around.following):  # the share comes again
         return re.match(r"[\d.]+[A-Z(]", around.before) is not None
-    if re.fullmatch(VARIABLE, amount) and NON_METALS.issuperset(re.findall(ELEMENT, around.following)):  # Oz+0.8F0.2
+    if re.fullmatch(VARIABLE, amount) and re.fullmatch(r"(?:F|Cl|Br|I|N|S)[\d.]+", around.following):  # Oz+0.8F0.2
         return False
     if element not in NON_METALS and not amount[-1].isdigit():  # Srn+1TinO3n+1
         return False

@@ -114,7 +114,7 @@ def without_oxygen_offset(host: str, given: Collection[str], amounts_of: Callabl
     return f"{host[: offset.start()]}O{name}{host[offset.end() :]}"
 
 
-def with_free_variables(evaluate: Evaluate, free: frozenset[str], ranges: tuple[str, ...]) -> "Evaluation":
+def with_free_variables(evaluate: Evaluate, free: frozenset[str], ranges: tuple[str, ...], host: str) -> "Evaluation":
     """The amounts with each variable that has no value taken as zero, and the elements that this leaves unknown.
 
     A small non-stoichiometry, as in SrFeO3-δ or YBa2Cu3O6+x, only gets a note. Otherwise the elements that a variable
@@ -124,6 +124,7 @@ def with_free_variables(evaluate: Evaluate, free: frozenset[str], ranges: tuple[
         evaluate: Gives the amounts for trial values of the free variables.
         free: The variables that have no value.
         ranges: Clauses such as 0≤x≤0.2, which bound a variable and do not fix it.
+        host: The punctuated formula, without its dopants.
     """
     trial, result = _first_workable_trial(evaluate, free)
     absent = {element for element, amount in result.amounts.items() if amount <= NEGLIGIBLE}
@@ -132,6 +133,10 @@ def with_free_variables(evaluate: Evaluate, free: frozenset[str], ranges: tuple[
         if not changed:
             continue
         brought_in = changed & absent
+        if trial == 0 and changed == {"O"} and not brought_in and _is_most_of_the_oxygen(name, host, result.amounts):
+            others = sum(amount for element, amount in result.amounts.items() if element != "O")
+            result.amounts["O"] = max(result.amounts["O"], OXYGEN_PER_ATOM * others)
+            brought_in = {"O"}
         is_delta = name == "d" or name > "z"  # or any other Greek letter
         if trial == 0 and not brought_in and (changed == {"O"} or is_delta):
             result.notes.append(f"{name} is taken as 0, so the amount of {', '.join(sorted(changed))} is nominal.")
@@ -167,6 +172,12 @@ def _elements_changed_by(name: str, evaluate: Evaluate, free: frozenset[str], tr
     before = evaluate(start).amounts
     after = evaluate(start | {name: start[name] * 1.01}).amounts
     return {element for element in after if abs(after[element] - before[element]) > 1e-13}
+
+
+def _is_most_of_the_oxygen(name: str, host: str, amounts: Mapping[str, float]) -> bool:
+    """Whether the text has an Oy without which it is far from neutral, as YBa2Cu2.8(PO4)0.2Oy is."""
+    is_oxygens_whole_amount = re.search(rf"(?<!H2)O{name}(?![-+±])", host) is not None
+    return is_oxygens_whole_amount and charge_misfit(amounts, in_air=False) > NEARLY_NEUTRAL
 
 
 def _lacks_anions(amounts: dict[str, float]) -> bool:

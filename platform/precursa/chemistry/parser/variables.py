@@ -108,7 +108,7 @@ def split_values(text: str) -> tuple[str, Values]:
         for name, values in listed.items():
             if "%" not in values[0] and values[0] not in INDEX:
                 notes.append(f"{name} has no % of its own, so it is not read as a percentage.")
-    return formula, Values(listed, tuple(ranges), ambiguous, tuple(notes))
+    return formula, Values(listed, tuple(ranges), tuple(name for name in ambiguous if name in listed), tuple(notes))
 
 
 def _with_decimal_points(clauses: str, formula: str) -> tuple[str, tuple[str, ...]]:
