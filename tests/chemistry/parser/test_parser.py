@@ -216,7 +216,8 @@ def test_a_mistake_is_refused_with_its_cause(text, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "meant"), [("SIO2", "SiO2"), ("SIO2:0.01Eu", "SiO2:0.01Eu"), ("NaCI", "NaCl"), ("CO3O4", "Co3O4")]
+    ("text", "meant"),
+    [("SIO2", "SiO2"), ("SIO2:0.01Eu", "SiO2:0.01Eu"), ("NaCI", "NaCl"), ("CO3O4", "Co3O4"), ("IN2O3", "In2O3")],
 )
 def test_a_likely_slip_of_case_is_read_as_written_with_a_warning(text, meant):
     assert f"did you mean {meant}?" in parse_formula(text).notes[-1]

@@ -18,7 +18,6 @@ _PLACEHOLDER = r"(?:REE?|TM|AE|Ln|Me|An|Ae|Ch|Pn|[AEGJLMQRTZ])(?![a-w])|X(?![a-z
 # Two capitals that are both elements, where one element was more likely meant.
 _CASE_SLIP = re.compile(
     r"""
-    (?= [SNBCPHY] [IUBNSCFO] )                    # only for speed
     (?: [SNBC]I | CU | [PSN]B | [SI]N | CS        # SIO2, NaCI, CUO, PBO, SNO2, CSBr
       | SC (?!N)                                  # SC2O3, but not a thiocyanate
       | HF (?=\d*O) | YB (?=2O)                   # HFO2, YB2O3
@@ -29,6 +28,7 @@ _CASE_SLIP = re.compile(
     """,
     re.VERBOSE,
 )
+_MAY_HAVE_CASE_SLIP = re.compile("[SNBCPHYI][IUBNSCFO]")  # a much faster search, which most formulas fail
 _WATER_WITH_ZERO = re.compile(
     rf"""
     (?: ^                                                # H20
@@ -133,7 +133,7 @@ def _with_letters_repaired(text: str) -> str | None:
 
 def likely_slip(text: str) -> SlipError | None:
     """A warning for a text such as SIO2, which is a formula as it stands although SiO2 is likely to be meant."""
-    slip = _CASE_SLIP.search(text)
+    slip = _MAY_HAVE_CASE_SLIP.search(text) and _CASE_SLIP.search(text)
     if not slip:
         return None
 

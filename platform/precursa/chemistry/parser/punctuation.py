@@ -76,6 +76,8 @@ def punctuate(text: str, notes: list[str]) -> str:
 
 
 def _dot_before_water(text: str, notes: list[str]) -> str:
+    if "H" not in text and "aq" not in text:
+        return text
     for pattern, replacement in _WATER_RULES:
         text = re.sub(pattern, replacement, text)
     return re.sub(_COUNT_RUN_INTO_WATER, lambda match: _split_salt_from_water(match, notes), text)

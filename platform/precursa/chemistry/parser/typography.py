@@ -110,6 +110,8 @@ def _without_html(text: str) -> str:
 
 
 def _without_unicode_forms(text: str) -> str:
+    if text.isascii():
+        return text.translate(_TO_PLAIN_SIGNS)
     # These two go before normalisation, which would make an amount of a charge, and 11/2 of 1½.
     text = re.sub("[⁰¹²³⁴-⁹⁺⁻ᴵⱽ]+", r"^{\g<0>}", text)
     text = re.sub(r"(?<![\d.])([0-9]+)([¼-¾⅐-⅞])", _mixed_number_as_decimal, text)
