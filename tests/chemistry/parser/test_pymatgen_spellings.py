@@ -11,6 +11,7 @@ from precursa.errors import InputError
 # Far more often these mean the superconductor, two carbon blacks, a copper oxide with y oxygens, and two acetates.
 READ_OTHERWISE = {"YBCO7", "KB", "CB", "CuOY", "NaAc", "CsAc"}
 HARD = "Ba3Ti2O6F10 Ce10OS14 U11O5 K2SnH2OF6 KMnH2OF4 LiZn2B5H20 LaH20 Cs2B12H2OF12 KNiN UBC UPO10 HfMn6Sn6 BaTi2Sb2O"
+HARD += " Mo3C8N2S13H20"
 
 
 def spellings(composition):

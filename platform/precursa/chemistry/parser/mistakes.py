@@ -35,6 +35,7 @@ _WATER_WITH_ZERO = re.compile(
       | [·|.] [\d/]*                                     # MgSO4·7H20
       | x | {WATER_COUNT_N}                              # FePO4·nH20
       | (?: [OFIS] (?![a-z]) | Cl | Br | \) ) .* (?<=\d)  # MgSO47H20, but not the hydride LiZn2B5H20
+        (?<!\D1\d)                                       # and S13H20 is no S1·3H2O
     ) H20 $
     """,
     re.VERBOSE,
