@@ -1,7 +1,7 @@
 import pytest
 
 from precursa.chemistry.parser import parse_target
-from precursa.procedure.temperature_limits import ceiling
+from precursa.procedure.temperature_limits import ceiling, melting_of
 
 
 @pytest.mark.parametrize("target", ["H2O", "CO2", "C6H12O6", "NH4Cl", "TiCl4", "OsO4", "Hg", "Ar", "CuSO4·5H2O"])
@@ -53,3 +53,7 @@ def test_a_refractory_target_is_not_held_down(target, fired_c):
 )
 def test_a_melting_point_follows_from_like_compounds(target, least_c, most_c):
     assert least_c <= ceiling(parse_target(target)).temperature_c <= most_c
+
+
+def test_the_elements_of_a_shared_site_are_part_of_the_host():
+    assert melting_of(parse_target("Pb(Zr,Ti)O3")) == melting_of(parse_target("PbZr0.5Ti0.5O3"))

@@ -55,7 +55,10 @@ def host_of(target: Formula) -> dict[str, float]:
     """Without its traces."""
     trace = 0.01 * max(target.amounts.values())
     host = {element: amount for element, amount in target.amounts.items() if amount > trace}
-    return {each: amount for each, amount in host.items() if each == "O" or each not in target.unknown} or host
+    # A dopant's nominal amount is 1% of the atoms. The Zr and Ti of Pb(Zr,Ti)O3 have more, and are part of the host.
+    most_dopant = 0.02 * sum(target.amounts.values())
+    left_out = {each for each in target.unknown - {"O"} if each == "H" or target.amounts[each] < most_dopant}
+    return {each: amount for each, amount in host.items() if each not in left_out} or host
 
 
 @lru_cache(maxsize=2048)
