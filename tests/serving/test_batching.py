@@ -9,8 +9,7 @@ import httpx
 import pytest
 
 from precursa.planning.results import Result
-from precursa.serving import api, batching, gate
-from precursa.serving.endpoints import common, routes
+from precursa.serving import api, batching, gate, threads
 from precursa.serving.served import Loaded
 
 
@@ -96,7 +95,7 @@ def test_costly_options_make_small_slices():
     async def scenario():
         async with held_service() as (predictor, send, _):
             predictor.gate.set()
-            response = await (await send(["a"] * 40, top=50, details=True, failed=[["CaO", "TiO2"]] * 5000))
+            response = await (await send(["a"] * 40, top=50, details=True, failed=[["CaO", "TiO2"]] * 500))
         assert answered(response) == ["a"] * 40
         assert max(map(len, predictor.calls)) == 1
 
@@ -114,7 +113,7 @@ def test_a_client_that_gives_up_harms_no_other():
     asyncio.run(scenario())
 
 
-@pytest.mark.parametrize(("size", "capacity"), [(1, gate.MAX_REQUESTS_IN_PROGRESS), (10_000, 3)])
+@pytest.mark.parametrize(("size", "capacity"), [(1, gate.MAX_REQUESTS_IN_PROGRESS), (9000, 17)])
 def test_overload_is_refused_while_the_model_is_still_busy(size, capacity):
     async def scenario():
         async with held_service() as (predictor, send, client):
@@ -132,16 +131,30 @@ def test_overload_is_refused_while_the_model_is_still_busy(size, capacity):
     asyncio.run(scenario())
 
 
-def test_too_many_uploads_are_refused(monkeypatch):
+def test_health_fails_while_the_model_is_stuck_and_recovers(monkeypatch):
     async def scenario():
-        async with held_service() as (predictor, _, client):
-            monkeypatch.setattr(routes, "screen_upload", lambda *_: predictor.gate.wait(60) and "done")
-            uploads = [
-                asyncio.create_task(client.post("/v1/screen", files={"file": ("list.txt", "BaTiO3")}))
-                for _ in range(common.MAX_UPLOADS_IN_PROGRESS + 1)
-            ]
-            assert (await next(asyncio.as_completed(uploads))).status_code == 503
+        async with held_service() as (predictor, send, client):
+            held = await send(["a"])
+            while not predictor.calls:
+                await asyncio.sleep(0.01)
+            assert (await client.get("/healthz")).status_code == 200
+            monkeypatch.setattr(threads, "STUCK_S", 0)
+            for refused in (await client.get("/healthz"), await (await send(["b"]))):
+                assert (refused.status_code, "stuck" in refused.json()["error"]) == (503, True)
             predictor.gate.set()
-            assert sorted(each.status_code for each in await asyncio.gather(*uploads)) == [200, 200, 200, 503]
+            assert answered(await held) == ["a"]
+            assert (await client.get("/healthz")).status_code == 200
+
+    asyncio.run(scenario())
+
+
+def test_a_long_request_is_stopped_when_it_has_used_its_time(monkeypatch):
+    async def scenario():
+        async with held_service() as (predictor, send, _):
+            monkeypatch.setattr(batching, "MAX_SPENT_S", 0)
+            predictor.gate.set()
+            response = await (await send(["a"] * 5000))
+        assert (response.status_code, "send fewer targets" in response.json()["error"]) == (422, True)
+        assert sum(map(len, predictor.calls)) < 5000
 
     asyncio.run(scenario())

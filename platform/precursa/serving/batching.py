@@ -9,7 +9,6 @@ import logging
 import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -18,12 +17,14 @@ from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor
 from precursa.planning.results import Result
 from precursa.planning.series import SeriesRoutes
+from precursa.serving.cost import MAX_SPENT_S, overspent
+from precursa.serving.threads import WatchedThread
 
 # Work is counted in targets ranked to five routes without details.
 SHORT_WORK = 32
 SLICE_WORK = 1024  # smaller slices rank more slowly
 BUSY_SLICE_WORK = 192  # while short requests are about, as each waits for a slice to end
-MAX_BACKLOG_TARGETS = 30_000
+_UNSHARED_ROUTES = 5000
 _BUSY_FOR_S = 10
 _DETAILS_WORK = 8
 _LIMITS_WORK = 4  # limits make the search widen more often
@@ -39,10 +40,6 @@ logger = logging.getLogger(__name__)
 Entry = tuple[str, object]  # a target as typed, and its structure or None
 _Asked = TypeVar("_Asked")
 _Answer = TypeVar("_Answer")
-
-
-class Overloaded(Exception):
-    """More is waiting than can be answered in reasonable time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +75,14 @@ class _Part:
 
 
 class Batcher:
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "model")
+    """With `is_shared` false there is one client, and slices serve only to bound the memory."""
+
+    def __init__(self, thread: WatchedThread, *, is_shared: bool) -> None:
+        self._thread = thread
+        self._is_shared = is_shared
         self._waiting: list[_Part] = []
         self._draining: asyncio.Task[None] | None = None
         self._long_turn = asyncio.Lock()  # fair, so long requests take turns, and only one slice is ever in the way
-        self._backlog = 0
         self._busy_until = -math.inf
 
     async def answer(
@@ -96,27 +95,27 @@ class Batcher:
             self._busy_until = time.monotonic() + _BUSY_FOR_S
             await deliver(await self._submit(question, entries, is_slice=False))
             return
-        if self._backlog + len(entries) > MAX_BACKLOG_TARGETS:
-            raise Overloaded
-        self._backlog += len(entries)
-        try:
-            done, affordable = 0, SHORT_WORK // question.work
-            while done < len(entries):
-                async with self._long_turn:
-                    started = time.monotonic()
-                    work = BUSY_SLICE_WORK if started < self._busy_until else SLICE_WORK
-                    size = max(1, min(work // question.work, affordable))
-                    results = await self._submit(question, entries[done : done + size], is_slice=True)
-                    affordable = int(size * work * _WORK_S / max(time.monotonic() - started, work * _WORK_S / _GROWTH))
-                done += size
-                await deliver(results)
-        finally:
-            self._backlog -= len(entries)
+        done, spent_s = 0, 0.0
+        affordable = SHORT_WORK // question.work
+        while done < len(entries):
+            if spent_s > MAX_SPENT_S:
+                raise overspent(f"{MAX_SPENT_S} s of work")
+            async with self._long_turn:
+                started, cpu_before_s = time.monotonic(), self._thread.cpu_s
+                work = BUSY_SLICE_WORK if started < self._busy_until else SLICE_WORK
+                size = max(1, min(work // question.work, affordable))
+                if not self._is_shared:  # each call reads the stock and the runs again
+                    size = _UNSHARED_ROUTES // question.options.top
+                results = await self._submit(question, entries[done : done + size], is_slice=True)
+                affordable = int(size * work * _WORK_S / max(time.monotonic() - started, work * _WORK_S / _GROWTH))
+                spent_s += self._thread.cpu_s - cpu_before_s
+            done += size
+            await deliver(results)
 
     async def alone(self, work: Callable[[_Asked], _Answer], asked: _Asked) -> _Answer:
         """For what needs the model's thread and cannot share a call. It takes turns with the long requests."""
         async with self._long_turn:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work, asked)
+            return await self._thread.run(work, asked)
 
     def _submit(self, question: Question, entries: Sequence[Entry], *, is_slice: bool) -> asyncio.Future[list[Result]]:
         part = _Part(question, entries, asyncio.get_running_loop().create_future(), is_slice)
@@ -137,7 +136,7 @@ class Batcher:
                 )
                 room -= joins * len(part.entries)
                 (alike if joins else self._waiting).append(part)
-            outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, _answer_together, alike)
+            outcomes = await self._thread.run(_answer_together, alike)
             for part, outcome in zip(alike, outcomes, strict=True):
                 if part.results.cancelled():
                     continue

@@ -18,6 +18,7 @@ from precursa.home import expanded, home
 from precursa.pipelines.cluster import ray_session, serve_details
 from precursa.serving.access import check_binding, token_from_environment
 from precursa.serving.api import create_app
+from precursa.serving.endpoints.common import Service
 from precursa.serving.gate import MAX_REQUESTS_IN_PROGRESS
 from precursa.serving.scaling import Load
 from precursa.serving.served import ServedModel
@@ -41,6 +42,7 @@ class Planner:
     def __init__(self, model: str | None, token: str | None) -> None:
         self._server: uvicorn.Server | None = None
         self._load: Load | None = None
+        self._service: Service | None = None
         details = serve_details() or {}
         self._host, self._port = details["http_options"]["host"], details["http_options"]["port"]
         self._has_proxy = details["proxy_location"] != "Disabled"
@@ -53,6 +55,7 @@ class Planner:
 
     async def __serve_build_asgi_app__(self) -> ASGIApp:
         app = create_app(self._served, self._token)
+        self._service = app.state.service
         self._following = asyncio.create_task(self._served.follow())
         if not self._has_proxy:
             self._load = Load(app)
@@ -62,6 +65,14 @@ class Planner:
             self._server = uvicorn.Server(config)
             self._listening = asyncio.create_task(self._server.serve([_listen(self._host, self._port, shared=True)]))
         return app
+
+    async def check_health(self) -> None:
+        """Serve replaces a replica for which this keeps raising."""
+        if fault := self._fault():
+            raise RuntimeError(fault)
+
+    def _fault(self) -> str | None:
+        return None if self._service is None else self._service.fault()
 
     async def record_autoscaling_stats(self) -> dict[str, float]:
         if self._load is None:
@@ -74,7 +85,8 @@ class Planner:
     async def __del__(self) -> None:
         if self._server is not None:
             self._server.should_exit = True
-            await self._listening  # the requests in progress finish
+            if not self._fault():  # else the requests in progress never finish
+                await self._listening
 
 
 _DEPLOYMENT = serve.deployment(

@@ -3,11 +3,14 @@
 import time
 from collections.abc import Collection
 
+from fastapi.exceptions import RequestValidationError
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from precursa.errors import InputError
 from precursa.serving.access import TOKEN_VARIABLE, holds_token, is_loopback
 from precursa.serving.metrics import Metrics
 
@@ -28,12 +31,33 @@ _SAFETY_HEADERS = [
 ]
 
 
+class Overloaded(Exception):
+    """More is waiting than can be answered in reasonable time."""
+
+
 def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
     return JSONResponse({"error": message}, status, headers)
 
 
 def overloaded() -> Response:
     return refusal(503, "the service is at capacity; try again shortly", {"Retry-After": "1"})
+
+
+REFUSED = (InputError, Overloaded, ClientDisconnect, HTTPException, RequestValidationError)
+
+
+async def refuse(_: Request, error: Exception) -> Response:
+    """The answer to any of `REFUSED`."""
+    match error:
+        case Overloaded():
+            return overloaded()
+        case ClientDisconnect():
+            return refusal(499, "the client went away")
+        case HTTPException():
+            return refusal(error.status_code, error.detail, dict(error.headers or {}))
+        case RequestValidationError():
+            return refusal(422, "send the table as a multipart file named 'file', and any options as text")
+    return refusal(422, str(error))
 
 
 class Gate:

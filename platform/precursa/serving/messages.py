@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from precursa.chemistry.reagents.bottles import Bottle
 from precursa.errors import InputError
@@ -15,6 +15,9 @@ from precursa.planning.results import Result
 from precursa.planning.runs import Run, Runs
 
 MAX_TARGETS = 10_000
+# One text may name any number of reagents, and takes long to split.
+_LISTS = frozenset({"stock", "exclude", "require", "failed", "precursors"})
+_MAX_LIST_CHARACTERS = 2_000_000
 
 _Request = TypeVar("_Request", bound=WeighOptions)
 _SkipUnused = Annotated[
@@ -130,6 +133,8 @@ def read_request(kind: type[_Request], body: bytes | str) -> _Request:
     for name, value in values.items():
         if isinstance(value, list | dict) and len(value) > MAX_TARGETS and name in kind.model_fields:
             raise too_many(name)
+        if name in _LISTS and len(body) > _MAX_LIST_CHARACTERS and len(to_json(value)) > _MAX_LIST_CHARACTERS:
+            raise InputError(f"{name} is over {_MAX_LIST_CHARACTERS:,} characters long: name fewer reagents")
     return kind.read(values)
 
 

@@ -2,10 +2,15 @@
 
 import asyncio
 import logging
+import shutil
+import tempfile
+import weakref
 from dataclasses import dataclass
+from pathlib import Path
 
 from precursa.errors import InputError
-from precursa.planning.predictor import Predictor
+from precursa.model.bundle import BUNDLED
+from precursa.planning.predictor import Predictor, model_folder
 
 POLL_S = 2.0
 
@@ -16,13 +21,16 @@ logger = logging.getLogger(__name__)
 class Loaded:
     predictor: Predictor
     version: str | None  # in the registry, if it came from there
+    folder: Path = BUNDLED  # from which a worker process loads the same model
 
 
 class ServedModel:
     """A request reads `current` once and keeps it, so a swap never changes the model under it."""
 
-    def __init__(self, source: str | None) -> None:
+    def __init__(self, source: str | None, *, is_fixed: bool = False) -> None:
+        """`is_fixed` promises that nothing will write to the folder that `source` names."""
         self.source = source
+        self._is_fixed = is_fixed
         self.last_error: str | None = None
         self.current = self._load(self._wanted_version())
 
@@ -64,4 +72,10 @@ class ServedModel:
         predictor = Predictor.load(source)
         # Proves that it can answer, and spares the first client whatever loads lazily.
         predictor.predict_many(["BaTiO3"], details=True)
-        return Loaded(predictor, version)
+        folder = model_folder(source)
+        if version is None and folder != BUNDLED and not self._is_fixed:
+            # A user may train into that folder again, and a worker must not answer from another model.
+            copy = tempfile.mkdtemp(prefix="precursa-model-")
+            weakref.finalize(predictor, shutil.rmtree, copy, ignore_errors=True)
+            folder = shutil.copytree(folder, Path(copy, "bundle"))
+        return Loaded(predictor, version, folder)

@@ -1,20 +1,28 @@
 """What the endpoints share: the model, the threads that do the work, and how requests and refusals are described."""
 
 import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from fastapi import Request, UploadFile
+from fastapi import HTTPException, Request
 from fastapi.responses import Response
 from pydantic import BaseModel
 
 from precursa.planning.options import Options
-from precursa.serving.batching import Batcher, Overloaded
+from precursa.serving.batching import Batcher
+from precursa.serving.cost import Cost
+from precursa.serving.gate import Overloaded
+from precursa.serving.handover import Heavy
 from precursa.serving.messages import Refusal, read_request
 from precursa.serving.served import ServedModel
+from precursa.serving.threads import WatchedThread
 
-MAX_UPLOADS_IN_PROGRESS = 3
+# In expected CPU seconds.
+MAX_BACKLOG_S = 30  # of the requests in progress in a replica; it bounds their answers' memory too
+_SHORT_S = 0.05  # such a request is let in whatever the backlog
+_MAX_SHARED_S = 3  # of one request in a replica
+_MAX_UNBROKEN_S = 0.2  # for which it may keep other clients waiting
 
 _Asked = TypeVar("_Asked", bound=Options)
 _Made = TypeVar("_Made")
@@ -30,29 +38,53 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
         401: "The service has a token, and the request lacks it",
         403: "The service has no token and was not addressed as localhost, or a page of another site sent the request",
         413: "The body is too large",
-        422: "A bad option or file, or too many targets",
-        503: "At capacity: try again after Retry-After",
+        422: "A bad option or file, or a request that costs too much: the error says what to reduce",
+        503: "At capacity, or stuck: try again after Retry-After",
     }.items()
 }
 
 
 class Service:
-    def __init__(self, served: ServedModel) -> None:
+    """The model and its threads, in a replica or, with `is_worker`, in a process that answers one request at a time."""
+
+    def __init__(self, served: ServedModel, *, is_worker: bool = False) -> None:
         self.served = served
-        self.batcher = Batcher()
-        self._file_thread = ThreadPoolExecutor(1, "upload")
-        self._upload_slots = asyncio.Semaphore(MAX_UPLOADS_IN_PROGRESS)
+        self._is_worker = is_worker
+        self._model_thread = WatchedThread("model")
+        self._file_thread = WatchedThread("file")
+        self.batcher = Batcher(self._model_thread, is_shared=not is_worker)
+        self._backlog_s = 0.0
 
-    async def aside(self, job: Callable[[], _Made]) -> _Made:
-        """Files are read and written one at a time, off the model's thread."""
-        return await asyncio.get_running_loop().run_in_executor(self._file_thread, job)
+    def fault(self) -> str | None:
+        """Why the service can no longer answer, if it cannot."""
+        return self._model_thread.fault() or self._file_thread.fault()
 
-    async def read(self, file: UploadFile, job: Callable[[bytes], _Made]) -> _Made:
-        if self._upload_slots.locked():
+    def hand_over(self) -> None:
+        """Leave the request to a worker process, unless this is one."""
+        if not self._is_worker:
+            raise Heavy
+
+    @contextmanager
+    def admitted(self, cost: Cost, *, in_slices: bool) -> Iterator[None]:
+        """Refuse a request, hand it over, or count it among those in progress for the length of the block."""
+        cost.check()
+        expected_s = cost.seconds
+        unbroken_s = cost.slice_s if in_slices else expected_s
+        if expected_s > _MAX_SHARED_S or unbroken_s > _MAX_UNBROKEN_S:
+            self.hand_over()
+        if expected_s > _SHORT_S and self._backlog_s > MAX_BACKLOG_S:
             raise Overloaded
-        async with self._upload_slots:
-            content = await file.read()
-            return await self.aside(lambda: job(content))
+        if not self._is_worker and (fault := self._model_thread.fault()):
+            raise HTTPException(503, fault, {"Retry-After": "30"})
+        self._backlog_s += expected_s
+        try:
+            yield
+        finally:
+            self._backlog_s -= expected_s
+
+    async def aside(self, job: Callable[..., _Made], *arguments: object) -> _Made:
+        """Files are read and written one at a time, off the model's thread."""
+        return await self._file_thread.run(job, *arguments)
 
 
 class Csv(Response):

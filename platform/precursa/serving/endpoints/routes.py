@@ -1,7 +1,8 @@
 """Routes to targets, given in the request or in an uploaded list."""
 
 import asyncio
-from typing import Annotated
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import FastAPI, File, Form, Request, UploadFile
 from fastapi.responses import Response
@@ -14,12 +15,18 @@ from precursa.errors import InputError
 from precursa.planning.options import ScreenOptions
 from precursa.planning.results import Result
 from precursa.planning.screening import screen_upload
+from precursa.planning.target_lists import open_targets
 from precursa.serving.batching import Question
+from precursa.serving.cost import MAX_ANSWER_MB, Cost, cost_of_routes, overspent
 from precursa.serving.endpoints.common import REFUSALS, Csv, Service, attachment, read_options, takes
 from precursa.serving.messages import MAX_TARGETS, Predictions, PredictRequest, read_request, too_many
 from precursa.serving.series import answer_series
 
+if TYPE_CHECKING:
+    from precursa.structures.crystal import Crystal
+
 _RESULTS = TypeAdapter(list[Result])
+_MAX_ANSWER_BYTES = 3 * MAX_ANSWER_MB * 10**6 // 2  # routes to many elements are longer than was expected
 
 
 def add_endpoints(app: FastAPI, service: Service) -> None:
@@ -30,18 +37,24 @@ def add_endpoints(app: FastAPI, service: Service) -> None:
         groups, crystal = await asyncio.to_thread(_groups, asked) if asked.series or asked.cif else _groups(asked)
         predictor = service.served.current.predictor
         encoded: list[bytes] = []
+        answer_bytes = 0
 
         async def deliver(results: list[Result]) -> None:
+            nonlocal answer_bytes
             if encoded and await request.is_disconnected():
                 raise ClientDisconnect
             encoded.append(_RESULTS.dump_json(results)[1:-1])
+            answer_bytes += len(encoded[-1])
+            if answer_bytes > _MAX_ANSWER_BYTES:
+                raise overspent(f"an answer of {_MAX_ANSWER_BYTES // 10**6} MB")
 
         question = Question(predictor, asked.options(), asked.details)
-        for is_series, targets in groups:
-            if is_series:
-                await answer_series(service.batcher, question, targets, crystal, deliver)
-            else:
-                await service.batcher.answer(question, [(target, crystal) for target in targets], deliver)
+        with service.admitted(_cost(question, groups, crystal), in_slices=True):
+            for is_series, targets in groups:
+                if is_series:
+                    await answer_series(service.batcher, question, targets, crystal, deliver)
+                else:
+                    await service.batcher.answer(question, [(target, crystal) for target in targets], deliver)
         body = b'{"model":%b,"results":[%b]}' % (to_json(predictor.name), b",".join(encoded))
         return Response(body, media_type="application/json")
 
@@ -58,13 +71,37 @@ def add_endpoints(app: FastAPI, service: Service) -> None:
         """Upload a list of targets and get it back as CSV, with the columns that `precursa screen` adds."""
         chosen = await asyncio.to_thread(read_request, ScreenOptions, options)
         predictor, name = service.served.current.predictor, file.filename or "the upload"
-        table = await service.read(
-            file, lambda content: screen_upload(predictor, content, name, chosen, MAX_TARGETS, column or None)
-        )
+        content = await file.read()
+        cost = await service.aside(_cost_of_screen, content, name, column or None, chosen)
+        if predictor.bundle.config.structure_encoder:  # the table may hold structures of any size
+            cost.check()
+            service.hand_over()
+        with service.admitted(cost, in_slices=False):
+            table = await service.aside(screen_upload, predictor, content, name, chosen, MAX_TARGETS, column or None)
         return Csv(table, headers=attachment("routes.csv"))
 
 
-def _groups(asked: PredictRequest) -> tuple[list[tuple[bool, list[str]]], object]:
+def _cost(question: Question, groups: list[tuple[bool, list[str]]], crystal: "Crystal | None") -> Cost:
+    is_encoded = crystal is not None and question.predictor.bundle.config.structure_encoder is not None
+    return cost_of_routes(
+        [target for _, targets in groups for target in targets],
+        question.options,
+        details=question.details,
+        series=[len(members) for is_series, members in groups if is_series],
+        encoded_sites=len(crystal.sites.contents) if crystal and is_encoded else 0,
+    )
+
+
+def _cost_of_screen(content: bytes, name: str, column: str | None, options: ScreenOptions) -> Cost:
+    with open_targets(content, name=name, column=column) as table:
+        at = table.columns.formula
+        targets = ["" if at is None else row.cells[at] for row in islice(table.rows, MAX_TARGETS + 1)]
+    if len(targets) > MAX_TARGETS:
+        raise too_many("targets")
+    return cost_of_routes(targets, options, details=options.details, as_json=False)
+
+
+def _groups(asked: PredictRequest) -> "tuple[list[tuple[bool, list[str]]], Crystal | None]":
     """Each series and each run of other targets, with whether it is a series; and the structure of them all."""
     if not asked.cif and "targets" not in asked.model_fields_set:
         raise InputError("the request needs targets, or a cif")

@@ -13,6 +13,7 @@ from precursa.planning.results import Result
 from precursa.planning.sheets import SheetWithCautions, bearing_on, series_sheets, weighing_sheet
 from precursa.planning.worksheet import Worksheet, worksheet_of_results, worksheet_of_sheets
 from precursa.serving.batching import Question
+from precursa.serving.cost import cost_of_routes, cost_of_sheets
 from precursa.serving.endpoints.common import REFUSALS, Service, Xlsx, attachment, read_options, takes
 from precursa.serving.messages import StockList, WeighRequest, WorksheetRequest, read_request
 from precursa.serving.series import answer_series
@@ -28,15 +29,19 @@ def add_endpoints(app: FastAPI, service: Service) -> None:
     async def worksheet(request: Request) -> Worksheet:
         """The masses of a target or a whole series in one matrix, with lots, and totals against the shelf."""
         asked = await read_options(WorksheetRequest, request)
+        members = expand_series(asked.target)
         if asked.precursors is not None:
-            return await asyncio.to_thread(_own_worksheet, asked, asked.precursors)
+            with service.admitted(cost_of_sheets(len(members), asked), in_slices=False):
+                return await asyncio.to_thread(_own_worksheet, asked, asked.precursors)
         results: list[Result] = []
 
         async def keep(answered: list[Result]) -> None:
             results.extend(answered)
 
         question = Question(service.served.current.predictor, asked.options())
-        await answer_series(service.batcher, question, expand_series(asked.target), None, keep)
+        series = [len(members)] if len(members) > 1 else []
+        with service.admitted(cost_of_routes(members, question.options, details=True, series=series), in_slices=True):
+            await answer_series(service.batcher, question, members, None, keep)
         return worksheet_of_results(results, asked.route)
 
     @app.post("/v1/worksheet.xlsx", response_class=Xlsx, **takes(WorksheetRequest))
@@ -54,7 +59,7 @@ def add_endpoints(app: FastAPI, service: Service) -> None:
             raise InputError("send the stock list as a multipart file named 'file', or as a field named 'text'")
         if file is None:
             return await asyncio.to_thread(_stock_list, text, None)
-        return await service.read(file, lambda content: _stock_list(content, file.filename))
+        return await service.aside(_stock_list, await file.read(), file.filename)
 
 
 def _own_sheet(asked: WeighRequest) -> SheetWithCautions:
