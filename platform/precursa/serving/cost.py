@@ -55,7 +55,7 @@ class Cost:
     def check(self) -> None:
         """Refuse a request that costs too much, saying how many targets would fit and what else would help."""
         excess = max(self.seconds / MAX_EXPECTED_S, self.answer_mb / MAX_ANSWER_MB)
-        if excess <= 1:
+        if round(excess, 9) <= 1:
             return
         if self.answer_mb / MAX_ANSWER_MB == excess:
             cause = f"the answer would be about {self.answer_mb:,.0f} MB, and the limit is {MAX_ANSWER_MB} MB"

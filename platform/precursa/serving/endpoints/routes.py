@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 
 from precursa.chemistry.parser import expand_series
 from precursa.errors import InputError
-from precursa.planning.options import ScreenOptions
+from precursa.planning.options import Options, ScreenOptions
 from precursa.planning.results import Result
 from precursa.planning.screening import screen_upload
 from precursa.planning.target_lists import open_targets
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from precursa.structures.crystal import Crystal
 
 _RESULTS = TypeAdapter(list[Result])
+_ONE_TARGET = cost_of_routes([""], Options(), details=False)  # the commonest request need not wait for an estimate
 _MAX_ANSWER_BYTES = 3 * MAX_ANSWER_MB * 10**6 // 2  # routes to many elements are longer than was expected
 
 
@@ -49,7 +50,8 @@ def add_endpoints(app: FastAPI, service: Service) -> None:
                 raise overspent(f"an answer of {_MAX_ANSWER_BYTES // 10**6} MB")
 
         question = Question(predictor, asked.options(), asked.details)
-        with service.admitted(_cost(question, groups, crystal), in_slices=True):
+        is_one_target = len(asked.targets) == 1 and asked.model_fields_set == {"targets"}
+        with service.admitted(_ONE_TARGET if is_one_target else _cost(question, groups, crystal), in_slices=True):
             for is_series, targets in groups:
                 if is_series:
                     await answer_series(service.batcher, question, targets, crystal, deliver)
