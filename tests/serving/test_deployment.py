@@ -22,33 +22,22 @@ from precursa.errors import InputError
 from precursa.serving import deployment
 
 CONFIGS = Path(__file__).parents[2] / "serve_configs"
-# The application, with a model that never comes back from one target.
+# As `sitecustomize`, this gives a replica a model that never comes back from one target.
 STICKING = """
 import threading
 
-from precursa.serving import deployment
+from precursa import Predictor
+from precursa.serving import threads
 
 
-class Source:
-    def __reduce__(self):  # runs in the replica, as it receives its arguments
-        return sticking_model, ()
+def answer(self, targets, *arguments, usual=Predictor.answer, **options):
+    if "stick" in targets:
+        threads.STUCK_S = 1
+        threading.Event().wait()
+    return usual(self, targets, *arguments, **options)
 
 
-def sticking_model():
-    from precursa import Predictor
-    from precursa.serving import threads
-
-    def answer(self, targets, *arguments, usual=Predictor.answer, **options):
-        if "stick" in targets:
-            threads.STUCK_S = 1
-            threading.Event().wait()
-        return usual(self, targets, *arguments, **options)
-
-    Predictor.answer = answer
-
-
-def build(args):
-    return deployment.build({"model": Source()})
+Predictor.answer = answer
 """
 
 
@@ -230,16 +219,9 @@ def test_production_grows_under_load_moves_open_connections_and_shrinks(
 
 @pytest.mark.ray
 def test_serve_replaces_a_replica_whose_model_is_stuck(cluster, port, http, tmp_path):
-    (tmp_path / "sticking.py").write_text(STICKING)
-    config = yaml.safe_load((CONFIGS / "local.yaml").read_text())
-    config["http_options"]["port"] = port
-    config["applications"][0] |= {
-        "import_path": "sticking:build",
-        "runtime_env": {"env_vars": {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}},
-        "deployments": [{"name": "Planner", "health_check_period_s": 1}],
-    }
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
-    with started("serve", "run", tmp_path / "config.yaml", "--app-dir", tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(STICKING)
+    path = os.pathsep.join([str(tmp_path), str(CONFIGS.with_name("platform"))])
+    with serve_run("local.yaml", port, tmp_path, PYTHONPATH=path):
         eventually(lambda: predict(http))
         stuck = psutil.Process(replica_pid())
         runs = [{"target": "BaTiO3", "precursors": ["BaO2", "TiO2"]}] * 1000
@@ -247,6 +229,7 @@ def test_serve_replaces_a_replica_whose_model_is_stuck(cluster, port, http, tmp_
         [worker] = [child for child in stuck.children() if "precursa.serving.worker" in child.cmdline()]
         with pytest.raises(httpx.TransportError):
             http.post("/v1/predict", json={"targets": ["stick"]}, timeout=1)
+        eventually(lambda: http.get("/healthz").status_code == 503)
         eventually(lambda: not stuck.is_running())
         assert eventually(lambda: predict(http))["results"][0]["routes"]
         eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
