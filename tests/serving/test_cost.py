@@ -21,7 +21,6 @@ from precursa.serving.served import ServedModel
 TITANATE = {"target": "BaTiO3", "precursors": ["BaO2", "TiO2"]}
 SERIES = f"La1-xSrxMnO3 (x={','.join(f'0.{n:02}' for n in range(1, 91))})"
 BOTTLES = ["La2O3", "SrCO3", *(f"MnO2, lot A{n}" for n in range(9000))]
-SETS = [TITANATE | {"precursors": ["BaCO3", "TiO2", f"BaTi{n}O{2 * n + 1}"]} for n in range(2, 4000)]
 WITH_RUNS = {"targets": ["BaTiO3"], "grams": 1, "runs": [TITANATE | {"temperature_c": 1000}] * 600}
 SLOW = {"targets": ["BaTiO3"] * 4000, "grams": 1}
 
@@ -38,7 +37,6 @@ TOO_COSTLY = [
     ("predict", {"targets": ["Ba0Ti03" * 60] * 2000}, "over 100 characters"),
     ("predict", {"targets": ["BaTiO3"], "exclude": "Cl " * 1_000_000}, "name fewer reagents"),
     ("weigh", {"target": "BaTiO3", "grams": 1, "precursors": "TiO2 + " * 1_000_000}, "name fewer reagents"),
-    ("troubleshoot", TITANATE | {"runs": SETS}, "`runs`"),
     ("worksheet", {"target": SERIES, "grams": 1, "precursors": BOTTLES[:3], "stock": BOTTLES}, "`stock`"),
     ("worksheet.xlsx", {"target": SERIES, "grams": 1, "runs": [TITANATE | {"target": "LaMnO3"}] * 5000}, "`runs`"),
 ]

@@ -1,7 +1,7 @@
 """What a request is expected to cost, worked out from its sizes alone, before any of the work is done."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -29,7 +29,6 @@ _NAME_USED_S = 0.0000005  # the same, for each route
 _NAME_REREAD_S = 0.000015  # the same for a `purity` or a `ratio` with more names than stay in the cache of reagents
 _CACHED_NAMES = 6000
 _RELATED_RUN_S = 0.0001  # for each target with which the run shares two elements
-_TRIED_SET_S = 0.01  # a set of reagents that was tried for the very target
 _SITE_S = 0.01  # for a model that encodes structures
 _LONG_FORMULA = 100  # characters; beyond them, the search for a misprint outweighs the ranking
 _CHARACTER_S = 0.0001
@@ -139,12 +138,10 @@ def _list_sizes(options: Options) -> dict[str, int]:
 def _runs_s(targets: Sequence[str], runs: Sequence[Run]) -> float:
     """A run costs only the targets that it bears on, so a long list may come with a whole notebook."""
     runs_by_pair: Counter[tuple[str, ...]] = Counter()
-    sets_by_target: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for run in runs:
         system = _system(run.target)
         runs_by_pair.update([*combinations(system, 1), *combinations(system, 2)])
-        sets_by_target[run.target].add(run.precursors)
-    seconds = _TRIED_SET_S * sum(len(sets_by_target.get(target, ())) for target in targets)
+    seconds = 0.0
     for system, count in Counter(map(_system, targets)).items():
         related = min(sum(runs_by_pair[pair] for pair in combinations(system, min(2, len(system)))), len(runs))
         if related:
