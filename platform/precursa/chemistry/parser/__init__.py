@@ -17,12 +17,12 @@ import math
 
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser.limits import MAX_CHARACTERS, MAX_SERIES
-from precursa.chemistry.parser.reading import read
+from precursa.chemistry.parser.reading import host_text, read
 from precursa.chemistry.parser.typography import plain_text
 from precursa.chemistry.parser.variables import split_values
 from precursa.errors import InputError
 
-__all__ = ["MAX_CHARACTERS", "expand_series", "parse_formula", "parse_target"]
+__all__ = ["MAX_CHARACTERS", "expand_series", "host_text", "parse_formula", "parse_target"]
 
 
 def parse_formula(text: str) -> Formula:
@@ -57,18 +57,6 @@ def parse_target(text: str) -> Formula:
         InputError: If the text is not one formula. The message names the cause.
     """
     return read(text, strict=False)
-
-
-def host_text(text: str) -> str:
-    """A target's text without labels, values or dopants, and with `|`, `·` or `@` between its components.
-
-    >>> host_text("c-Li7La3Zr2O12:Al (LLZO)"), host_text("0.7Al2O3 - 0.3Ni")
-    ('Li7La3Zr2O12', '0.7Al2O3|0.3Ni')
-    """
-    try:
-        return text if _PLAIN.fullmatch(text) else _interpret(text, strict=False)[1]
-    except InputError:  # a corpus may give amounts beside a text that is no formula
-        return text
 
 
 def expand_series(text: str) -> list[str]:

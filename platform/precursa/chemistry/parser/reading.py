@@ -30,6 +30,7 @@ from precursa.errors import InputError
 _CHARACTERS_SHOWN = 80  # of a text, in the error that refuses it
 # Elements, numbers and brackets, but no bracket around a single element.
 _ONLY_ATOMS_AND_GROUPS = rf"(?:{ELEMENT}|[\d./)]|\((?!(?:{ELEMENT})\)))+"
+_LETTERS_AND_NUMBERS = re.compile(r"[A-Za-z0-9.]+")
 _COLON_BEFORE_WATER = r":(?= ?[\d.]* ?H2O$)"
 # A lone letter at the start, after a sign or a dot, or before H2O. An e is left out, as it may be an exponent's.
 _IMPLIED_VARIABLE = rf"(?:(?:^|[-+±·.]) ?[\d.]*|(?={WATER_COUNT_N} ?H2O))([a-df-z])(?![a-z])"
@@ -82,6 +83,20 @@ def read_in_full(text: str, *, strict: bool) -> Formula:
         notes += (_explain(slip, text),)
     # The dictionaries are copied, since the cache keeps its own.
     return replace(formula, amounts=dict(formula.amounts), charges=dict(formula.charges), notes=notes)
+
+
+def host_text(text: str) -> str:
+    """A target's text without labels, values or dopants, and with `|`, `·` or `@` between its components.
+
+    >>> host_text("c-Li7La3Zr2O12:Al (LLZO)"), host_text("0.7Al2O3 - 0.3Ni")
+    ('Li7La3Zr2O12', '0.7Al2O3|0.3Ni')
+    """
+    if _LETTERS_AND_NUMBERS.fullmatch(text):
+        return text
+    try:
+        return _interpret(text, strict=False)[1]
+    except InputError:  # a corpus may give amounts beside a text that is no formula
+        return text
 
 
 def _explain(slip: SlipError, text: str) -> str:
