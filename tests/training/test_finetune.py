@@ -16,14 +16,15 @@ from precursa.corpus.sources.outside import CURATED
 from precursa.corpus.splits import Split
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.model.config import PRESETS, tuning_config
-from precursa.planning.house import House
+from precursa.planning.group_model import GroupModel
 from precursa.planning.results import Route
 from precursa.training import finetune
-from precursa.training.finetune import fine_tune, with_earlier_runs
+from precursa.training.earlier_runs import with_earlier_runs
+from precursa.training.finetune import fine_tune
 from precursa.training.fit import fit
 from precursa.training.habits import Habits
 
-HOUSE = {"Ba": "Ba(HCOO)2", "Sr": "Sr(NO3)2", "Ca": "Ca(NO3)2"}
+BOTTLES = {"Ba": "Ba(HCOO)2", "Sr": "Sr(NO3)2", "Ca": "Ca(NO3)2"}
 HELD_OUT = {"BaHfO3": ("Ba(HCOO)2", "HfO2"), "SrSnO3": ("SnO2", "Sr(NO3)2")}
 ELSEWHERE = ["LiCoO2", "Bi2Te3", "Y3Al5O12", "Li6PS5Cl"]
 
@@ -40,7 +41,7 @@ def little_rehearsal():
 def group():
     rows = [
         f"{a}{count}{b}O{count + 2},{source}; {b}O2,850,40"
-        for a, source in HOUSE.items()
+        for a, source in BOTTLES.items()
         for b in ("Ti", "Zr", "Hf", "Sn", "Si")
         for count in (1, 2)
         if f"{a}{b}O3" not in HELD_OUT
@@ -87,7 +88,7 @@ def test_other_chemistry_is_answered_as_before(folder):
 def test_far_from_the_groups_chemistry_its_route_is_only_a_runner_up_and_the_firing_is_the_bases(folder):
     tuned, base = (Predictor.load(each).predict("BaFe12O19").routes for each in (folder, None))
     assert (tuned[0].precursors, tuned[0].temperature) == (base[0].precursors, base[0].temperature)
-    assert any(reagent(HOUSE["Ba"]) in route.reagents for route in tuned[1:])
+    assert any(reagent(BOTTLES["Ba"]) in route.reagents for route in tuned[1:])
     assert sum(route.probability for route in tuned) <= 1
 
 
@@ -97,7 +98,9 @@ def test_a_few_uses_lead_only_in_a_group_that_keeps_to_its_bottles(folder):
     def first(**uses):
         vocabulary = Counter(bundle.base.vocabulary) + Counter({reagent(name): n for name, n in uses.items()})
         own, usual = ([Route((reagent(name), reagent("TiO2")), 0.8, 0.8)] for name in ("BaO2", "BaCO3"))
-        change = House(replace(bundle, vocabulary=vocabulary), bundle.base).change(parse_target("BaTiO3"), own, usual)
+        families = replace(bundle.families, habits=frozenset(map(reagent, uses)))
+        model = GroupModel(replace(bundle, vocabulary=vocabulary, families=families), bundle.base)
+        change = model.change(parse_target("BaTiO3"), own, usual)
         return change.before(usual, own)[0].reagents[0].name
 
     assert first(BaO2=3, SrCO3=20) == "BaO2"
@@ -141,14 +144,14 @@ def test_two_uses_are_a_habit_only_in_a_group_that_keeps_to_its_bottles(group):
 
     [route], twice = runs("NiAl2O4,NiO; Al2O3"), runs("NiTiO3,NiCO3; TiO2", "NiWO4,NiCO3; WO3")
     mixed = runs(*(f"BaMnO3,{a}; {b}" for a in ("BaO", "BaO2", "BaCO3") for b in ("MnO", "MnO2", "MnCO3")))
-    assert reagent("NiCO3") in Habits([*group, *twice]).restyled(route).precursors
-    assert Habits([*mixed, *twice]).restyled(route) == route
+    assert reagent("NiCO3") in Habits([*group, *twice], lambda *_: True).restyled(route).precursors
+    assert Habits([*mixed, *twice], lambda *_: True).restyled(route) == route
 
 
 def test_a_fine_tuned_model_hands_on_its_runs_and_keeps_its_base(folder, group):
     start = Bundle.load(folder)
     split = with_earlier_runs(Split([], [], [], setbacks=[replace(group[0], outcome="failed")]), start)
-    assert [run.key for run in split.train] == [run.key for run in group[1:]]
+    assert (split.train, len(split.setbacks)) == (group, 1)
     again = fine_tune(start, split.train, replace(start.config, epochs=1))
     assert again.base.base is None
     assert sets(Predictor(again), HELD_OUT, top=1) == sets(Predictor(start), HELD_OUT, top=1)
@@ -165,14 +168,25 @@ def test_a_bundle_of_format_1_or_of_the_paper_design_can_be_the_base(group, pape
         assert set(tuned.predict("BaTiO3").routes[0].reagents) == set(group[0].precursors)
 
 
-def test_an_export_holds_no_recipes_unless_asked_and_answers_the_same(folder, tmp_path):
-    export(folder, tmp_path / "shared")
+def test_an_export_keeps_the_networks_or_the_recipes_if_asked(folder, tmp_path):
+    assert "is not private" in export(folder, tmp_path / "networks", "--as-trained")
     assert not list(tmp_path.rglob("*.parquet"))
-    assert sets(Predictor.load(tmp_path / "shared"), HELD_OUT) == sets(Predictor.load(folder), HELD_OUT)
-    export(folder, tmp_path / "shared", "--with-recipes")
-    assert Bundle.load(tmp_path / "shared").all_recipes() == Bundle.load(folder).all_recipes() != []
-    with pytest.raises(InputError, match="would change the model itself"):
-        export(folder, folder)
+    assert sets(Predictor.load(tmp_path / "networks"), HELD_OUT) == sets(Predictor.load(folder), HELD_OUT)
+    export(folder, tmp_path / "whole", "--with-recipes")
+    assert Bundle.load(tmp_path / "whole").all_recipes() == Bundle.load(folder).all_recipes() != []
+
+
+def test_fine_tuning_a_model_without_recipes_keeps_its_families(folder):
+    start = Bundle.load(folder).without_recipes()
+    runs = read_runs(b"target,precursors\nLiCoO2,LiOH; Co3O4", name="more.csv")[0]
+    again = fine_tune(start, runs, replace(start.config, epochs=1))
+    assert [again.families.includes(parse_target(each)) for each in ("BaHfO3", "LiCoO2", "ZnO")] == [True, True, False]
+
+
+def test_a_model_that_was_stored_without_families_keeps_its_reach(folder):
+    bundle, target = Bundle.load(folder), parse_target("BaTi9O19")
+    assert not GroupModel(bundle, bundle.base).is_near(target)
+    assert GroupModel(replace(bundle, families=None), bundle.base).is_near(target)
 
 
 def test_the_paper_design_answers_without_its_recipes(paper, tmp_path):

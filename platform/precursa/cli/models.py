@@ -44,21 +44,30 @@ def promote(
 def export(
     model: Annotated[str, typer.Argument(metavar="URI", help="models:/precursa@champion, or a bundle's folder.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
-    with_recipes: Annotated[bool, typer.Option("--with-recipes", help="Keep the recipes that it holds.")] = False,
+    with_recipes: Annotated[bool, typer.Option("--with-recipes", help="Write it whole, with its recipes.")] = False,
+    as_trained: Annotated[
+        bool, typer.Option("--as-trained", help="Keep the networks, from which your recipes can partly be told.")
+    ] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model that is in DIR.")] = False,
 ) -> None:
-    """Write a model as a folder to share, without its recipes unless asked."""
-    from precursa.model.bundle import Bundle
+    """Write a model as a folder to share. By default it keeps your group's habits, and no single recipe."""
+    from precursa.model.bundle import MANIFEST, Bundle
     from precursa.planning.predictor import model_folder
+    from precursa.training import sharing
 
     folder, source = bundle_destination(folder), model_folder(model)
     if source.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(source.resolve()):
         raise InputError(f"writing {folder} would change the model itself: name another folder")
+    if (folder.resolve().parent / MANIFEST).exists() and (folder.resolve().parent / "weights.safetensors").exists():
+        raise InputError(f"{folder} is inside another model: name another folder")
+    if (folder / MANIFEST).exists() and not overwrite:
+        raise InputError(f"{folder} already holds a model: name another folder, or add --overwrite to replace it")
     bundle = Bundle.load(source)
-    (bundle if with_recipes else bundle.without_recipes()).save(folder)
     if with_recipes:
-        count = sum(len(each.all_recipes()) for each in (bundle, bundle.base) if each)
-        typer.echo(f"Wrote {folder}, with {count:,} recipes and runs")
-        return
-    typer.echo(f"Wrote {folder}, without recipes. It names its reagents and sources, and keeps your habits.")
-    if any(each and each.library and not each.config.neighbour_dropout for each in (bundle, bundle.base)):
-        typer.echo("It was trained always to see its nearest recipes, so it ranks less well without them.")
+        export = sharing.whole(bundle)
+    elif as_trained:
+        export = sharing.as_trained(bundle)
+    else:
+        export = sharing.shareable(bundle)
+    export.bundle.save(folder)
+    typer.echo("\n".join([f"Wrote {folder}.", *export.notes]))

@@ -13,6 +13,7 @@ from precursa.corpus.recipe import Recipe
 from precursa.downloads import checksum
 from precursa.errors import InputError, failing_as
 from precursa.features.familiarity import Familiarity
+from precursa.features.families import Families
 from precursa.features.retrieval import RecipeLibrary
 from precursa.home import staged
 from precursa.model.arrays import Arrays, save_arrays
@@ -52,6 +53,7 @@ class Bundle:
     checksums: dict[str, str] = field(default_factory=dict)  # SHA-256 of each source
     metrics: dict[str, float] = field(default_factory=dict)
     base: "Bundle | None" = None  # of a fine-tuned model: the one it began as, unchanged, whose routes follow its own
+    families: Families | None = None  # of a fine-tuned model: where its habits apply
 
     def without_recipes(self) -> "Bundle":
         """The library goes too: it holds each recipe's reagents, and features from which its target can be told."""
@@ -99,6 +101,8 @@ class Bundle:
                 "files": files,
                 "vocabulary": [[each.name, each.amounts, papers] for each, papers in self.vocabulary.items()],
             }
+            if self.families:
+                manifest["families"] = self.families.to_json(list(self.vocabulary))
             (draft / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8")
             if folder.exists():
                 folder.rename(draft.with_name(f"{draft.name}.replaced"))
@@ -121,7 +125,10 @@ class Bundle:
                 config, calibration = Config(**manifest["config"]), Calibration(**manifest["calibration"])
                 vocabulary = {stored_reagent(name, amounts): papers for name, amounts, papers in manifest["vocabulary"]}
                 checksums, metrics = manifest["checksums"], manifest["metrics"]
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+                families = (
+                    Families.from_json(manifest["families"], list(vocabulary)) if "families" in manifest else None
+                )
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise InputError(f"{path} is damaged: {type(error).__name__}: {error}") from None
         if version not in _READABLE:
             raise InputError(f"{folder} has bundle format {version} and this release reads 1 and 2: upgrade")
@@ -146,6 +153,7 @@ class Bundle:
             checksums=checksums,
             metrics=metrics,
             base=cls.load(folder / _BASE) if digests[_BASE_MANIFEST] else None,
+            families=families,
         )
 
 

@@ -28,7 +28,8 @@ from precursa.pipelines.cluster import ray_session
 from precursa.pipelines.gpus import on_gpus
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.workers import checkpoint_storage, scaling_for, train_network
-from precursa.training.finetune import finish_tuning, prepare_tuning, with_earlier_runs
+from precursa.training.earlier_runs import with_earlier_runs
+from precursa.training.finetune import finish_tuning, prepare_tuning
 from precursa.training.fit import finish, prepare
 from precursa.training.loop import TrainingArrays
 

@@ -217,12 +217,11 @@ class Predictor:
         return Precedents(*paths)
 
     def _fill_details(self, routes: Sequence[tuple[Formula, Route]], batches: Sequence[WeighOptions]) -> None:
-        """A group's furnace says nothing of chemistry far from its own, which is fired as the base would."""
-        house, base = self.ranker.house, self.bundle.base or self.bundle
-        far = [house is not None and not house.is_near(target) for target, _ in routes]
-        for bundle, chosen in ((base, far), (self.bundle, [not each for each in far])):
-            if its := list(compress(routes, chosen)):
-                fill_details(its, list(compress(batches, chosen)), bundle.conditions, self.precedents)
+        """Routes go together by the model of conditions that fires them: a group's, or its base's."""
+        models = {target: self.ranker.conditions_for(target) for target in dict(routes)}
+        for model in dict.fromkeys(models.values()):
+            chosen = [models[target] is model for target, _ in routes]
+            fill_details(list(compress(routes, chosen)), list(compress(batches, chosen)), model, self.precedents)
 
 
 def model_folder(source: str | Path | None) -> Path:

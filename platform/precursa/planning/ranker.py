@@ -11,9 +11,10 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.model.bundle import Bundle
 from precursa.model.calibration import Calibration
+from precursa.model.conditions import ConditionsModel
 from precursa.model.inputs import Structures
 from precursa.planning.direct_reaction import can_react_directly, direct_routes
-from precursa.planning.house import House
+from precursa.planning.group_model import GroupModel
 from precursa.planning.limits import NO_LIMITS, Limits, Sets
 from precursa.planning.repair import Request, needs_exact_oxygen, repaired_routes, sources_for
 from precursa.planning.results import Route
@@ -49,7 +50,7 @@ class Ranker:
         self.bundle = bundle
         self._search_within = lru_cache(maxsize=16)(SetSearch.of(bundle, torch.device(device)).within)
         self._base = Ranker(bundle.base, device) if bundle.base else None
-        self.house = House(bundle, bundle.base) if bundle.base else None
+        self.group = GroupModel(bundle, bundle.base) if bundle.base else None
 
     def rank(
         self,
@@ -76,11 +77,17 @@ class Ranker:
         """The known and the stocked reagents that a route to the target could hold, the commonest first."""
         return next(self._search_within(limits.on_reagents).usable([target]))
 
+    def conditions_for(self, target: Formula) -> ConditionsModel | None:
+        """A group's furnace says nothing of compounds outside its families, which are fired as the base would."""
+        if self._base and self.group and not self.group.is_near(target):
+            return self._base.bundle.conditions
+        return self.bundle.conditions
+
     def _rank_with_base(
         self, targets: list[Formula], structures: Structures | None, top: int, limits: Limits, feasible_only: bool
     ) -> list[list[Route]]:
         assert self._base
-        assert self.house
+        assert self.group
         rank_base = partial(self._base.rank, targets, structures=structures, feasible_only=feasible_only)
         end = _page_ends(top)[-1]
         ranked = rank_base(top=end, limits=limits)
@@ -88,7 +95,7 @@ class Ranker:
         own = self._rank_chunk(targets, None, _PAGE_ENDS[0], NO_LIMITS, feasible_only)
         for row, target in enumerate(targets):
             within = [one for one in own[row] if _is_within(target, limits, one)]
-            ranked[row] = self.house.change(target, own[row], usual[row]).before(ranked[row], within)[:end]
+            ranked[row] = self.group.change(target, own[row], usual[row]).before(ranked[row], within)[:end]
             if limits.on_reagents != NO_LIMITS or limits.failed_for(target):
                 share_out(ranked[row])
         return [routes[:top] for routes in ranked]

@@ -1,4 +1,4 @@
-"""Teaches a copy of a trained network a group's recipes. The base stays as it is: see `planning.house`.
+"""Teaches a copy of a trained network a group's recipes. The base stays as it is: see `planning.group_model`.
 
 A few hundred rows cover few elements. So the copy also learns the base's answers to made-up targets, with the group's
 usual reagents put in, which keeps it sound for the elements that the group has not used.
@@ -11,9 +11,9 @@ import numpy as np
 
 from precursa.chemistry.formula import Formula
 from precursa.corpus.recipe import Recipe, ordered
-from precursa.corpus.splits import Split
 from precursa.errors import InputError
 from precursa.features.familiarity import Familiarity
+from precursa.features.families import Families
 from precursa.model.arrays import Arrays
 from precursa.model.bundle import INPUTS, Bundle
 from precursa.model.calibration import Calibration
@@ -42,25 +42,13 @@ class Tuning:
     validation: Sequence[Recipe]
     near: Sequence[Recipe]  # recombinations of `train`, each with the conditions of the row that it came from
     rehearsed: Sequence[Recipe]  # the first route that `start` gives to each made-up target
+    families: Families
 
 
 def fine_tune(start: Bundle, train: Sequence[Recipe], config: Config) -> Bundle:
     """Both steps, and the training between them, in this process."""
     tuning = prepare_tuning(start, train, [], config)
     return finish_tuning(tuning, loop.train(tuning.arrays, config))
-
-
-def with_earlier_runs(split: Split, start: Bundle) -> Split:
-    """A fine-tuned `start` hands on its group's runs, but for the recipes that `split` has again."""
-    again = {run.key for part in (split.train, split.validation, split.test, split.setbacks) for run in part}
-    earlier = [run for run in start.all_recipes() if run.key not in again] if start.base else []
-    sources = {name: digest for name, digest in start.checksums.items() if any(run.source == name for run in earlier)}
-    return replace(
-        split,
-        train=[*split.train, *(run for run in earlier if run.worked)],
-        setbacks=[*split.setbacks, *(run for run in earlier if not run.worked)],
-        checksums=sources | split.checksums,
-    )
 
 
 def prepare_tuning(start: Bundle, train: Sequence[Recipe], validation: Sequence[Recipe], config: Config) -> Tuning:
@@ -75,11 +63,14 @@ def prepare_tuning(start: Bundle, train: Sequence[Recipe], validation: Sequence[
     own, held = ([each for each in part if design.can_learn(each, vocabulary)] for part in (train, validation))
     if not own:
         raise InputError(f"none of the {len(train)} training recipes is feasible")
-    habits, near = Habits(own), list(recombined(own, _RECOMBINED, random))
+    families = Families.of(own)
+    if start.families:  # an export has no recipes to hand on
+        families = families.joined(start.families)
+    habits, near = Habits(own, families.may_offer), list(recombined(own, _RECOMBINED, random))
     typical = [recipe for recipe in near if habits.is_typical(recipe)]
     teacher = Ranker(start)
-    close = _first_routes(teacher, [recipe.target for recipe in near if not habits.is_typical(recipe)])
-    rehearsed = _first_routes(teacher, made_up_targets(start.familiarity, _MADE_UP, random))
+    close = first_routes(teacher, [recipe.target for recipe in near if not habits.is_typical(recipe)])
+    rehearsed = first_routes(teacher, made_up_targets(start.familiarity, _MADE_UP, random))
     others = [*typical, *map(habits.restyled, [*close, *rehearsed])]
 
     inputs = design(config, vocabulary, start.scales, None)
@@ -90,7 +81,7 @@ def prepare_tuning(start: Bundle, train: Sequence[Recipe], validation: Sequence[
     rows["weight"] = np.concatenate([weight / weight.mean(), np.ones(len(others))], dtype=np.float32)
     rows = {name: values[index] for name, values in rows.items()}
     arrays = TrainingArrays(inputs.tables(), rows, _rows(inputs, held), _first_weights(start, inputs))
-    return Tuning(arrays, inputs, start, train, validation, typical, rehearsed)
+    return Tuning(arrays, inputs, start, train, validation, typical, rehearsed, families)
 
 
 def finish_tuning(
@@ -124,10 +115,10 @@ def finish_tuning(
         # A few dozen rows cannot show that it deserves more trust than the base.
         fitted = calibration_of(bundle, tuning.validation, {})
         calibration = replace(fitted, ceiling=min(fitted.ceiling, base.calibration.ceiling))
-    return replace(bundle, calibration=calibration or base.calibration, base=base)
+    return replace(bundle, calibration=calibration or base.calibration, base=base, families=tuning.families)
 
 
-def _first_routes(teacher: Ranker, targets: Sequence[Formula]) -> list[Recipe]:
+def first_routes(teacher: Ranker, targets: Sequence[Formula]) -> list[Recipe]:
     answers = zip(targets, teacher.rank(targets, top=1), strict=True)
     return [Recipe(target, ordered(routes[0].reagents)) for target, routes in answers if routes]
 

@@ -1,7 +1,7 @@
 """Which bottle a group reaches for, and the recipes that it might well make next."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe, ordered
-from precursa.planning.house import fickleness
+from precursa.planning.group_model import odds_of_switching
 
 _HABIT = 0.55  # of the uses of an element
 _ESTABLISHED = 0.25
@@ -22,14 +22,16 @@ class Habits:
     """The share of each source of an element, among targets with the same anions.
 
     Two uses make a habit in a group that has one bottle for everything, and mean little in a collection from many labs.
+    `may_offer` says whether a reagent has been used widely enough to be put in a route to a target.
     """
 
-    def __init__(self, recipes: Sequence[Recipe]) -> None:
+    def __init__(self, recipes: Sequence[Recipe], may_offer: Callable[[Reagent, Formula], bool]) -> None:
+        self._may_offer = may_offer
         uses: defaultdict[tuple[frozenset[str], str], Counter[Reagent]] = defaultdict(Counter)
         for recipe in recipes:
             for element, source in _sole_sources(recipe).items():
                 uses[_anions(recipe), element][source] += 1
-        doubt = _DOUBT * fickleness(uses.values())
+        doubt = _DOUBT * odds_of_switching(uses.values())
         self._shares = {
             key: {source: count / (counts.total() + doubt) for source, count in counts.items()}
             for key, counts in uses.items()
@@ -41,17 +43,23 @@ class Habits:
             old: source
             for element, old in _sole_sources(route).items()
             for source, share in self._shares.get((_anions(route), element), {}).items()
-            if share >= _HABIT
+            if share >= _HABIT and self._may_offer(source, route.target)
         }
         precursors = ordered(swaps.get(each, each) for each in route.precursors)
         changed = precursors != route.precursors and is_feasible(route.target, precursors)
         return replace(route, precursors=precursors) if changed else route
 
+    def usual_sources(self) -> set[Reagent]:
+        """The reagents that are a habit for some element, with some anions."""
+        return {source for shares in self._shares.values() for source, share in shares.items() if share >= _HABIT}
+
     def is_typical(self, route: Recipe) -> bool:
-        """Whether it has no source that the group has used only now and then."""
-        sources = _sole_sources(route).items()
-        shares = (self._shares.get((_anions(route), element), {}).get(source, 0) for element, source in sources)
-        return min(shares, default=1) >= _ESTABLISHED
+        """Whether it has no source that the group has used only now and then, or only for other compounds."""
+        for element, source in _sole_sources(route).items():
+            share = self._shares.get((_anions(route), element), {}).get(source, 0)
+            if share < _ESTABLISHED or not self._may_offer(source, route.target):
+                return False
+        return True
 
 
 def recombined(recipes: Sequence[Recipe], count: int, random: np.random.Generator) -> Iterator[Recipe]:

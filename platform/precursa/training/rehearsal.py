@@ -1,5 +1,7 @@
 """Made-up targets for fine-tuning. A base may hold no recipes, so it is asked about these instead."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from precursa.chemistry.elements import STATES, SYMBOLS
@@ -29,14 +31,27 @@ def made_up_targets(familiarity: Familiarity, count: int, random: np.random.Gene
             SYMBOLS[element]: float(random.choice(_HOST_AMOUNTS if place < hosts else _DOPANT_AMOUNTS))
             for place, element in enumerate(chosen)
         }
-        charge = sum(amount * _state(element, random) for element, amount in amounts.items())
-        groups = anion_groups(family)
-        # The first anion, which is oxygen if there is any, takes most of the charge.
-        for group, share in zip(groups, _shares(np.array([3.0, *[1] * len(groups)])[: len(groups)]), strict=True):
-            anion = group[random.choice(len(group), p=_shares(papers[family, list(map(SYMBOLS.index, group))]))]
-            amounts[anion] = max(round(charge * share / _ANION_CHARGE[anion], 3), 0.01)
-        targets.append(Formula.of(amounts))
+        charge = charge_of(amounts, random)
+        anions = []
+        for group in anion_groups(family):
+            chances = _shares(papers[family, [SYMBOLS.index(anion) for anion in group]])
+            anions.append(group[random.choice(len(group), p=chances)])
+        targets.append(Formula.of(amounts | anions_for(charge, anions)))
     return targets
+
+
+def charge_of(cations: Mapping[str, float], random: np.random.Generator) -> float:
+    """The total charge of these amounts, with a likely state drawn for each element."""
+    return sum(amount * _state(element, random) for element, amount in cations.items())
+
+
+def anions_for(charge: float, anions: Sequence[str]) -> dict[str, float]:
+    """The amounts that balance `charge`. The first anion takes three times the share of each other."""
+    shares = _shares(np.array([1.0 if place else 3.0 for place in range(len(anions))]))
+    return {
+        anion: max(round(charge * share / _ANION_CHARGE[anion], 3), 0.01)
+        for anion, share in zip(anions, shares, strict=True)
+    }
 
 
 def _state(element: str, random: np.random.Generator) -> float:
