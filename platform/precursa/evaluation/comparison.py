@@ -12,6 +12,7 @@ from precursa.corpus.cases import Case, cases_of
 from precursa.corpus.recipe import Recipe, ordered
 from precursa.corpus.store import read_recipes
 from precursa.evaluation.score import Rankings, Structures, rank_cases
+from precursa.features.families import Families
 from precursa.home import citations_path
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.planning.predictor import Predictor
@@ -23,6 +24,7 @@ Contender = Callable[[Sequence[Case]], Rankings]
 _SAMPLE_ROWS = 1000
 _CLEARLY = 0.05  # of the rows, and more than chance would give
 _CLEARLY_MADE_UP = 0.1  # the bundled model's own answers favour it
+_CLEARLY_OTHER_NETWORK = 0.25  # of top-1 on those answers, which even a network as good often gives second
 _SEED = 2**20  # not one that fine-tuning is likely to have rehearsed with
 
 
@@ -94,6 +96,8 @@ class Comparison:
     literature: Scores
     margin: float
     own: Scores | None
+    outside: Scores | None  # the rows of `literature` that are outside the group's families
+    outside_margin: float
 
     @classmethod
     def of(cls, bundles: Mapping[str, Bundle]) -> "Comparison":
@@ -101,21 +105,49 @@ class Comparison:
         runs = [run for bundle in bundles.values() for run in bundle.all_recipes() if run.own]
         own = Scores.of("your recipes", _sample(distinct(runs)), models) if any(run.worked for run in runs) else None
         if citations_path().exists():
-            return cls(Scores.of("published recipes", _sample(read_recipes(citations_path())), models), _CLEARLY, own)
-        return cls(Scores.of("bundled model's routes", _stand_ins(), models), _CLEARLY_MADE_UP, own)
+            literature = Scores.of("published recipes", _sample(read_recipes(citations_path())), models)
+            margin = outside_margin = _CLEARLY
+        else:
+            literature = Scores.of("bundled model's routes", _stand_ins(), models)
+            margin = _CLEARLY_MADE_UP
+            outside_margin = _CLEARLY if all(map(_began_as_bundled, bundles.values())) else _CLEARLY_OTHER_NETWORK
+        return cls(literature, margin, own, _outside(literature, runs, bundles.values()), outside_margin)
 
     def lines(self) -> Iterator[str]:
-        return score_table("As registered", [self.literature, *([self.own] if self.own else [])])
+        outside = None if self.outside is self.literature else self.outside
+        return score_table("As registered", [scores for scores in (self.literature, outside, self.own) if scores])
 
     def objection(self, model: str, other: str) -> str | None:
-        """A group's habits rightly change which route comes first, so the literature is judged by the first five."""
-        for scores, top, margin in ((self.literature, 5, self.margin), (self.own, 1, _CLEARLY)):
+        """Why `model` is clearly worse than `other`, if it is. Habits may change top-1 inside a group's families."""
+        checks = [(self.literature, 5, self.margin), (self.outside, 1, self.outside_margin)]
+        # A narrow champion that knows its own rows by heart must not block a broad model.
+        if not self.literature.is_behind(other, model, 5, self.margin):
+            checks.append((self.own, 1, _CLEARLY))
+        for scores, top, margin in checks:
             if scores and scores.is_behind(model, other, top, margin):
-                shares = f"{scores.share(model, top):.0%} against {scores.share(other, top):.0%}"
-                return f"top-{top} on {'the ' * (scores is self.literature)}{scores.label} is {shares}"
-            if scores and scores.is_behind(other, model, top, margin):
-                break  # a narrow champion that knows its own rows by heart must not block a broad model
+                rows = scores.label if scores is self.own else f"the {scores.label}"
+                return f"top-{top} on {rows} is {scores.share(model, top):.0%} against {scores.share(other, top):.0%}"
         return None
+
+
+def _outside(literature: Scores, runs: Sequence[Recipe], bundles: Iterable[Bundle]) -> Scores | None:
+    """The rows of `literature` that are in no family of the group, or None if there are none."""
+    families = Families.of([run for run in runs if run.worked])
+    for bundle in bundles:
+        if bundle.families:
+            families = families.joined(bundle.families)
+    if not families.members:
+        return literature
+    rows = [row for row, recipe in enumerate(literature.recipes) if not families.includes(recipe.target)]
+    if not rows:
+        return None
+    places = {model: its[rows] for model, its in literature.places.items()}
+    return Scores(f"{literature.label} outside your families", [literature.recipes[row] for row in rows], places)
+
+
+def _began_as_bundled(bundle: Bundle) -> bool:
+    weights = (bundle.base or bundle).weights
+    return all(np.array_equal(weights.get(name, ()), values) for name, values in Bundle.load(BUNDLED).weights.items())
 
 
 def _sample(recipes: Sequence[Recipe]) -> Sequence[Recipe]:
