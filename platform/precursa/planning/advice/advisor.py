@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -60,13 +60,14 @@ class Advisor:
         """By position, for the targets on which the runs bear."""
         if not targets or not (options.runs or self._learnt):
             return {}
-        model, given = self._ranker.bundle.conditions, recipes(options.runs)
-        notebook, again = Notebook(given, model), set(map(_firing, given))
+        given = recipes(options.runs)
+        notebook_with, again = cache(partial(Notebook, given)), set(map(_firing, given))
         histories = {}
         for row, target in enumerate(targets):
             learnt = self._learnt.get(target.key, ()) if self._learnt else ()
             if not (learnt or given):
                 continue
+            notebook = notebook_with(self._ranker.conditions_for(target))
             if history := notebook.about(target, [run for run in learnt if _firing(run) not in again]):
                 histories[row] = history
         return histories
@@ -109,8 +110,9 @@ class Advisor:
                 raise unread[0]
         if failure.found and not findings and (purity(failure) or 1) > 0.99:
             return []
+        model = self._ranker.conditions_for(target)
         if asked.auto_excess:
-            usual = History(target, [], self._ranker.bundle.conditions).usual(reagents)
+            usual = History(target, [], model).usual(reagents)
             had = by_itself(
                 excess_for(target, Conditions(run.temperature_c, run.time_h).applied(usual)), target, reagents
             )
@@ -119,7 +121,7 @@ class Advisor:
         options = asked.model_copy(
             update={"grams": asked.grams or BATCH_G, "excess": {}, "auto_excess": False, "runs": runs}
         )
-        history = self.histories([target], options).get(0) or History(target, [failure], self._ranker.bundle.conditions)
+        history = self.histories([target], options).get(0) or History(target, [failure], model)
         case = history.case(failure)
         [result] = answer([run.target], options.model_copy(update={"top": 5, "excess": dict(failure.excess)}))
 
