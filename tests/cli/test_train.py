@@ -107,6 +107,12 @@ def test_a_groups_file_fine_tunes_the_bundled_model(in_process, folder, monkeypa
     assert len(again.bundle.all_recipes()) == len(rows) + 1
     assert reagent("Ba(HCOO)2") in again.predict("BaCeO3").routes[0].reagents
 
+    (folder / "later.csv").write_text("target,precursors,temperature_c,outcome\nBaZrO3,Ba(NO3)2; ZrO2,600,failed")
+    run("train", "--recipes", "later.csv", "--base", "models:/precursa/2")
+    latest = Predictor.load("models:/precursa/3")
+    assert len(latest.bundle.all_recipes()) == len(rows) + 2
+    assert latest.predict("BaZrO3").routes[0].temperature.hottest_c == 950
+
 
 @pytest.mark.ray
 def test_a_narrow_model_learns_every_row_but_is_champion_only_by_force(in_process, folder, starter):

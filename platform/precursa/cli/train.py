@@ -60,7 +60,7 @@ def train(
     out = bundle_destination(out) if out else None
     try:
         from precursa.corpus.load import load_and_warn, split_with
-        from precursa.corpus.splits import TooFewRecipes, unsplit
+        from precursa.corpus.splits import Split, TooFewRecipes, unsplit
         from precursa.model.bundle import Bundle
         from precursa.planning.predictor import model_folder
 
@@ -69,7 +69,11 @@ def train(
         model = None if base == "none" else Bundle.load(model_folder(base))
         chosen = tuning_config((model.base or model).config, changes) if model else chosen
         try:
-            split = split_with(corpus, validation)
+            if model and model.base and not any(recipe.worked for recipe in corpus.recipes):
+                # Failures alone can be added to the runs that the model holds.
+                split = Split([], [], [], checksums=corpus.checksums, rule="of failures only", setbacks=corpus.recipes)
+            else:
+                split = split_with(corpus, validation)
         except TooFewRecipes:
             if model is None:
                 raise
