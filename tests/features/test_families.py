@@ -64,3 +64,17 @@ def test_families_are_stored_whole_and_joining_them_again_changes_nothing():
     vocabulary = sorted({each for family in CATHODES.members for each in family.reagents}, key=str)
     assert Families.from_json(json.loads(json.dumps(CATHODES.to_json(vocabulary))), vocabulary) == CATHODES
     assert CATHODES.joined(CATHODES) == CATHODES
+
+
+def test_stored_families_keep_their_meaning():
+    """Never change this record: it stands for what users have stored."""
+    stored = {
+        "members": [["O", [0.1, 0.15, 0.05, 0.2, 0, 0.25, 0, 0.05, 0, 0, 0, 0, 0.2, 0, 0], 1, [1]]],
+        "largest_shares": {"O": {"Na": 0.1, "Ba": 0.15, "La": 0.05, "Fe": 0.2, "Ti": 0.25, "W": 0.05, "P": 0.2}},
+        "habits": [0],
+        "is_pooled": False,
+    }
+    families = Families.from_json(stored, [reagent("BaO2"), reagent("FeOOH")])
+    assert families.habits == {reagent("BaO2")}
+    assert families.may_offer(reagent("FeOOH"), parse_target("Na2Ba3LaFe4Ti5WP4O35"))
+    assert not families.includes(parse_target("BaTiO3"))

@@ -24,7 +24,7 @@ Contender = Callable[[Sequence[Case]], Rankings]
 _SAMPLE_ROWS = 1000
 _CLEARLY = 0.05  # of the rows, and more than chance would give
 _CLEARLY_MADE_UP = 0.1  # the bundled model's own answers favour it
-_CLEARLY_OTHER_NETWORK = 0.25  # of top-1 on those answers, which even a network as good often gives second
+_CLEARLY_OTHER_NETWORK = 0.15  # of top-1 on those answers: a sound network trained apart differs on about 7%
 _SEED = 2**20  # not one that fine-tuning is likely to have rehearsed with
 
 
