@@ -2,22 +2,27 @@
 
 import logging
 import os
+import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import mlflow
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy import make_url
 from sqlalchemy.exc import DatabaseError
 
 from precursa.errors import InputError, failing_as
 from precursa.home import home, lock_file
+from precursa.pipelines.relocation import relocate
 
 EXPERIMENT = "precursa"
 _DATABASE = "mlflow.db"
+_SQLITE = "sqlite:///"
 _ROOM_BYTES = 200_000
 _LONGEST_NAME = 250
 
@@ -27,7 +32,12 @@ logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)
 
 def tracking_uri() -> str:
     """`MLFLOW_TRACKING_URI`, or a SQLite file in the home folder."""
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home() / _DATABASE}"
+    if chosen := os.environ.get("MLFLOW_TRACKING_URI"):
+        return chosen
+    uri = f"{_SQLITE}{home() / _DATABASE}"
+    if make_url(uri).database != str(home() / _DATABASE):  # MLflow would open an empty store somewhere else
+        raise InputError(f"MLflow would misread the ? or % in {home()}: rename that folder, and set PRECURSA_HOME")
+    return uri
 
 
 def store_exists() -> bool:
@@ -42,7 +52,10 @@ def store_lock() -> FileLock:
 
 @contextmanager
 def connected() -> Iterator[MlflowClient]:
-    """Point MLflow at the store for the length of the block, creating the store if it is new."""
+    """Point MLflow at the store for the length of the block, creating the store if it is new.
+
+    A store in the home folder uses the artifacts beside it, wherever that folder was before.
+    """
     uri, chosen = tracking_uri(), os.environ.get("MLFLOW_TRACKING_URI")
     mlflow.set_tracking_uri(uri)
     if not chosen:
@@ -51,8 +64,10 @@ def connected() -> Iterator[MlflowClient]:
     try:
         with store_lock():  # processes that create the tables at the same time break each other
             client = MlflowClient(uri, uri)
+            if _is_in_home(uri):
+                relocate(home() / _DATABASE, EXPERIMENT, _artifacts_folder())
         yield client
-    except (MlflowException, DatabaseError) as error:
+    except (MlflowException, DatabaseError, sqlite3.Error) as error:
         place = urlsplit(uri).hostname or uri  # a server's URI may hold a password
         cause = getattr(error.__cause__, "orig", error)  # the database's own words, such as that the disk is full
         raise InputError(f"MLflow at {place}: {str(cause).replace(uri, place).splitlines()[0]}") from error
@@ -80,7 +95,19 @@ def tracked_run(name: str, nested: bool = False) -> Iterator[str]:
                 mlflow.end_run(status)
 
 
+def _is_in_home(uri: str) -> bool:
+    """Whether the store is the home folder's own file. One that is only linked there may serve other homes too."""
+    if not uri.startswith(_SQLITE):
+        return False
+    return Path(make_url(uri).database or "").resolve() == home().resolve() / _DATABASE
+
+
+def _artifacts_folder() -> Path:
+    """Resolved, so that it is the same by whichever link the home folder is reached."""
+    return home().resolve() / "artifacts"
+
+
 def _create_experiment(client: MlflowClient) -> str:
     # A server stores artifacts itself. A database would put them in whichever folder the first run started in.
     server = tracking_uri().startswith(("http", "databricks"))
-    return str(client.create_experiment(EXPERIMENT, None if server else (home() / "artifacts").as_uri()))
+    return str(client.create_experiment(EXPERIMENT, None if server else _artifacts_folder().as_uri()))
