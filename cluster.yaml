@@ -20,7 +20,7 @@ available_node_types:
     resources: {CPU: 8}
     node_config:
       <<: &every_node
-        ImageId: REPLACE-ami
+        ImageId: REPLACE-ami  # with NVIDIA driver 580 or later, since the pinned PyTorch is built for CUDA 13
         # Without a group of your own, Ray makes one that opens SSH to every address.
         SecurityGroupIds: [REPLACE-security-group]
         KeyName: REPLACE-key-pair
@@ -67,10 +67,11 @@ head_start_ray_commands:
     --backend-store-uri sqlite:///$HOME/mlflow.db --artifacts-destination $PRECURSA_BUCKET/mlflow
     >> ~/mlflow.log 2>&1 < /dev/null & sleep 1
   # Started in the checkout, so that `ray job submit jobs/train.py` finds the file. `ray up` runs every command with
-  # OMP_NUM_THREADS=1, which each job would inherit.
+  # OMP_NUM_THREADS=1, which each job would inherit. `launches` keeps Ray from replacing failed workers without end.
   - >-
     cd ~/precursa; ulimit -n 65536; unset OMP_NUM_THREADS; RAY_enable_autoscaler_v2=1
-    ray start --head --port=6379 --dashboard-host=127.0.0.1 --autoscaling-config=~/ray_bootstrap_config.yaml
+    ray start --head --port=6379 --dashboard-host=127.0.0.1 --autoscaling-config=~/ray_bootstrap_config.yaml &&
+    { RAY_ADDRESS=auto setsid nohup python -m precursa.pipelines.launches >> ~/launches.log 2>&1 < /dev/null & sleep 1; }
 worker_start_ray_commands:
   - ray stop
   - >-

@@ -8,7 +8,8 @@ import subprocess
 import sys
 import tempfile
 
-FAISS_GPU = "faiss-gpu==1.15.1"  # for Linux on x86-64, with CUDA 12
+# For Linux on x86-64. It brings its own CUDA 12 libraries, which also run on the driver that PyTorch's CUDA 13 needs.
+FAISS_GPU = "faiss-gpu==1.15.1"
 
 
 def pip(*arguments: str) -> None:

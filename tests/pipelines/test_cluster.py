@@ -123,6 +123,7 @@ def test_cluster_yaml_is_valid_and_closed_to_the_world():
     assert config["auth_mode"] == "token"
     assert all(node["node_config"]["SecurityGroupIds"] for node in (head, worker))
     assert "--dashboard-host=127.0.0.1" in config["head_start_ray_commands"][-1]
+    assert "python -m precursa.pipelines.launches" in config["head_start_ray_commands"][-1]
     assert "0.0.0.0" not in json.dumps(config)
     for role in ("head", "worker"):
         assert "unset OMP_NUM_THREADS" in config[f"{role}_start_ray_commands"][-1]

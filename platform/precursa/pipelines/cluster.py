@@ -11,6 +11,7 @@ import signal
 import sys
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -18,16 +19,16 @@ from typing import Any
 from unittest.mock import patch
 
 import ray
-from ray._private import node, parameter, ray_constants, services, worker
+from ray._private import node, parameter, ray_constants, serialization, services, worker
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.autoscaler.v2.utils import is_autoscaler_v2
-from ray.core.generated.autoscaler_pb2 import GetClusterStatusReply
+from ray.core.generated.autoscaler_pb2 import GetClusterStatusReply, NodeStatus
 from ray.exceptions import AuthenticationError
 
 from precursa.errors import InputError
 from precursa.home import expanded, read_yaml
 
-_LAUNCHED_FROM = "~/ray_bootstrap_config.yaml"  # the copy of cluster.yaml that `ray up` leaves on the head
+LAUNCHED_FROM = "~/ray_bootstrap_config.yaml"  # the copy of cluster.yaml that `ray up` leaves on the head
 _MAX_TEMPORARY_BYTES = 70  # Ray's sockets lie below that folder, and a socket's path is limited to about 100
 
 
@@ -38,13 +39,16 @@ def ray_session(*, log_to_driver: bool = False, **private_options: Any) -> Itera
     This joins `RAY_ADDRESS` (which a Ray job has set) or a cluster that `ray start` left running. With neither, it
     starts a private Ray, passing `private_options` to `ray.init`, and stops it on exit, on an error and on SIGTERM,
     which `ray.init` turns into SystemExit. Inside another session it does nothing.
+
+    Whatever Ray hands to this process is a copy, and so stays valid after the block.
     """
     if ray.is_initialized():
         yield
         return
     quiet = {"logging_level": logging.ERROR, "log_to_driver": log_to_driver}
-    address = _running_cluster()
+    address = running_cluster()
     with ExitStack() as stack:
+        stack.enter_context(_copying_results())
         if address is None:
             folder = stack.enter_context(private_environment())
             stack.callback(ray.shutdown, wait_for_processes=True)
@@ -56,6 +60,23 @@ def ray_session(*, log_to_driver: bool = False, **private_options: Any) -> Itera
         if threading.current_thread() is threading.main_thread():
             # Ray's native code has wrapped this handler in one that dumps a stack and aborts three seconds later.
             signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+        yield
+
+
+@contextmanager
+def _copying_results() -> Iterator[None]:
+    """Copy each NumPy, pandas or Arrow buffer out of the object store as this process receives it.
+
+    Ray's own results are views of the store, which another job may overwrite once this process has disconnected.
+    Tasks, actors, queues, Train and Data all deliver through the function that is wrapped here.
+    """
+    unpack = serialization.unpack_pickle5_buffers  # type: ignore[attr-defined]
+
+    def unpack_copies(stored: object) -> tuple[object, list[bytearray]]:
+        pickled, buffers = unpack(stored)
+        return pickled, [bytearray(buffer) for buffer in buffers]
+
+    with patch.object(serialization, "unpack_pickle5_buffers", unpack_copies):
         yield
 
 
@@ -137,9 +158,9 @@ def is_private() -> bool:
 
 def startable_gpus() -> int:
     """The most that a cluster from `ray up` may start. Ray has a call for this, but nothing feeds it."""
-    if is_private() or not expanded(_LAUNCHED_FROM).is_file():
+    if is_private() or not expanded(LAUNCHED_FROM).is_file():
         return 0
-    config: Any = read_yaml(Path(_LAUNCHED_FROM)) or {}
+    config: Any = read_yaml(Path(LAUNCHED_FROM)) or {}
     most = config.get("max_workers", 0)
     return sum(
         int(kind.get("resources", {}).get("GPU", 0)) * min(kind.get("max_workers", most), most)
@@ -155,11 +176,27 @@ def autoscaler_verdict(group_id: str) -> tuple[bool, str | None]:
         status = json.loads(gcs.internal_kv_get(ray_constants.DEBUG_AUTOSCALING_STATUS.encode(), None) or "{}")
         report = status.get("autoscaler_report") or {}
         return not (report.get("pending_nodes") or report.get("pending_launches")), None
-    reply = GetClusterStatusReply.FromString(gcs.get_cluster_status(timeout_s=30))
-    state = reply.autoscaling_state
+    state = _cluster_status().autoscaling_state
     impossible = any(group_id in request.details for request in state.infeasible_gang_resource_requests)
     failures = sorted(state.failed_instance_requests, key=lambda failure: failure.failed_ts)
     return impossible, " ".join(failures[-1].reason.split()) if failures else None
+
+
+def machines_in_set_up() -> set[str]:
+    """The autoscaler's id of each machine that was launched and does not run Ray yet. The older one gives none."""
+    if not is_autoscaler_v2():
+        return set()
+    return {machine.instance_id for machine in _cluster_status().autoscaling_state.pending_instances}
+
+
+def nodes_by_type() -> Counter[str]:
+    """How many live nodes there are of each of cluster.yaml's node types."""
+    nodes = _cluster_status().cluster_resource_state.node_states
+    return Counter(each.ray_node_type_name for each in nodes if each.status != NodeStatus.DEAD)
+
+
+def _cluster_status() -> Any:
+    return GetClusterStatusReply.FromString(worker.global_worker.gcs_client.get_cluster_status(timeout_s=30))
 
 
 def serve_details() -> dict[str, Any] | None:
@@ -170,7 +207,8 @@ def serve_details() -> dict[str, Any] | None:
     return None if client is None else dict(client.get_serve_details())
 
 
-def _running_cluster() -> str | None:
+def running_cluster() -> str | None:
+    """The address that a session would join, or None if it would start a private Ray."""
     if address := os.environ.get("RAY_ADDRESS"):
         return None if address == "local" else address
     # A killed cluster leaves its address behind, and Ray would wait on it for minutes.

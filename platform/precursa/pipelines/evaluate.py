@@ -1,15 +1,12 @@
 """Scoring a bundle, or training and scoring several systems, with the results recorded in MLflow."""
 
-import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
 import mlflow
-import torch
 
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
@@ -22,8 +19,7 @@ from precursa.evaluation.systems import UNSEEDED, run_system
 from precursa.evaluation.tables import as_text, by_system, mean_summary, overlap_note, summary_tables
 from precursa.model.config import Config
 from precursa.pipelines import Say
-from precursa.pipelines.cluster import ray_session
-from precursa.pipelines.gpus import on_gpus, usable_gpus
+from precursa.pipelines.gpus import gpu_session, on_gpus
 from precursa.pipelines.tracking import tracked_run
 from precursa.planning.predictor import Predictor
 
@@ -33,7 +29,7 @@ def evaluate_model(
 ) -> None:
     """Score a trained model on each test part."""
     bundle = predictor.bundle
-    with tracked_run(f"evaluate {predictor.name} on {', '.join(splits)}"), _session(gpus) as usable:
+    with tracked_run(f"evaluate {predictor.name} on {', '.join(splits)}"), gpu_session(gpus) as usable:
         mlflow.log_params({"model": predictor.name, **asdict(bundle.config)})
         # A GPU's machine may have neither the bundle's folder nor the public data.
         sent, jobs = replace(bundle, recipes=training_recipes(bundle), recipes_path=None), []
@@ -63,7 +59,7 @@ def evaluate_training(
     say: Say,
 ) -> None:
     """Train on each training part and score on its test part: `systems` built on `config` or, with none, `config`."""
-    with tracked_run(f"evaluate {preset} on {', '.join(splits)}"), _session(gpus) as usable:
+    with tracked_run(f"evaluate {preset} on {', '.join(splits)}"), gpu_session(gpus) as usable:
         mlflow.log_params({"preset": preset, "seeds": seeds, **asdict(config)})
         runs = []
         for run in on_gpus(usable, list(_trainings(preset, config, systems, splits, seeds, usable and gpus))):
@@ -87,16 +83,6 @@ def with_structures(split: Split, encoder: str | None, gpus: int | None) -> tupl
     from precursa.pipelines.embed import embed_split
 
     return embed_split(replace(split, undated=[]), encoder, gpus)
-
-
-@contextmanager
-def _session(gpus: int | None) -> Iterator[int]:
-    """Yield the number of GPUs to work on. Where there can be none, no Ray is started."""
-    if gpus or (gpus is None and (torch.cuda.device_count() or "RAY_ADDRESS" in os.environ)):
-        with ray_session():
-            yield usable_gpus(gpus)
-    else:
-        yield 0
 
 
 def _trainings(

@@ -3,16 +3,18 @@
 import logging
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import ray
 import torch
 from ray.util import placement_group, remove_placement_group
+from ray.util.placement_group import PlacementGroup
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
 from precursa.errors import InputError
-from precursa.pipelines.cluster import autoscaler_verdict, is_private, startable_gpus
+from precursa.pipelines.cluster import autoscaler_verdict, is_private, ray_session, running_cluster, startable_gpus
+from precursa.pipelines.launches import SetUpCounter
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +22,7 @@ T = TypeVar("T")
 
 _POLL_S = 3
 _PATIENCE_S = 15  # an autoscaler looks at what is wanted every five seconds
+_MAX_FAILED_SET_UPS = 2  # one may be bad luck
 
 
 def known_gpus() -> int:
@@ -41,6 +44,16 @@ def usable_gpus(asked: int | None) -> int:
     if asked and (fault := _fault_of(asked)):
         raise InputError(f"--gpus {asked}: {fault}. --gpus 0 works on the CPU")
     return asked
+
+
+@contextmanager
+def gpu_session(asked: int | None) -> Iterator[int]:
+    """Yield `usable_gpus(asked)`, for work that needs Ray only to reach a GPU. With none to be had, no Ray starts."""
+    if asked or (asked is None and (torch.cuda.device_count() or running_cluster())):
+        with ray_session():
+            yield usable_gpus(asked)
+    else:
+        yield 0
 
 
 def reserved_device() -> str:
@@ -72,6 +85,12 @@ def on_gpus(gpus: int, jobs: Sequence[Callable[..., T]]) -> Iterator[T]:
             ray.cancel(each, force=True)
 
 
+def run_on_gpu(job: Callable[..., T], use_gpu: bool) -> T:
+    """Return `job(device=...)`, from a task that has a GPU or, without `use_gpu`, from this process."""
+    [result] = on_gpus(1 if use_gpu else 0, [job])
+    return result
+
+
 def _run(job: Callable[..., T]) -> T | InputError:
     try:
         return job(device=reserved_device())
@@ -84,33 +103,49 @@ def _fault_of(count: int) -> str | None:
     present = int(ray.cluster_resources().get("GPU", 0))
     if count > present and is_private():
         return f"this machine has {_counted(present)}"
+    set_ups = SetUpCounter()
     group = placement_group([{"GPU": 1}] * count)
     try:
-        said, refusals = set(), 0
-        while not group.wait(_POLL_S):
-            present = int(ray.cluster_resources().get("GPU", 0))
-            idle, launch_error = autoscaler_verdict(group.id.hex())
-            refusals = refusals + 1 if idle and count > present else 0
-            if refusals * _POLL_S >= _PATIENCE_S:
-                return f"the cluster has {_counted(present)} and cannot start enough"
-            waiting = f"Waiting for the cluster to {'start' if count > present else 'free'} {_counted(count)}"
-            news = f"{waiting}; its last try failed: {launch_error}" if launch_error else waiting
-            if news not in said:
-                logger.warning(news)
-                said.add(news)
-        trial = ray.remote(num_gpus=1, num_cpus=0, max_retries=0)(_try_gpu)
-        tried = [
-            trial.options(scheduling_strategy=PlacementGroupSchedulingStrategy(group, bundle)).remote()
-            for bundle in range(count)
-        ]
-        try:
-            fault = next(filter(None, ray.get(tried)), None)
-        except ray.exceptions.WorkerCrashedError:
-            fault = "it crashed on a first small sum"
-        return fault and f"PyTorch {torch.__version__} cannot use the GPU: {fault}"
+        return _wait_for(group, set_ups) or _try_each(group)
     finally:
         with suppress(ray.exceptions.RayError):  # Ray is going down
             remove_placement_group(group)
+
+
+def _wait_for(group: PlacementGroup, set_ups: SetUpCounter) -> str | None:
+    """Wait until the group has its GPUs, or return why it never will."""
+    count = group.bundle_count
+    said, refusals = set(), 0
+    while not group.wait(_POLL_S):
+        present = int(ray.cluster_resources().get("GPU", 0))
+        needs_machines = count > present
+        failures = set_ups.failures()
+        if needs_machines and failures >= _MAX_FAILED_SET_UPS:
+            return f"{failures} machines were launched and failed their set-up; `ray monitor cluster.yaml` shows why"
+        idle, launch_error = autoscaler_verdict(group.id.hex())
+        refusals = refusals + 1 if idle and needs_machines else 0
+        if refusals * _POLL_S >= _PATIENCE_S:
+            return f"the cluster has {_counted(present)} and cannot start enough"
+        waiting = f"Waiting for the cluster to {'start' if needs_machines else 'free'} {_counted(count)}"
+        news = f"{waiting}; its last try failed: {launch_error}" if launch_error else waiting
+        if news not in said:
+            logger.warning(news)
+            said.add(news)
+    return None
+
+
+def _try_each(group: PlacementGroup) -> str | None:
+    """Why PyTorch cannot use one of the group's GPUs, or None if it can use them all."""
+    trial = ray.remote(num_gpus=1, num_cpus=0, max_retries=0)(_try_gpu)
+    tried = [
+        trial.options(scheduling_strategy=PlacementGroupSchedulingStrategy(group, bundle)).remote()
+        for bundle in range(group.bundle_count)
+    ]
+    try:
+        fault = next(filter(None, ray.get(tried)), None)
+    except ray.exceptions.WorkerCrashedError:
+        fault = "it crashed on a first small sum"
+    return f"PyTorch {torch.__version__} cannot use the GPU: {fault}" if fault else None
 
 
 def _counted(gpus: int) -> str:
