@@ -10,6 +10,7 @@ from precursa.evaluation.comparison import Comparison
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.pipelines import Say, registry
 from precursa.pipelines.registry import CHALLENGER, CHAMPION
+from precursa.pipelines.reproduction import Score
 
 
 def champion(say: Say) -> tuple[str, Bundle]:
@@ -24,7 +25,7 @@ def champion(say: Say) -> tuple[str, Bundle]:
 
 
 def register_trained(
-    bundle: Bundle, say: Say, *, rivals: Mapping[str, Bundle] | None = None, out: Path | None = None
+    bundle: Bundle, say: Say, *, score: Score, rivals: Mapping[str, Bundle] | None = None, out: Path | None = None
 ) -> None:
     """Compare a new model with `rivals`, of which the champion is the last; save it in `out`; and register it."""
     rivals = rivals or dict([champion(say)])
@@ -34,6 +35,7 @@ def register_trained(
     # From a copy that no other job can write over.
     with TemporaryDirectory() as scratch:
         bundle.save(folder := Path(scratch, "bundle"))
+        score.check_saved(folder)
         try:
             if out:
                 Bundle.load(folder).save(out)
