@@ -35,3 +35,23 @@ def cluster():
         finally:
             ray.shutdown()
             nodes.shutdown()
+
+
+@pytest.fixture
+def sent_to_gpu(cluster, monkeypatch):
+    """The results of the jobs that asked for a GPU. Each goes to a Ray task and back, and runs on its CPU."""
+    import ray
+
+    from precursa.pipelines import gpus
+
+    results = []
+
+    def on_gpus(count, jobs):
+        assert count == 1
+        for job in jobs:
+            results.append(ray.get(ray.remote(gpus._run).remote(job)))
+            yield results[-1]
+
+    monkeypatch.setattr(gpus, "on_gpus", on_gpus)
+    monkeypatch.setattr(gpus, "usable_gpus", lambda asked: asked)
+    return results

@@ -166,3 +166,25 @@ def test_a_diverged_model_is_not_registered(in_process, folder):
         run("train", "--recipes", "starter", "--preset", "tiny", "--set", "learning_rate=1e30", "--set", "epochs=1")
     with pytest.raises(InputError, match="the registry has no"):
         run("promote", "1")
+
+
+@pytest.mark.ray
+def test_weights_that_change_after_scoring_are_neither_registered_nor_written(in_process, folder, monkeypatch):
+    def overwrite(bundle, *_):
+        for array in bundle.weights.values():
+            array.fill(0)
+
+    monkeypatch.setattr(pipeline, "_name_unlearnt", overwrite)
+    with pytest.raises(InputError, match="does not reproduce its score"):
+        run("train", "--recipes", "starter", "--preset", "tiny", "--set", "epochs=1", "--out", "model")
+    assert not (folder / "model").exists()
+    with pytest.raises(InputError, match="the registry has no"):
+        run("promote", "1")
+
+
+@pytest.mark.ray
+def test_distilling_is_sent_to_the_gpu(in_process, sent_to_gpu, monkeypatch):
+    monkeypatch.setattr(pipeline, "scaling_for", lambda workers, gpus: pipeline.ScalingConfig(use_gpu=True))
+    settings = ["--set", "epochs=1", "--set", "distilling_steps=5"]
+    run("train", "--recipes", "starter", "--preset", "tiny", "--gpus", "1", *settings)
+    assert sent_to_gpu[-1].config.width == Predictor.load("models:/precursa/1").bundle.config.width == 32

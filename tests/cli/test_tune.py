@@ -5,9 +5,12 @@ import pytest
 from typer.testing import CliRunner
 
 from precursa.cli.main import app
+from precursa.corpus.cases import cases_of
 from precursa.corpus.load import load_split
 from precursa.errors import InputError
 from precursa.evaluation.comparison import rows_name
+from precursa.evaluation.score import rank_cases, strict_match
+from precursa.evaluation.tuning.trial import run_trial
 from precursa.pipelines import trials
 from precursa.pipelines import tune as pipeline
 from precursa.pipelines.tracking import EXPERIMENT, connected
@@ -74,3 +77,18 @@ def test_a_sweep_stops_poor_trials_survives_a_failure_resumes_and_registers(clus
     rows = rows_name("starter validation", load_split(["starter"]).validation)
     assert bundle.metrics["validation_top1"] == pytest.approx(parent.data.metrics[f"{rows}/top1"])
     assert bundle.metrics["validation_top1"] > 0
+
+
+def test_the_winner_is_distilled_and_fitted_again_on_the_gpu(cluster, sent_to_gpu, monkeypatch, starter):
+    def run_here(sweep, numbers, split, structures, on_trial, gpus):
+        on_trial(0, *run_trial(sweep.trials[0], split))
+
+    monkeypatch.setattr(pipeline, "run_trials", run_here)
+    Path("k.yaml").write_text("preset: tiny\nsettings: {distilling_steps: 5}\nspace: {epochs: [4]}")
+    assert "Registered models:/precursa/1" in tune("--register", "--gpus", "4")
+    winner, refit = sent_to_gpu
+    assert (winner.config.width, refit.config.width, len(refit.recipes)) == (32, 32, len(starter))
+
+    validation = load_split(["starter"]).validation
+    own = strict_match(cases_of(validation), rank_cases(winner, cases_of(validation), top=5))
+    assert Predictor.load("models:/precursa/1").bundle.metrics["validation_top1"] == own["top1"]

@@ -25,7 +25,8 @@ from precursa.model.calibration import Calibration
 from precursa.model.config import Config
 from precursa.pipelines import Say, promotion
 from precursa.pipelines.cluster import ray_session
-from precursa.pipelines.gpus import on_gpus
+from precursa.pipelines.gpus import run_on_gpu
+from precursa.pipelines.reproduction import Score
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.workers import checkpoint_storage, scaling_for, train_network
 from precursa.training.earlier_runs import with_earlier_runs
@@ -85,10 +86,11 @@ def train_and_register(
                 say(f"Fitting again on all {len(everything.train):,} recipes; the scores above are the first fit's")
                 bundle = run.fit(everything, bundle.calibration, prefix="final_")
                 metrics["final_fit_rows"] = len(everything.train)
+            bundle = replace(bundle, recipes=[*bundle.recipes, *split.setbacks], metrics=metrics)
+            score = Score.on_split(bundle, split, structures)
 
-        bundle = replace(bundle, recipes=[*bundle.recipes, *split.setbacks], metrics=metrics)
         _name_unlearnt(bundle, unused, say)
-        promotion.register_trained(bundle, say, rivals=rivals, out=out)
+        promotion.register_trained(bundle, say, rivals=rivals, out=out, score=score)
 
 
 def _rivals(start: Start, say: Say) -> dict[str, Bundle]:
@@ -137,7 +139,7 @@ class _Run:
 
         busy = ray.available_resources().get("CPU", 0) < 1
         self.say("Featurizing and indexing" + (", once other work on the cluster frees a CPU" if busy else ""))
-        job = partial(
+        preparing = partial(
             prepare,
             split.train,
             split.validation,
@@ -146,11 +148,13 @@ class _Run:
             structures=self.structures,
             held_out_ids=held_out_ids(split),
         )
-        [prepared] = on_gpus(int(self.scaling.use_gpu), [lambda device: job()])  # for its neighbour search
+        prepared = run_on_gpu(lambda device: preparing(), self.scaling.use_gpu)  # for its neighbour search
         weights = self._train(prepared.arrays, f"{len(prepared.arrays.train['labels']):,} usable recipes", prefix)
-        if self.config.distilling_steps:
-            self.say(f"Distilling it into a narrow network, in {self.config.distilling_steps:,} steps")
-        return finish(prepared, weights, checksums=split.checksums, calibration=calibration)
+        finishing = partial(finish, prepared, weights, checksums=split.checksums, calibration=calibration)
+        if not self.config.distilling_steps:
+            return finishing()
+        self.say(f"Distilling it into a narrow network, in {self.config.distilling_steps:,} steps")
+        return run_on_gpu(finishing, self.scaling.use_gpu)
 
     def score(self, bundle: Bundle, split: Split, rivals: Mapping[str, Bundle]) -> dict[str, float]:
         """MLflow gets only the metrics that are named for their rows. The bundle also keeps them pooled."""

@@ -2,10 +2,12 @@
 
 import tempfile
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import mlflow
 
+from precursa.corpus.cases import cases_of
 from precursa.corpus.splits import Split
 from precursa.errors import InputError
 from precursa.evaluation.comparison import rows_name
@@ -15,9 +17,13 @@ from precursa.evaluation.tuning.ledger import Ledger
 from precursa.evaluation.tuning.sweep_report import Scored, best_of, scored_configs, sweep_plot, sweep_table
 from precursa.evaluation.tuning.trial import QUARTERS, Outcome, Sweep
 from precursa.model.arrays import Arrays
+from precursa.model.bundle import Bundle
+from precursa.model.config import Config
 from precursa.pipelines import Say, promotion
 from precursa.pipelines.cluster import ray_session
 from precursa.pipelines.evaluate import with_structures
+from precursa.pipelines.gpus import gpu_session, run_on_gpu
+from precursa.pipelines.reproduction import Score
 from precursa.pipelines.tracking import tracked_run
 from precursa.pipelines.trials import run_trials
 from precursa.training.fit import finish, fit, prepare
@@ -86,7 +92,7 @@ def run_sweep(
         settings = " ".join(f"--set {name}={value}" for name, value in {**sweep.settings, **chosen}.items())
         say(f"Best: trial {best.trial}, with --preset {sweep.preset} {settings}")
         if register:
-            _register(best, ledger.weights(best.trial), split, data, structures, say)
+            _register(best, ledger.weights(best.trial), split, data, structures, gpus, say)
 
 
 def _check_replaceable(table: Path) -> None:
@@ -114,20 +120,43 @@ def _publish(sweep: Sweep, scored: list[Scored], data: str, out: Path | None, sa
     say(f"Plot: {png if out else mlflow.get_artifact_uri(png.name)}")
 
 
-def _register(best: Scored, weights: Arrays, split: Split, data: str, structures: Structures | None, say: Say) -> None:
-    prepared = prepare(
-        split.train, split.validation, best.config, structures=structures, held_out_ids=held_out_ids(split)
-    )
-    bundle = finish(prepared, weights, checksums=split.checksums)
+def _register(
+    best: Scored, weights: Arrays, split: Split, data: str, structures: Structures | None, gpus: int | None, say: Say
+) -> None:
+    """Make a bundle of the winner, fit it again if the user's own rows were held out, and register it."""
+    refits = bool(split.test) and any(recipe.own for recipe in (*split.validation, *split.test))
+    if not refits and not best.config.distilling_steps:
+        gpus = 0  # nothing is left to train
+    elif gpus:
+        gpus = 1  # one model is trained, so no other machine need be started
+    with gpu_session(gpus) as usable:
+        if best.config.distilling_steps:
+            say(f"Distilling it into a narrow network, in {best.config.distilling_steps:,} steps")
+        bundle = run_on_gpu(partial(_finish_winner, best.config, weights, split, structures), usable > 0)
+        bundle = replace(bundle, metrics=_held_out_metrics(bundle, split, data, structures, say))
+        if refits:
+            everything = [*split.train, *split.validation, *split.test]
+            say(f"Fitting again on all {len(everything):,} recipes, so that every one of yours is learnt")
+            refitting = partial(fit, everything, [], best.config, structures=structures, checksums=split.checksums)
+            bundle = replace(run_on_gpu(refitting, usable > 0), calibration=bundle.calibration, metrics=bundle.metrics)
+        bundle = replace(bundle, recipes=[*bundle.recipes, *split.setbacks])
+        score = Score.on_split(bundle, split, structures)
+    promotion.register_trained(bundle, say, score=score)
+
+
+def _finish_winner(config: Config, weights: Arrays, split: Split, structures: Structures | None, device: str) -> Bundle:
+    prepared = prepare(split.train, split.validation, config, structures=structures, held_out_ids=held_out_ids(split))
+    return finish(prepared, weights, checksums=split.checksums, device=device)
+
+
+def _held_out_metrics(
+    bundle: Bundle, split: Split, data: str, structures: Structures | None, say: Say
+) -> dict[str, float]:
+    """The bundle's own scores. Those of its trial are not, since a trial is scored before it is distilled."""
+    validation = Score.on_cases(bundle, cases_of(split.validation, any_set=split.any_set), structures)
     test = headline(bundle, split, structures)
-    bundle.metrics.update(test | {f"validation_{name}": best.figures[name] for name in ("top1", "top5")})
     if test:
         rows = rows_name(f"{data} test", split.test)
         mlflow.log_metrics({f"{rows}/{name.removeprefix('test_')}": value for name, value in test.items()})
         say(f"On the {test['test_rows']:,} test rows: top-1 {test['top1']:.1%}, top-5 {test['top5']:.1%}")
-    if split.test and any(recipe.own for recipe in (*split.validation, *split.test)):
-        everything = [*split.train, *split.validation, *split.test]
-        say(f"Fitting again on all {len(everything):,} recipes, so that every one of yours is learnt")
-        refit = fit(everything, [], best.config, structures=structures, checksums=split.checksums)
-        bundle = replace(refit, calibration=bundle.calibration, metrics=bundle.metrics)
-    promotion.register_trained(replace(bundle, recipes=[*bundle.recipes, *split.setbacks]), say)
+    return test | {"validation_top1": validation.top1, "validation_top5": validation.top5}
