@@ -70,7 +70,7 @@ def _copying_results() -> Iterator[None]:
     Ray's own results are views of the store, which another job may overwrite once this process has disconnected.
     Tasks, actors, queues, Train and Data all deliver through the function that is wrapped here.
     """
-    unpack = serialization.unpack_pickle5_buffers  # type: ignore[attr-defined]
+    unpack = serialization.unpack_pickle5_buffers
 
     def unpack_copies(stored: object) -> tuple[object, list[bytearray]]:
         pickled, buffers = unpack(stored)
