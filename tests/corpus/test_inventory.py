@@ -38,6 +38,8 @@ date_emptied=2025-02-03; Disposal date=03/02/2025; Disposed on=3 Feb 25; deleted
 Archived=true; Used up=✓; Date of disposal=45700; Out of stock=yes; Emptied=yes, in May
 Amount left (g)=0; Amount left (g)=0.0; Amount left=0 g; Remaining=0%; Qty=0 | Size=500 | Unit=g; Quantity=0 mL
 Amount left=none; Bottles=0; Amount left (g)=-0.2; Size=500 g | Remaining (%)=0; Quantity=0,00; Stock=0
+Notes=no longer in stock; Status=Returned to supplier; Notes=Jo used the last of it; Status=Awaiting approval
+Status=Need to order; Cabinet=trash; % full=0; 状态=用完
 """
 HERE = """
 Status=In use; Notes=half empty; Notes=nearly empty; Notes=almost finished; Notes=not empty; Notes=reorder when empty
@@ -49,7 +51,7 @@ In stock=yes; Empty=no; Empty?=FALSE; Disposed=0; date_emptied=; date_emptied=00
 Disposal date=2099-01-01; Date ordered=2020-01-01; Ordered=yes | Received=yes; On order=0; Opened=no; Hazardous=no
 On order=yes | Amount left=20 g; On order=1 | In stock=yes; Current location=0; Min quantity=0; Amount used (g)=0
 Reorder=yes; Amount left=None; Days left=0; Notes=used for a 0.5 M stock; Supplier=3M; Notes=Fe < 10 ppm
-Notes=powder, 45 µM; Notes=4.43 g/mL at 25 °C; Notes=197.34 g/mol; Description=ordered mesoporous
+Notes=powder, 45 µM; Notes=4.43 g/mL at 25 °C; Notes=197.34 g/mol; Description=ordered mesoporous; Notes=2nd bottle on order
 """
 
 
@@ -115,6 +117,11 @@ def test_a_typed_label_may_be_marked_too(label):
         ("Qty on hand=1 | containerSize=250 | sizeUnit=g", 250),
         ("Qty=1 | Size=500 | Unit=mL", None),
         ("Qty=2", None),
+        ("Qty=1 | Amount=500 | Unit=g", 500),
+        ("Qty=1 | Amount=5 | Unit=kg", 5000),
+        ("Quantity=1 | Weight=500 | Unit=g", 500),
+        ("Qty=1 | Volume=500 | Unit=g", 500),
+        ("Amount=500g x 2", 1000),
         ("Quantity=320 | Size=500 | Unit=g", 320),
         ("Quantity=5 | Unit=g | Size=100 g", 5),
         ("Quantity=5 | Quantity unit=g | Size=1 | Size unit=kg", 5),
@@ -224,3 +231,7 @@ def test_a_share_by_mass_is_one(row, purity):
 def test_the_locant_of_an_organic_name_is_no_element(name):
     assert "is not known" in barium_carbonate({"Lot": "A"}, name=name)
     assert read_typed_stock(f"{name}\nTiO2").bottles == (Bottle("TiO2"),)
+
+
+def test_a_molarity_given_as_the_grade_is_a_solution():
+    assert "not of known strength" in barium_carbonate({"Grade": "1.0 M in THF"}, name="LiCl")

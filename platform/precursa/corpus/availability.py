@@ -10,18 +10,19 @@ from precursa.tables.table import Table, heading_words
 
 _GONE = (
     r"empty|emptied|disposed|discarded|finished|exhausted|(?:used|all) ?(?:up|used|gone)|thrown (?:out|away)|binned"
-    r"|scrapped|(?:out of|not in|no) stock|out ?of ?stock|r[au]n out|(?:none|nothing) (?:left|remaining)|written off"
-    r"|leer|entsorgt|aufgebraucht|vide|[ée]puis[ée]e?|vac[ií][oa]|agotad[oa]|esaurit[oa]"
+    r"|scrapped|(?:out of|not in|no longer in|no) stock|out ?of ?stock|r[au]n out|(?:none|nothing) (?:left|remaining)|written off"
+    r"|no longer (?:available|here|held)|used the last|(?:returned|sent back) to (?:the )?(?:supplier|vendor)"
+    r"|leer|entsorgt|aufgebraucht|vide|[ée]puis[ée]e?|vac[ií][oa]|agotad[oa]|esaurit[oa]|已?用完"
 )
 _COMING = (
     r"on ?order|(?:on )?back ?order(?:ed)?|order (?:placed|pending|sent)|to be (?:ordered|delivered)|in transit"
-    r"|not (?:yet )?(?:received|arrived|delivered)|awaiting (?:delivery|shipment|arrival|order)"
+    r"|not (?:yet )?(?:received|arrived|delivered)|awaiting (?:delivery|shipment|arrival|order|approval)"
     r"|pending (?:delivery|order)|bestellt|commandée?|en commande"
 )
 _DISPOSAL = r"(?:for|awaiting|pending|sent to) (?:disposal|waste)"
 # These have other meanings in a sentence: `ordered from Alfa`, `depleted uranium`, `water removed`.
 _GONE_IF_ALONE = r"depleted|consumed|archived|deleted|removed|retired|destroyed|returned|gone|lost|inactive"
-_COMING_IF_ALONE = r"ordered|to (?:order|buy)|requested"
+_COMING_IF_ALONE = r"ordered|(?:need )?to (?:order|buy)|requested"
 # These are said of a data sheet or a label too, and so count only where the bottle is the subject.
 _STATUS = (
     r"missing|not found|unavailable|not available|out|waste|trash(?:ed)?|disposal|verbraucht"
@@ -34,7 +35,7 @@ _ALONE = re.compile(rf"(?:(?:bottle|container|status) )?(?:{_GONE_IF_ALONE}|{_CO
 _QUALIFIED = re.compile(
     r"\b(?:not|never|non|nicht|pas|near|nearly|almost|fast|presque|casi|half|halb|third|quarter|partly|partially"
     r"|mostly|soon|when|if|once|until|before|after|be|more|another|new|second|spare|replacement|refill|old|other"
-    r"|previous|one)\b|% $|\d ?/ ?\d $|\d of \d"
+    r"|2nd|extra|next|previous|one)\b|% $|\d ?/ ?\d $|\d of \d"
 )
 _AFTERWARDS = re.compile(r" (?:weight|mass|containers|bottles|soon|when|no\b|false)")
 _ARRIVED = re.compile(r"\b(?<!not )(?<!yet )(?<!be )(?:received|arrived|delivered|opened)\b")
@@ -54,6 +55,7 @@ _HEADINGS = {
     "present": r"(?:in ?)?stock(?:ed)?|availab(?:le|ility)|active|present|on (?:hand|shelf)|have|vorhanden|disponible",
 }
 _ABOUT_THE_BOTTLE = r"status|state|condition|location|note|comment|remark|availab|stock|left|remain|quantity|amount"
+_ABOUT_THE_BOTTLE += r"|cabinet|cupboard|shelf|storage"
 _ABOUT_SOMETHING_ELSE = r"\bm?sds\b|hazard|safety|precaution|instruction|procedure|project|inspection|audit|url|link"
 
 

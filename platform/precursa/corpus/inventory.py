@@ -236,7 +236,7 @@ class Columns:
             if re.search("[1-9]", cells[at]) and not self._is_by_mass(cells, at):
                 strength = f"{self.header[at][:40]}: {cells[at][:40]}"
                 raise InputError(f"{form} at {strength!r} is not of known strength by mass: give it as in 85%")
-        for text in self._texts(cells, "water", "notes", "state"):
+        for text in self._texts(cells, "water", "notes", "state", "grade"):
             if re.search(_SOLUTION_IN_NOTES, text):
                 raise InputError(f"{form} at {text[:60]!r} is not of known strength by mass: give it as in 85%")
 

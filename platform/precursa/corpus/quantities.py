@@ -15,8 +15,9 @@ _ROLES = {
     "count": r"^(?:(?:no|number|num|n|qty|quantity) (?:of )?)?(?:bottles|containers|jars|packs|units in stock)"
     r"(?: left| remaining| in stock| on hand)?$|^(?:(?:bottle|container|pack|item) )?count$|^anzahl$",
     "left": r"remain|\bleft\b|^current$|current (?:amount|q|mass|weight|stock|level)|^(?:in ?)?stock\b|in stock|on hand"
-    r"|^available\b|(?:amount|quantity|qty|mass) available|fill level|^balance\b|restmenge",
-    "size": r"size|initial|original|nominal|capacity|per (?:bottle|container|unit|pack)|^pack(?:age|aging)?$|gebinde",
+    r"|^available\b|(?:amount|quantity|qty|mass) available|fill level|% ?full|^balance\b|restmenge",
+    "size": r"size|initial|original|nominal|capacity|per (?:bottle|container|unit|pack)|^pack(?:age|aging)?$|gebinde"
+    r"|^volume$",
     "quantity": r"quantity|\bqty|amount|^(?:net |total )?(?:mass|weight)\b|menge",
 }
 _NO_AMOUNT = (
@@ -76,15 +77,18 @@ class Quantities:
         for at in roles:
             amounts = (_amount(row.cells[at], commas) for row in table.sample)
             bare[at] = [amount.number for amount in amounts if amount and not amount.unit]
-        # In `Qty 1, Size 500, Unit g` the unit is that of the size alone.
+        # In `Qty 1, Size 500, Unit g` the unit is that of the size alone, and so it is with `Amount` for `Size`.
         sizes = [at for at, role in roles.items() if role == "size"]
+        counts = [at for at in roles if headings[at] in ("qty", "quantity")]
+        if counts and not sizes:
+            sizes = [at for at, role in roles.items() if role == "quantity" and at not in counts and bare[at]]
         of_sizes = {_unit_column(at, "size", units) for at in sizes if bare[at] or at + 1 in units}
         columns = []
         for at, role in roles.items():
             unit = "count" if role == "count" else _heading_unit(headings[at])
             unit_at = _unit_column(at, role, units)
             is_small = median(bare[at] or [0]) <= _MOST_USUAL_BOTTLES
-            may_count = role != "size" and is_small and not re.search(_NEVER_A_COUNT, headings[at])
+            may_count = at not in sizes and is_small and not re.search(_NEVER_A_COUNT, headings[at])
             if may_count and unit_at is not None and unit_at in of_sizes and units[unit_at] != role:
                 unit_at = None
             columns.append(_Column(at, role, unit, unit_at, may_count))
@@ -165,6 +169,7 @@ def _amount(cell: str, has_decimal_commas: bool, default_unit: str = "") -> Amou
     if text in ("none", "nil", "zero"):
         return Amount(0, "") if cell.strip() != "None" else None  # Python writes a blank as None
     text = re.sub(rf"^(\d+) ?(?:(?:{_CONTAINERS})(?: of| x| ×|,)?|\*) ?(?=\d)", r"\1 x ", text)
+    text = re.sub(r"^(\d[\d.,]* ?[a-z]+) ?[x×*] ?(\d+)$", r"\2 x \1", text)  # 500 g x 2
     found = _AMOUNT.fullmatch(text)
     if found and not re.match(r"[x×/-] ?\d", found[2]):
         unit = _unit(found[2])
