@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,10 @@ import pytest
 from precursa.corpus.load import load_corpus
 from precursa.corpus.outcomes import target_share
 from precursa.corpus.plausible_runs import why_impossible
+from precursa.corpus.recipe import Phase
 from precursa.corpus.recipe_files import read_runs
 from precursa.corpus.splits import unsplit
+from precursa.corpus.store import write_recipes
 
 MISREADS = [json.loads(line) for line in Path(__file__).with_name("run_misreads.jsonl").read_text("utf-8").splitlines()]
 
@@ -86,6 +89,9 @@ def test_outcomes_are_read_under_their_usual_headings(heading, good, bad):
         ("Yield (%)", ["95", "20"]),
         ("perovskite %", ["97", "20"]),
         ("Erfolg", ["1", "0"]),
+        ("Erfolg", ["ja", "nein"]),
+        ("Résultat", ["pur", "échec"]),
+        ("结果", ["成功", "失败"]),
         ("Sample quality", ["++", "+"]),
         ("Outcome", ["4", "1"]),
         ("Phase purity (%)", ["0.99", "0.95", "0.4"]),
@@ -104,6 +110,8 @@ def test_a_column_that_may_hold_outcomes_and_is_not_understood_stops_its_rows(he
     [
         ("Outcome", ["", ""]),
         ("Pelletised", ["yes", "no"]),
+        ("Quality factor", ["1000", "2000"]),
+        ("Quantum yield (%)", ["45", "80"]),
         ("XRD file", ["a.xy", "b.xy"]),
         ("Precursor purity", ["99.9", "4N"]),
         ("Notes", ["mixed in a mortar", "no impurities"]),
@@ -125,6 +133,27 @@ def test_a_blank_among_outcomes_is_no_success(heading, cell, blank):
 def test_a_failure_is_seen_in_a_note_however_late_it_comes():
     *good, bad = outcomes("Notes", *["white powder"] * 150, "did not form, crucible cracked")
     assert (set(good), bad) == ({None}, "unclear")
+
+
+@pytest.mark.parametrize("note", ["mostly starting materials", "tube exploded", "furnace tripped", "run aborted"])
+def test_a_mishap_in_a_note_is_no_success(note):
+    assert outcomes("Notes", "white powder", note) == [None, "unclear"]
+
+
+@pytest.mark.parametrize("heading", ["found", "XRD"])
+@pytest.mark.parametrize("cell", ["BaTiO3 (trace)", "BaTiO3 (minor)", "traces of BaTiO3"])
+def test_a_trace_of_the_target_is_no_success(heading, cell):
+    assert outcomes(heading, "BaTiO3", cell) in (["pure", "unclear"], ["pure", "impure"])
+
+
+def test_a_prepared_success_that_cannot_have_been_one_is_kept_but_not_learnt(tmp_path):
+    [good], _ = runs_with("temperature_c", "1200")
+    too_cold = replace(good, temperature_c=120)
+    another_phase = replace(good, outcome="pure", found=(Phase("Ba2TiO4", 0.85),))
+    write_recipes([good, too_cold, another_phase], tmp_path / "prepared.parquet")
+    corpus = load_corpus([str(tmp_path / "prepared.parquet")])
+    assert [run.outcome for run in corpus.recipes] == [None, "unclear", "unclear"]
+    assert "too cold" in corpus.report.tallies[0].problems[0]
 
 
 def test_a_number_that_may_be_a_fraction_or_a_percentage_is_queried():

@@ -43,6 +43,14 @@ def test_a_later_failure_does_not_replace_a_pure_run(trained_on, name):
     assert (first.precursors, first.temperature.hottest_c) == (("BaO2", "TiO2"), 1150)
 
 
+def test_a_stored_success_that_cannot_have_been_one_is_kept_but_not_learnt(trained_on, write):
+    bundle = trained_on(("jan.csv", [PURE]))
+    bundle = replace(bundle, recipes=[replace(run, temperature_c=120) for run in bundle.recipes])
+    split = with_earlier_runs(unsplit(load_corpus([str(write("feb.csv", OTHERS[:1]))])), bundle)
+    assert [run.target.text for run in split.train] == ["SrTiO3"]
+    assert [(run.temperature_c, run.outcome) for run in split.setbacks] == [(120, "unclear")]
+
+
 @pytest.mark.parametrize(
     ("files", "count"),
     [

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from precursa.corpus.curation import Corpus, Record, Report, Tally, curate, merge
+from precursa.corpus.outcomes import judged_again
 from precursa.corpus.recipe import PUBLIC_SOURCES, Recipe
 from precursa.corpus.recipe_files import STARTER, recipe_records
 from precursa.corpus.sources.benchmarks import BENCHMARKS, benchmark_records
@@ -129,10 +130,16 @@ def _from_file(source: str) -> _Curated:
     # A table that happens to be named `lee` is still the group's own.
     name = source if source == "starter" or path.name in (*PUBLIC_SOURCES, *CURATED) else path.name
     if is_prepared(path):
-        records: Iterator[Record] = (Record(row, [each]) for row, each in enumerate(read_recipes(path), start=1))
+        records = _prepared_records(path)
     else:
         records = recipe_records(path, name)
     return _Curated(*curate(records, name), digest)
+
+
+def _prepared_records(path: Path) -> Iterator[Record]:
+    for row, stored in enumerate(read_recipes(path), start=1):
+        run, doubt = judged_again(stored)
+        yield Record(row, [run], (f"kept but not learnt or followed, as {doubt}",) if doubt else ())
 
 
 def _cached(source: str, digest: str, records: Callable[[], Iterator[Record]]) -> _Curated:

@@ -29,7 +29,7 @@ class Kind(Enum):
 _ABOUT_SOMETHING_ELSE = re.compile(
     r"\b(?:precursors?|reagents?|reactants?|starting|gas|files?|filename|path|url|link|date|id|time|temp|temperature"
     r"|instrument|operator|transition|diagram|supplier|lot|expected|predicted|intended|mass(?! (?:fraction|percent))"
-    r"|g|mg|order|stock)\b"
+    r"|g|mg|order|stock|factor|quantum|energy)\b"
 )
 _SUCCESS = (
     r"(?:outcomes?|results?|success(?:ful)?|succeeded|work(?:ed|s)?|pure|purity|phasepure|single phase|obtained|formed"
@@ -46,6 +46,7 @@ _HEADINGS = (
     (
         Kind.POSSIBLE,
         r"xrd|diffract|rietveld|refine|\bphase|\bpur[ei]|outcome|result|succe|status|yield|quality|verdict|conclusion"
+        r"|erfolg|ergebnis|r[éi]sult|[ée]xito|结果|結果|成功"
         r"|conversion|\bproducts?\b|\bfraction\b|^(?:label|class|score|rating|ok|good|made)$",
     ),
 )
@@ -63,6 +64,8 @@ _TELLS_OF_A_FAILURE = re.compile(
     r"(?i)\bfail|unsuccess|(?<!no )(?:impur|unreacted|second(?:ary)?.phase)|multi.?phase|mixed.phase|no reaction"
     r"|(?:not|n['’]t) (?:(?:phase.)?pure|single.phase|work|form|react)|^melted|(?:sample|pellet) melted|amorphous"
     r"|\b(?:two|three|[23]).phase|\bno (?:target|product)|wrong phase|decomposed|\d (?:left|remain)|contains \w+\d"
+    r"|(?:mostly|mainly|only|just|still|recovered) (?:the )?(?:starting|precursors|reagents)"
+    r"|(?<!not )(?:explod|burst|shatter|abort|tripped)|power (?:cut|outage|loss)"
 )
 _BARE_NUMBER = re.compile(r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?|\.\d+)")
 _HIGHEST_SCORE = 10

@@ -15,6 +15,7 @@ _NUMBER = r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?|\.\d+)\s*((?:wt|mol|vol|mass)?\.?
 _SHARE_LAST = re.compile(rf"(.+?)(?:\s*[:=(\[]\s*|\s+){_NUMBER}\s*[)\]]?")
 _SHARE_FIRST = re.compile(r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?)\s*((?:wt|mol|vol|mass)?\.?\s*%)\s*(?:of )?(.+)")
 _REMARK = re.compile(r"\s+\([a-z. ]+\)$")  # La2Zr2O7 (trace)
+_A_TRACE = re.compile(r"(?i)\b(?:traces?|minor|little|weak)\b")
 NOTHING = re.compile(r"(?!Na$)(?i:none|no|n/?a|nan|null|[-–—]+)")  # Na is sodium
 NO_IMPURITY = re.compile(
     r"(?i)(?:none|no|nil|nothing|not|clean|undetected|n\.?d)(?:\s+(?:other|second(?:ary)?|extra|impurity|impurities|phases?"
@@ -59,7 +60,8 @@ def read_phases(text: str, fractions: str = "", *, in_percent: bool = False) -> 
     """
     names: list[str] = []
     numbers: list[tuple[str, str] | None] = []
-    for part in split_reagents(text):
+    parts = split_reagents(text)
+    for part in parts:
         if NOTHING.fullmatch(part) or NO_IMPURITY.fullmatch(part):
             continue
         if found := _SHARE_FIRST.fullmatch(part):
@@ -68,7 +70,8 @@ def read_phases(text: str, fractions: str = "", *, in_percent: bool = False) -> 
             name, number = found[1], (found[2], found[3])
         else:
             name, number = part, None
-        names.append(_REMARK.sub("", name))
+        is_lone_trace = len(parts) == 1 and _A_TRACE.search(name)  # it may be the target, and is then no success
+        names.append(name if is_lone_trace else _REMARK.sub("", name))
         numbers.append(number)
     listed = re.findall(_NUMBER, fractions if ";" in fractions else fractions.replace(",", " "))
     if len(listed) == len(names) and not any(numbers):
@@ -91,12 +94,21 @@ def judged(run: Recipe, stated: str = "") -> tuple[Recipe, str | None]:
             doubt = f"its outcome is {stated[:60]!r}, but its phases leave only {share:.0%} for the target"
     elif unknown := _unknown_main_phase(run):
         doubt = f"it is not known whether {unknown.name[:60]!r} is the target: write the formula, or 'target'"
+    elif _is_only_a_trace_of_target(run):
+        doubt = f"its only phase is {run.found[0].name[:60]!r}: name the main phase too"
     elif run.found:
         share = target_share(run)
         run = replace(run, outcome=IMPURE if share is None else _graded(share))
     if doubt is None and run.worked and (impossible := why_impossible(run)):
         doubt = f"{impossible}: correct the temperature, or leave it out"
     return (replace(run, outcome=UNCLEAR) if doubt else run), doubt
+
+
+def judged_again(stored: Recipe) -> tuple[Recipe, str | None]:
+    """A stored run, made unclear with the reason if it is on record as a success that it cannot have been."""
+    if not (stored.own and stored.worked):
+        return stored, None
+    return judged(stored, stored.outcome or "")
 
 
 def target_share(run: Recipe) -> float | None:
@@ -122,6 +134,12 @@ def _unknown_main_phase(run: Recipe) -> Phase | None:
         if role is Role.UNKNOWN and may_be_main:
             return phase
     return None
+
+
+def _is_only_a_trace_of_target(run: Recipe) -> bool:
+    if len(run.found) != 1 or run.found[0].fraction is not None or not _A_TRACE.search(run.found[0].name):
+        return False
+    return roles(run.found, run.target) == [Role.TARGET]
 
 
 def _with_stated_share(run: Recipe, stated: str) -> tuple[Phase, ...]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
+from precursa.corpus.outcomes import judged_again
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.splits import Split
 from precursa.model.bundle import Bundle
@@ -12,7 +13,7 @@ from precursa.training.sharing import is_private
 
 def with_earlier_runs(split: Split, start: Bundle) -> Split:
     """`split` with every run of the group that `start` holds. One that the new files list again is kept once."""
-    earlier = [run for run in start.all_recipes() if start.base or is_private(run.source)]
+    earlier = [judged_again(run)[0] for run in start.all_recipes() if start.base or is_private(run.source)]
     given, validation = [*split.train, *split.test, *split.setbacks], split.validation
     if split.rule.startswith("validation from"):  # such a file's rows may never be stored, so the earlier run stays
         validation, _ = _paired_off(validation, earlier, _record)

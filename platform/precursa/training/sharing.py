@@ -11,6 +11,7 @@ import numpy as np
 
 from precursa.chemistry.reagents.catalogue import is_real
 from precursa.chemistry.reagents.identity import Reagent
+from precursa.corpus.outcomes import judged_again
 from precursa.corpus.recipe import OUTSIDE, TEXTBOOK, Recipe, is_curated
 from precursa.errors import InputError
 from precursa.features.families import HABIT_SYSTEMS
@@ -70,7 +71,7 @@ def shareable(bundle: Bundle) -> Export:
     if not own and not private:
         return Export(base, [_NOTHING_PRIVATE, *notes])
 
-    recipes = [recipe for recipe in (*private, *own) if recipe.worked]
+    recipes = [recipe for recipe in (*private, *own) if judged_again(recipe)[0].worked]
     used = {reagent for recipe in recipes for reagent in recipe.precursors}
     public = {reagent for reagent in used if reagent in base.vocabulary or is_real(reagent, support=0)}
     pooled = Pooled.of(recipes, public)
