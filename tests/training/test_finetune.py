@@ -17,6 +17,7 @@ from precursa.corpus.splits import Split
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.model.config import PRESETS, tuning_config
 from precursa.planning.group_model import GroupModel
+from precursa.planning.ranker import Ranker
 from precursa.planning.results import Route
 from precursa.training import finetune
 from precursa.training.earlier_runs import with_earlier_runs
@@ -202,3 +203,14 @@ def test_a_damaged_base_is_refused_by_name(folder, tmp_path, name):
     (copy / "base" / name).write_text("{}")
     with pytest.raises(InputError, match=f"base/{name}"):
         Bundle.load(copy)
+
+
+def test_a_route_that_the_network_cannot_write_is_not_rehearsed(monkeypatch):
+    base = Bundle.load(BUNDLED)
+    runs, _ = read_runs(b"target,precursors\nBaTiO3,BaCO3; TiO2\n")
+    config, halide = tuning_config(base.config), parse_target("KHgF3")
+    assert reagent("HgF2") in finetune.first_routes(Ranker(base), [halide])[0].precursors
+    assert reagent("HgF2") not in base.vocabulary
+    monkeypatch.setattr(finetune, "made_up_targets", lambda *_: [halide])
+    labels = finetune.prepare_tuning(base, runs, [], config).arrays.train["labels"]
+    assert (np.count_nonzero(labels, axis=1) == 2).all()

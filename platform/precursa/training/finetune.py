@@ -72,6 +72,8 @@ def prepare_tuning(start: Bundle, train: Sequence[Recipe], validation: Sequence[
     close = first_routes(teacher, [recipe.target for recipe in near if not habits.is_typical(recipe)])
     rehearsed = first_routes(teacher, made_up_targets(start.familiarity, _MADE_UP, random))
     others = [*typical, *map(habits.restyled, [*close, *rehearsed])]
+    # A route by direct reaction may hold a reagent that the network cannot write.
+    others = [recipe for recipe in others if design.can_learn(recipe, vocabulary)]
 
     inputs = design(config, vocabulary, start.scales, None)
     rows, weight = _rows(inputs, [*own, *others]), weights_of(own, config)
