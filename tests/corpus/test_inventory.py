@@ -51,7 +51,8 @@ In stock=yes; Empty=no; Empty?=FALSE; Disposed=0; date_emptied=; date_emptied=00
 Disposal date=2099-01-01; Date ordered=2020-01-01; Ordered=yes | Received=yes; On order=0; Opened=no; Hazardous=no
 On order=yes | Amount left=20 g; On order=1 | In stock=yes; Current location=0; Min quantity=0; Amount used (g)=0
 Reorder=yes; Amount left=None; Days left=0; Notes=used for a 0.5 M stock; Supplier=3M; Notes=Fe < 10 ppm
-Notes=powder, 45 µM; Notes=4.43 g/mL at 25 °C; Notes=197.34 g/mol; Description=ordered mesoporous; Notes=2nd bottle on order
+Notes=powder, 45 µM; Notes=4.43 g/mL at 25 °C; Notes=197.34 g/mol; Description=ordered mesoporous
+Notes=2nd bottle on order
 """
 
 

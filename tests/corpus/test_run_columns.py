@@ -62,6 +62,12 @@ def test_files_that_were_once_misread(case):
         ("PXRD result", "BaTiO3", "Ba2TiO4"),
         ("Rietveld", "BaTiO3 98%; TiO2 2%", "Ba2TiO4 70%; BaTiO3 30%"),
         ("Main phase", "BaTiO3", "Ba2TiO4"),
+        ("XRD phase ID", "BaTiO3", "Ba2TiO4"),
+        ("Observed", "BaTiO3", "Ba2TiO4"),
+        ("Expected phase obtained", "yes", "no"),
+        ("Target mass %", "98", "20"),
+        ("Purity by mass", "98%", "20%"),
+        ("BaTiO3 purity", "98%", "20%"),
         ("Purity", "98", "40"),
         ("Phase purity (%)", "98", "1"),
         ("Target wt%", "98", "0.9"),
@@ -89,6 +95,9 @@ def test_outcomes_are_read_under_their_usual_headings(heading, good, bad):
         ("Yield (%)", ["95", "20"]),
         ("perovskite %", ["97", "20"]),
         ("Erfolg", ["1", "0"]),
+        ("Result as expected", ["yes", "no"]),
+        ("Amorphous (%)", ["0", "80"]),
+        ("Reacted", ["no", "no"]),
         ("Erfolg", ["ja", "nein"]),
         ("Résultat", ["pur", "échec"]),
         ("结果", ["成功", "失败"]),
@@ -110,6 +119,15 @@ def test_a_column_that_may_hold_outcomes_and_is_not_understood_stops_its_rows(he
     [
         ("Outcome", ["", ""]),
         ("Pelletised", ["yes", "no"]),
+        ("BaCO3 purity", ["99.9", "80"]),
+        ("Obtained weight", ["4.5", "0.8"]),
+        ("Ar purity", ["5N", "4N"]),
+        ("Product colour", ["white", "grey"]),
+        ("Dopant fraction", ["0.1", "0.2"]),
+        ("Label", ["BT-01", "BT-02"]),
+        ("Unnamed: 0", ["0", "1"]),
+        ("Notes", ["impurity-free", "no sign of secondary phases"]),
+        ("Notes", ["without impurities", "no extra peaks"]),
         ("Quality factor", ["1000", "2000"]),
         ("Quantum yield (%)", ["45", "80"]),
         ("XRD file", ["a.xy", "b.xy"]),
@@ -135,7 +153,24 @@ def test_a_failure_is_seen_in_a_note_however_late_it_comes():
     assert (set(good), bad) == ({None}, "unclear")
 
 
-@pytest.mark.parametrize("note", ["mostly starting materials", "tube exploded", "furnace tripped", "run aborted"])
+@pytest.mark.parametrize(
+    "note",
+    [
+        "mostly starting materials",
+        "tube exploded",
+        "furnace tripped",
+        "run aborted",
+        "incomplete reaction",
+        "got Ba2TiO4 instead",
+        "only 40% BaTiO3",
+        "extra peaks in XRD",
+        "not successful",
+        "target not obtained",
+        "reacted with the crucible",
+        "glassy lump, melted",
+        "no impurity peaks, but amorphous",
+    ],
+)
 def test_a_mishap_in_a_note_is_no_success(note):
     assert outcomes("Notes", "white powder", note) == [None, "unclear"]
 

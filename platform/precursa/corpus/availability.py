@@ -10,7 +10,8 @@ from precursa.tables.table import Table, heading_words
 
 _GONE = (
     r"empty|emptied|disposed|discarded|finished|exhausted|(?:used|all) ?(?:up|used|gone)|thrown (?:out|away)|binned"
-    r"|scrapped|(?:out of|not in|no longer in|no) stock|out ?of ?stock|r[au]n out|(?:none|nothing) (?:left|remaining)|written off"
+    r"|scrapped|(?:out of|not in|no longer in|no) stock|out ?of ?stock|r[au]n out|written off"
+    r"|(?:none|nothing) (?:left|remaining)"
     r"|no longer (?:available|here|held)|used the last|(?:returned|sent back) to (?:the )?(?:supplier|vendor)"
     r"|leer|entsorgt|aufgebraucht|vide|[ée]puis[ée]e?|vac[ií][oa]|agotad[oa]|esaurit[oa]|已?用完"
 )
@@ -54,8 +55,10 @@ _HEADINGS = {
     "arrived": r"received|arrived|arrival|delivered|receipt",
     "present": r"(?:in ?)?stock(?:ed)?|availab(?:le|ility)|active|present|on (?:hand|shelf)|have|vorhanden|disponible",
 }
-_ABOUT_THE_BOTTLE = r"status|state|condition|location|note|comment|remark|availab|stock|left|remain|quantity|amount"
-_ABOUT_THE_BOTTLE += r"|cabinet|cupboard|shelf|storage"
+_ABOUT_THE_BOTTLE = (
+    r"status|state|condition|location|cabinet|cupboard|shelf|storage|note|comment|remark|availab|stock|left|remain"
+    r"|quantity|amount"
+)
 _ABOUT_SOMETHING_ELSE = r"\bm?sds\b|hazard|safety|precaution|instruction|procedure|project|inspection|audit|url|link"
 
 

@@ -129,10 +129,7 @@ def _from_file(source: str) -> _Curated:
         return _cached(mined, digest, lambda: _MINED[mined][1](path))
     # A table that happens to be named `lee` is still the group's own.
     name = source if source == "starter" or path.name in (*PUBLIC_SOURCES, *CURATED) else path.name
-    if is_prepared(path):
-        records = _prepared_records(path)
-    else:
-        records = recipe_records(path, name)
+    records = _prepared_records(path) if is_prepared(path) else recipe_records(path, name)
     return _Curated(*curate(records, name), digest)
 
 

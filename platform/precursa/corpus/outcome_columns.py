@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from precursa.chemistry.elements import INDEX
 from precursa.corpus.outcomes import NO_IMPURITY, judged, read_outcome, read_phases, read_share
 from precursa.corpus.phases import Role, formula_named, roles
 from precursa.corpus.recipe import FAILED, IMPURE, PURE, UNCLEAR, Phase, Recipe
@@ -27,15 +28,20 @@ class Kind(Enum):
 
 # A heading is matched as its words in lower case, with one space between them.
 _ABOUT_SOMETHING_ELSE = re.compile(
-    r"\b(?:precursors?|reagents?|reactants?|starting|gas|files?|filename|path|url|link|date|id|time|temp|temperature"
-    r"|instrument|operator|transition|diagram|supplier|lot|expected|predicted|intended|mass(?! (?:fraction|percent))"
-    r"|g|mg|order|stock|factor|quantum|energy)\b"
+    r"""\b(?:
+    precursors?|reagents?|reactants?|starting|gas|dopant|supplier|lot|order|stock
+    |files?|filename|path|url|link|date|(?<!phase\ )id|instrument|operator
+    |time|temp|temperature|transition|diagram|factor|quantum|energy|colou?r|product\ (?:form|shape|weight)
+    |(?<!as\ )(?:expected|predicted|intended)(?!.*\ (?:obtained|formed|found))
+    |(?<!by\ )mass(?!\ (?:fraction|percent))|g|mg
+    )\b""",
+    re.VERBOSE,
 )
 _SUCCESS = (
     r"(?:outcomes?|results?|success(?:ful)?|succeeded|work(?:ed|s)?|pure|purity|phasepure|single phase|obtained|formed"
     r"|synthesi[sz]ed|target(?: phase)?(?: wt| weight| mass| mol)? (?:fraction|frac|share|content|yield|wt))"
 )
-_UNIT = r"(?: (?:wt|mol|vol|pct|percent|y|n|yes|no|by|p?xrd|flag))*"
+_UNIT = r"(?: (?:wt|by mass|by weight|mol|vol|pct|percent|y|n|yes|no|by|p?xrd|flag))*"
 _HEADINGS = (
     (Kind.POSSIBLE, r"\b(?:not|non|pass fail|success fail\w*)\b.*\b(?:pure|work|success|form)\w*|\bpass fail\b"),
     (Kind.IMPURITIES, r"impur|\b(?:second(?:ary)?|other|minor|extra|multi) ?phases?\b|\b(?:by|side) ?products?\b"),
@@ -46,27 +52,41 @@ _HEADINGS = (
     (
         Kind.POSSIBLE,
         r"xrd|diffract|rietveld|refine|\bphase|\bpur[ei]|outcome|result|succe|status|yield|quality|verdict|conclusion"
-        r"|erfolg|ergebnis|r[éi]sult|[ée]xito|结果|結果|成功"
+        r"|erfolg|ergebnis|r[éi]sult|[ée]xito|结果|結果|成功|amorphous|crystallinity|\breacted"
         r"|conversion|\bproducts?\b|\bfraction\b|^(?:label|class|score|rating|ok|good|made)$",
     ),
 )
 _LEFT_OVER = re.compile(r"\bunreacted\b|\b(?:precursors?|reagents?|starting materials?) (?:left|remain\w*)$")
 _STEP_OR_PROPERTY = re.compile(
     r"pellet|press|grind|ground|mill|dried|dry|quench|seal|flux|glove|calcin|sinter|anneal|cover|lid|bed|binder|excess"
-    r"|vacuum|dop|publish|sensitive|toxic|hazard|conduct|magnet|transparent|^x$"
+    r"|vacuum|dop|publish|sensitive|toxic|hazard|conduct|magnet|transparent|^x$|^$|unnamed|index|replicate"
 )
 _YES = re.compile(r"(?i)y|yes|true|1|[✓✔✅]")
 _NO = re.compile(r"(?i)n|no|false|0|[✗✘❌]")
 _NOT_MEASURED = re.compile(r"(?i)n/?a|nan|null|[-–—]+")
 _MARKS_A_FAILURE = re.compile(r"(?i)fail(?:ed|ure)?|unsuccessful|impure")
 _MARKS_A_SUCCESS = re.compile(r"(?i)(?:phase.)?pure|single.phase|success(?:ful)?|worked")
-_TELLS_OF_A_FAILURE = re.compile(
-    r"(?i)\bfail|unsuccess|(?<!no )(?:impur|unreacted|second(?:ary)?.phase)|multi.?phase|mixed.phase|no reaction"
-    r"|(?:not|n['’]t) (?:(?:phase.)?pure|single.phase|work|form|react)|^melted|(?:sample|pellet) melted|amorphous"
-    r"|\b(?:two|three|[23]).phase|\bno (?:target|product)|wrong phase|decomposed|\d (?:left|remain)|contains \w+\d"
-    r"|(?:mostly|mainly|only|just|still|recovered) (?:the )?(?:starting|precursors|reagents)"
-    r"|(?<!not )(?:explod|burst|shatter|abort|tripped)|power (?:cut|outage|loss)"
+_FAILURE_IN_A_NOTE = re.compile(
+    r"""\bfail|unsuccess|incomplete|instead\W*$
+    |(?:not|n['’]t)\ (?:(?:phase.)?pure|single.phase|work|form|react|succe|obtained)
+    |\bno\ (?:reaction|target|product|success|good)
+    # Other phases
+    |impur|unreacted|(?:second(?:ary)?|multi|mixed|wrong|\btwo|\bthree|\b[23]).?phase
+    |(?:extra|unknown|unindexed)\ peak|amorphous|decomposed|\d\ (?:left|remain)|contains\ \w+\d|only\ \d+\ ?(?:wt\ ?)?%
+    |(?:mostly|mainly|only|just|still|recovered)\ (?:the\ )?(?:starting|precursors|reagents)
+    # Mishaps
+    |(?:^|[,;]\ |sample\ |pellet\ )melted|reacted\ with\ (?:the\ )?(?:crucible|tube|quartz|silica)
+    |explod|burst|shatter|abort|tripped|power\ (?:cut|outage|loss)
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
+_DENIED = re.compile(
+    r"(?i)\b(?:no|not|never|without|free (?:of|from)) "
+    r"(?:(?:any|signs?|traces?|evidence|of|detectable|visible|obvious) )*"
+    r"(?:impur|unreacted|second|extra|unknown|unindexed|amorphous|fail|explod|burst)|impurity.free"
+)
+_MAY_NAME_THE_PRODUCT = re.compile(r"observed|identified|actual|output|characteri[sz]ation|analysis")
+_SAMPLE_CODE = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[\w./-]+")
 _BARE_NUMBER = re.compile(r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?|\.\d+)")
 _HIGHEST_SCORE = 10
 _WORST_FIRST = (FAILED, IMPURE, PURE)
@@ -96,7 +116,7 @@ class OutcomeColumns:
         self._notes: dict[int, str] = {}  # the other columns that tell of a failure somewhere
         self.used: list[int] = []
         for at, heading in enumerate(header):
-            if at in taken:
+            if at in taken or _is_purity_of_a_reagent(heading, rows, taken, targets):
                 continue
             cells = Counter(text for row in rows if (text := cell_at(row, at)))
             if kind := _kind(heading, cells, targets, len(rows)):
@@ -104,7 +124,7 @@ class OutcomeColumns:
                 if cells:
                     says_none = any(map(NO_IMPURITY.fullmatch, cells)) or any(map(_BARE_NUMBER.match, cells))
                     self._columns.append(Column(at, heading, kind, _unscaled(heading, kind, cells), says_none))
-            elif any(map(_TELLS_OF_A_FAILURE.search, cells)):
+            elif any(map(_tells_of_a_failure, cells)):
                 self._notes[at] = heading
         self._fractions = next((each for each in self._columns if each.kind is Kind.FRACTIONS), None)
         self._columns = [each for each in self._columns if each.kind is not Kind.FRACTIONS]
@@ -154,7 +174,7 @@ class OutcomeColumns:
                 return f"{cell} may be its outcome: head that column 'outcome' or delete it, or add one so headed"
             return f"{cell} is not pure, impure, failed or a purity"
         for at, heading in self._notes.items():
-            if _TELLS_OF_A_FAILURE.search(text := cell_at(row, at)):
+            if _tells_of_a_failure(text := cell_at(row, at)):
                 return f"{text[:60]!r} under {heading[:60]!r} may tell of a failure: give the run an 'outcome'"
         # In a column that only ever names impurities, a blank cell means none.
         if any(column.kind is not Kind.IMPURITIES or column.says_none for column in self._columns):
@@ -204,21 +224,37 @@ def _kind(heading: str, cells: Counter[str], targets: Set[str], row_count: int) 
     words = " ".join(heading_words(heading))
     if _LEFT_OVER.search(words):
         return Kind.IMPURITIES
-    if _ABOUT_SOMETHING_ELSE.search(words):
-        return None
-    by_heading = _kind_of_share(heading, targets) or next(
-        (kind for kind, pattern in _HEADINGS if re.search(pattern, words)), None
-    )
+    by_heading = _kind_of_share(heading, targets)
+    if by_heading is None:
+        if _ABOUT_SOMETHING_ELSE.search(words) or (words == "label" and all(map(_SAMPLE_CODE.fullmatch, cells))):
+            return None
+        by_heading = next((kind for kind, pattern in _HEADINGS if re.search(pattern, words)), None)
     if by_heading in (None, Kind.POSSIBLE) and any(map(_MARKS_A_FAILURE.fullmatch, cells)):
         readable = sum(count for text, count in cells.items() if read_outcome(text) != UNCLEAR)
         if 2 * readable > cells.total():
             return Kind.OUTCOME
     if by_heading:
         return by_heading
+    if _MAY_NAME_THE_PRODUCT.search(words) and not targets.isdisjoint(cells):
+        return Kind.POSSIBLE
     successes = sum(count for text, count in cells.items() if _MARKS_A_SUCCESS.fullmatch(text))
     if successes and 4 * successes >= row_count:
         return Kind.POSSIBLE
     return Kind.POSSIBLE if _is_yes_or_no(cells) and not _STEP_OR_PROPERTY.search(words) else None
+
+
+def _is_purity_of_a_reagent(heading: str, rows: Sequence[Row], taken: Collection[int], targets: Set[str]) -> bool:
+    """Whether a heading such as `BaCO3 purity` or `Ar purity` names an element, or a precursor of some row."""
+    if "purity" not in heading_words(heading):
+        return False
+    names = {word for word in re.split(r"[\s_,]+", heading[:100]) if word[:1].isupper()} - targets
+    cells = {cell_at(row, at) for row in rows for at in taken}
+    written = {word for text in cells for word in re.split(r"[\s;+,]+", text)}
+    return any(name in INDEX or name in written for name in names)
+
+
+def _tells_of_a_failure(note: str) -> bool:
+    return bool(_FAILURE_IN_A_NOTE.search(_DENIED.sub("", note)))
 
 
 def _kind_of_share(heading: str, targets: Set[str]) -> Kind | None:
