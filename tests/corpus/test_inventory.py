@@ -119,6 +119,7 @@ def test_a_typed_label_may_be_marked_too(label):
         ("Qty=1 | Size=500 | Unit=mL", None),
         ("Qty=2", None),
         ("Qty=1 | Amount=500 | Unit=g", 500),
+        ("Qty=1 | Amount=500 g | Unit=g", 500),
         ("Qty=1 | Amount=5 | Unit=kg", 5000),
         ("Quantity=1 | Weight=500 | Unit=g", 500),
         ("Qty=1 | Volume=500 | Unit=g", 500),

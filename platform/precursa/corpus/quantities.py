@@ -81,7 +81,7 @@ class Quantities:
         sizes = [at for at, role in roles.items() if role == "size"]
         counts = [at for at in roles if headings[at] in ("qty", "quantity")]
         if counts and not sizes:
-            sizes = [at for at, role in roles.items() if role == "quantity" and at not in counts and bare[at]]
+            sizes = [at for at, role in roles.items() if role == "quantity" and at not in counts]
         of_sizes = {_unit_column(at, "size", units) for at in sizes if bare[at] or at + 1 in units}
         columns = []
         for at, role in roles.items():
