@@ -3,17 +3,21 @@
 import re
 from collections.abc import Mapping
 
-from precursa.chemistry.elements import ALKALI, VOLATILE
+from precursa.chemistry.elements import ALKALI, GAS_FORMING
 from precursa.chemistry.formula import Formula
+from precursa.knowledge.thresholds import threshold
 
-# The tolerances are model-labelled. Amounts are per formula unit, as it is written.
-_ROUNDING = 0.012  # relative: 0.33 for 1/3
-_BINARY_DEFECTS = 0.08  # Fe0.93O is wüstite, but WO2.9 is not WO3
-_CATION_RANGE, _LEAST_CATION_RANGE, _MOST_CATION_RANGE = 0.1, 0.05, 0.3  # relative, then as amounts
-_OXYGEN_RANGE, _OXYGEN_RANGE_WITH_DELTA = 0.08, 0.15  # relative
-_LEAST_HOST = 0.7  # of each site
-_MOST_INTERSTITIALS = 0.08  # of the cations
-_ALKALI_PER_DOPANT = 3  # Al3+ replaces three Li+
+# Amounts are per formula unit, as it is written.
+_ROUNDING = threshold("phase_rounding_share")
+_BINARY_DEFECTS = threshold("binary_phase_defect_atoms")
+_CATION_RANGE = threshold("phase_cation_range_share")
+_LEAST_CATION_RANGE = threshold("phase_least_cation_range_atoms")
+_MOST_CATION_RANGE = threshold("phase_most_cation_range_atoms")
+_OXYGEN_RANGE = threshold("phase_oxygen_range_share")
+_OXYGEN_RANGE_WITH_DELTA = threshold("phase_oxygen_range_with_delta_share")
+_LEAST_HOST = threshold("doped_phase_least_host_share")
+_MOST_INTERSTITIALS = threshold("doped_phase_most_interstitial_share")
+_ALKALI_PER_DOPANT = threshold("alkali_ions_per_dopant")
 _OPEN_OXYGEN = re.compile(r"O[\d.]*\s*[-+±−–]\s*(?:δ|delta|[dxyz])(?![a-z])")
 _SLACK = 1e-9
 
@@ -49,7 +53,7 @@ def differs_only_by_dopants(one: Formula, other: Formula) -> bool:
     """As a doped compound does from its host, by which a pattern is usually indexed."""
     shared = (one.amounts.keys() & other.amounts.keys()) - ((one.unknown | other.unknown) - {"O"})
     dopants = (one.amounts.keys() | other.amounts.keys()) - shared
-    if not dopants or not shared - VOLATILE or "O" in dopants:
+    if not dopants or not shared - GAS_FORMING or "O" in dopants:
         return False
     first, second = (
         {element: amount for element, amount in each.amounts.items() if element not in each.unknown - {"O"}}
@@ -58,7 +62,7 @@ def differs_only_by_dopants(one: Formula, other: Formula) -> bool:
     if any(amounts[element] % 1 == 0 for amounts in (first, second) for element in dopants & amounts.keys()):
         return False
     first, second = _at_one_scale(first, second)
-    cations = [sum(amounts[element] for element in amounts.keys() - VOLATILE) for amounts in (first, second)]
+    cations = [sum(amounts[element] for element in amounts.keys() - GAS_FORMING) for amounts in (first, second)]
     if min(cations) < (1 - _MOST_INTERSTITIALS) * max(cations):
         return False
     doping = max(sum(amounts.get(element, 0) for element in dopants) for amounts in (first, second))

@@ -8,51 +8,24 @@ from typing import NamedTuple
 from precursa.chemistry.elements import ALKALI, CHALCOGENS, HALOGENS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
+from precursa.knowledge.elements import element_class
+from precursa.knowledge.files import entries, texts
+from precursa.knowledge.thresholds import threshold
 
-# Model-labelled. Compounds that span the usual proportions of each type. A name is matched in this order.
-PROTOTYPES = {
-    "antiperovskite": "Li3OCl Na3OCl",
-    "ruddlesden": "La2NiO4 Sr3Ti2O7 La4Ni3O10",
-    "aurivillius": "Bi2WO6 Bi4Ti3O12 SrBi2Ta2O9 Bi5FeTi3O15",
-    "brownmillerite": "Ca2Fe2O5",
-    "perovskite": "CaTiO3 SrFeO2.7 La0.56Li0.33TiO3 YBa2Cu3O7 CaCu3Ti4O12",
-    "pyrochlore": "La2Zr2O7 Bi1.5ZnNb1.5O7",
-    "defect fluorite": "Y2Zr2O7 Y3NbO7 Ce2La2O7",
-    "fluorite": "CeO2 Ce0.7Gd0.3O1.85 ZrO2 Zr0.8Y0.2O1.9 Ce0.75Zr0.25O2 Ce0.5Zr0.5O2",
-    "garnet": "Y3Al5O12 Li5La3Nb2O12 Li6BaLa2Ta2O12 Li6.5La3Zr1.5Ta0.5O12 Li7La3Zr2O12 Ca3Al2Si3O12",
-    "spinel": "MgAl2O4",
-    "olivine": "LiFePO4 Mg2SiO4 NaFePO4",
-    "nasicon": "NaZr2P3O12 Na2TiVP3O12 Na3V2P3O12 Na3.4Zr2Si2.4P0.6O12 Na4MnVP3O12 LiTi2P3O12 Li1.4Al0.4Ti1.6P3O12",
-    "apatite": "Ca5P3O12F Ca5P3O13H La9.33Si6O26",
-    "argyrodite": "Li6PS5Cl Li5.5PS4.5Cl1.5 Ag8GeS6 Ag7PS6",
-    "scheelite": "CaWO4",
-    "zircon": "YVO4 ZrSiO4 YPO4",
-    "monazite": "LaPO4 LaVO4",
-    "sillenite": "Bi12TiO20 Bi12SiO20 Bi25FeO39",
-    "mullite": "Al6Si2O13 Bi2Fe4O9 YMn2O5",
-    "bronze": "BaNb2O6 Ba2NaNb5O15 Na0.3WO3",
-    "columbite": "MgNb2O6",
-    "ilmenite": "FeTiO3",
-    "delafossite": "CuAlO2 AgFeO2 CuLaO2",
-    "magnetoplumbite": "SrFe12O19",
-    "hexaferrite": "SrFe12O19",
-    "chalcopyrite": "CuFeS2",
-    "kesterite": "Cu2ZnSnS4",
-    "wurtzite": "ZnO",
-    "rock salt": "MgO NaCl Na2TiO3",
-    "layered": "LiCoO2 NaFeO2 Na0.85MnO2 Na0.75MnO2 Na0.67MnO2 Na0.6MnO2 Na0.67Li0.2Mn0.8O2",
-}
-# The cations that take a large site, the largest first. Model-labelled.
-_BY_SIZE = "Cs Rb K Tl Ba Sr Pb La Bi Na Ag Ca Ce Pr Nd Sm Eu Cd Gd Th U Tb Dy Y Ho Er Tm Yb Lu".split()
-_FIT_EITHER_SITE = frozenset({"Ag", "Cd"})
-_OXOANION_CENTRES = frozenset({"P", "Si", "B", "As", "S"})
-# Without one of these d0 cations, an alkali and a transition metal order into layers.
-_DISORDERING = frozenset({"Ti", "Zr", "V", "Nb", "Ta", "Mo", "W"})
+# Compounds that span the usual proportions of each type. A name is matched in the order of the rows.
+PROTOTYPES = texts("structure_types.csv", "prototypes")
+_BY_SIZE = entries("element_orders.toml")["on_large_sites"]["elements"].split()
+_FIT_EITHER_SITE = element_class("fit_large_or_small_sites")
+_OXOANION_CENTRES = element_class("centres_of_tetrahedral_sites")
+_DISORDERING = element_class("disorder_rock_salts")
 _LAYER_STACKING = re.compile(r"[OP]['′]?[23](?:[\s-]*(?:type|phase))*(?:\s*\(.*\))?")
-_TOLERANCE = 0.08  # of a site's atoms
-_MOST_DOPANTS = 0.21  # of the cations: so few large ones may sit on small sites, as Gd does in a ferrite
-_DOPANTS_PER_ANION = 0.03
-_CATIONS_IN_HALIDE_SPINEL = 0.5, 0.75  # per anion: highly charged metals leave up to a third of the sites empty
+_TOLERANCE = threshold("structure_type_site_tolerance_share")
+_MOST_DOPANTS = threshold("large_dopants_on_small_sites_share")
+_DOPANTS_PER_ANION = threshold("structure_type_dopants_per_anion")
+_CATIONS_IN_HALIDE_SPINEL = (
+    threshold("halide_spinel_least_cations_per_anion"),
+    threshold("halide_spinel_most_cations_per_anion"),
+)
 
 
 class Sites(NamedTuple):

@@ -15,10 +15,11 @@ from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import is_curated, route_key
 from precursa.corpus.store import read_table
 from precursa.energetics.plausibility import is_implausible
+from precursa.knowledge.thresholds import threshold
 from precursa.planning.recipe_index import RecipeIndex
 from precursa.planning.results import Precedent
 
-_MOST_ATOMS = 150  # a mined formula with more is a mixture in mol% that was multiplied out, such as P200S500
+_MOST_ATOMS = threshold("mined_formula_most_atoms")
 
 
 class _Report:

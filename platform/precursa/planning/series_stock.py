@@ -9,11 +9,12 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.errors import InputError
+from precursa.knowledge.thresholds import threshold
 from precursa.planning.options import WeighOptions
 
 _Options = TypeVar("_Options", bound=WeighOptions)
 
-_AUTO_EXCESS = 0.2  # allowed for while the suggested excess is not yet known
+_AUTO_EXCESS = threshold("series_excess_allowance")
 
 
 def with_series_stock(options: _Options, members: Sequence[str]) -> _Options:

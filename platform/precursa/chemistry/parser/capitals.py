@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from precursa.chemistry.elements import INDEX, SYMBOLS
+from precursa.chemistry.elements import INDEX
+from precursa.knowledge.elements import element_class
 
-# Noble gases and most radioactive elements. Two letters are likelier to be two other elements.
-_NEVER_MEANT = {"He", "Ne", "Ar", "Kr", "Xe", "Tc", "Pm", "Po", "At", "Rn", "Fr", "Ra", "Ac", "Pa", *SYMBOLS[92:]}
+_NEVER_MEANT = element_class("never_meant_in_lower_case")
 _TOO_MANY_LETTERS = 20  # in a row; no formula has so many, and the search would be slow
 
 

@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 
 from precursa.chemistry.elements import CHALCOGENS, HALOGENS, STATES
+from precursa.knowledge.elements import element_class
+from precursa.knowledge.files import numbers
+from precursa.knowledge.thresholds import threshold
 
 # The most electronegative first.
-ANION_CHARGE = {"F": -1, "O": -2, "Cl": -1, "N": -3, "Br": -1, "I": -1, "S": -2, "Se": -2, "Te": -2, "P": -3, "As": -3}
+ANION_CHARGE = {element: int(charge) for element, charge in numbers("anion_charges.csv", "charge").items()}
 # Limits on `charge_misfit`.
-NEUTRAL = 0.03
-NEARLY_NEUTRAL = 0.25  # (CeLaPrSmY)O2 is written with the oxygen of its structure type
+NEUTRAL = threshold("neutral_charge_misfit")
+NEARLY_NEUTRAL = threshold("nearly_neutral_charge_misfit")
+_THIOANION_CENTRES = element_class("thioanion_centres")
+_LEAST_LIGANDS = threshold("oxoanion_least_ligands")
 
 
 def charge_misfit(amounts: Mapping[str, float], *, in_air: bool) -> float:
@@ -43,6 +48,6 @@ def _is_anion(element: str, amounts: Mapping[str, float]) -> bool:
     if element not in ANION_CHARGE:
         return False
     ligands = amounts.get("O", 0)
-    if element in ("P", "As"):
+    if element in _THIOANION_CENTRES:
         ligands += sum(amounts.get(chalcogen, 0) for chalcogen in CHALCOGENS)
-    return ligands < 2.5 * amounts[element]
+    return ligands < _LEAST_LIGANDS * amounts[element]

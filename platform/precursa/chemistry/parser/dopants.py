@@ -4,24 +4,22 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from precursa.chemistry.elements import ATMOSPHERIC, HALOGENS, STATES, number_table
+from precursa.chemistry.elements import ATMOSPHERIC, HALOGENS, STATES
 from precursa.chemistry.parser.charge_balance import ANION_CHARGE
 from precursa.chemistry.parser.charges import StatedCharges
 from precursa.errors import InputError
+from precursa.knowledge.elements import element_class
+from precursa.knowledge.files import numbers
+from precursa.knowledge.thresholds import threshold
 
-# Six-coordinate radii in pm after Shannon 1976, written by a language model and not checked. A key with a charge
-# overrides its element's usual radius.
-_RADIUS_PM = number_table("""
-Li 76 Na 102 K 138 Rb 152 Cs 167 Be 45 Mg 72 Ca 100 Sr 118 Ba 135 B 27 Al 54 Ga 62 In 80 Tl 150 Tl3 89 Si 40 Ge 53
-Sn 69 Sn2 110 Pb 119 Pb4 78 P 38 As 46 Sb 76 Sb5 60 Bi 103 Bi5 76 S 29 Se 42 Te 56 Te4 97 Sc 75 Ti 61 Ti3 67 V 54
-V3 64 V4 58 Cr 62 Cr2 80 Cr4 55 Cr6 44 Mn 83 Mn3 65 Mn4 53 Mn5 48 Fe 65 Fe2 78 Co 75 Co3 61 Ni 69 Cu 73 Cu1 77 Zn 74
-Y 90 Zr 72 Nb 64 Mo 59 Ru 62 Rh 67 Pd 86 Ag 115 Cd 95 Hf 71 Ta 64 W 60 Re 55 Os 63 Ir 63 Pt 63 Au 137 Au3 85 Hg 102
-La 103 Ce 101 Ce4 87 Pr 99 Pr4 85 Nd 98 Pm 97 Sm 96 Sm2 117 Eu 95 Eu2 117 Gd 94 Tb 92 Tb4 76 Dy 91 Ho 90 Er 89 Tm 88
-Tm2 103 Yb 87 Yb2 102 Lu 86 Th 94 U 89 U3 103 U6 73 Np 87 Pu 86 Am 98 Cm 97
-""")
-# The log ratio of radii that counts as much as one unit of charge. A site closes in more easily than it yields, so
-# Dy3+ replaces the Sr of Sr2MgSi2O7, not the Mg.
-_STRAIN_PER_CHARGE = {"smaller": 0.21, "larger": 0.15}
+# A row with a charge, such as Eu2+, overrides its element's usual radius.
+_RADIUS_PM = numbers("ionic_radii.csv", "six_coordinate_radius_pm")
+_STRAIN_PER_CHARGE = {
+    "smaller": threshold("smaller_dopant_strain_per_charge"),
+    "larger": threshold("larger_dopant_strain_per_charge"),
+}
+_REPLACE_LITHIUM_IN_GARNETS = element_class("replace_lithium_in_garnets")
+_LEAST_LITHIUM_IN_A_CONDUCTOR = threshold("lithium_conductor_least_lithium")
 _TOLERANCE = 1e-9  # for rounding errors in amounts and charges
 
 Amounts = dict[str, float]
@@ -193,7 +191,7 @@ def _best_site(ion: _Ion, host: Amounts, charges: Mapping[str, float]) -> str:
 
     # The one site that radii cannot tell: Al goes among the tetrahedral Li of a garnet, whose Zr is nearer in charge.
     is_lithium_garnet = host.get("O") == 12 and "La" in host and _is_lithium_conductor(host, charges)
-    if is_lithium_garnet and ion.element in ("Al", "Ga", "Fe"):
+    if is_lithium_garnet and ion.element in _REPLACE_LITHIUM_IN_GARNETS:
         return "Li"
     sites = [element for element in host if charges[element] > 0 and element in _RADIUS_PM]
     if not sites:
@@ -205,7 +203,7 @@ def _is_lithium_conductor(host: Amounts, charges: Mapping[str, float]) -> bool:
     """Whether Li yields more easily than the anion: it is three or more and half of the cations, as in Li3YCl6."""
     lithium = host.get("Li", 0)
     other_cations = sum(amount for element, amount in host.items() if charges[element] > 0 and element != "Li")
-    return lithium >= 3 and 0 < other_cations < lithium + _TOLERANCE
+    return lithium >= _LEAST_LITHIUM_IN_A_CONDUCTOR and 0 < other_cations < lithium + _TOLERANCE
 
 
 def _cation_vacancies(host: Amounts, charges: Mapping[str, float], dopant_cations: float) -> float:
@@ -227,7 +225,7 @@ def _reordered(amounts: Amounts, written_after: Mapping[str, str]) -> Amounts:
 
 
 def _radius_pm(element: str, charge: float) -> float:
-    return _RADIUS_PM.get(f"{element}{charge:g}", _RADIUS_PM[element])
+    return _RADIUS_PM.get(f"{element}{charge:g}+", _RADIUS_PM[element])
 
 
 def _is_whole(amount: float) -> bool:

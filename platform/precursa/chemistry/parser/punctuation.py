@@ -11,6 +11,7 @@ from precursa.chemistry.elements import NON_METALS
 from precursa.chemistry.parser.patterns import ATOMS_FOLLOW, ELEMENT, SHARE, WATER_COUNT_N
 from precursa.chemistry.parser.signs import mark_mixtures
 from precursa.errors import InputError
+from precursa.knowledge.elements import element_class
 
 _ANION = "O|F|Cl|Br|I|S|Se|Te|N|H"
 # A full stop between two compounds with the same anion, as in Al2O3.2SiO2.
@@ -101,7 +102,7 @@ def _split_salt_from_water(match: re.Match[str], notes: list[str]) -> str:
 def _without_spaces(text: str) -> str:
     """Close the spaces of Ba Ti O3. BaTiO3 SrTiO3, in which an anion comes twice, is refused as two formulas."""
     repeated = _ANION_IN_TWO_WORDS.search(text)
-    if repeated and repeated["next_element"] not in NON_METALS - {"Si", "B"}:  # VO SO4 is one formula
+    if repeated and repeated["next_element"] not in element_class("never_on_a_metal_site"):  # VO SO4 is one formula
         raise InputError("it looks like two formulas; give one target at a time, or join them with their ratio")
     if abbreviation := re.fullmatch(r"([A-Z]{2,}) [A-Z][a-z]\S*[A-Z]\S*", text):  # BFO BiFeO3
         raise InputError(f"{abbreviation[1]} looks like an abbreviation before the formula; leave it out")

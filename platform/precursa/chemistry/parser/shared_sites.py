@@ -1,7 +1,7 @@
 """Elements in brackets that share one site: (CoCrFeMnNi)3O4 has three cations, but Sr2(FeMo)O6 has one Fe and one Mo.
 
 A group is read as written unless that is implausible and a shared site is plausible. Charge balance decides for salts,
-and the way that amounts add up for alloys, carbides and the like. The limits here are model-labelled.
+and the way that amounts add up for alloys, carbides and the like.
 """
 
 import itertools
@@ -14,24 +14,29 @@ from precursa.chemistry.formula import NEGLIGIBLE
 from precursa.chemistry.parser.charge_balance import NEARLY_NEUTRAL, NEUTRAL, charge_misfit
 from precursa.chemistry.parser.patterns import SHARE
 from precursa.errors import InputError
+from precursa.knowledge.elements import element_class
+from precursa.knowledge.files import numbers
+from precursa.knowledge.thresholds import threshold
 
 Amounts = Mapping[str, float]
 
 # Brackets around elements, of which at least two have no amount, and the number after them.
 _GROUP = re.compile(r"\((?=(?:[A-Z][a-z]?[\d.]+)*+[A-Z][a-z]?,?[A-Z])((?:[A-Z][a-z]?[\d.]*,?){2,}+)\)([\d.]*)")
 _MEMBER = re.compile(r"([A-Z][a-z]?)([\d.]*)")
-_NEVER_ON_A_METAL_SITE = NON_METALS - {"Si", "B"}
+_NEVER_ON_A_METAL_SITE = element_class("never_on_a_metal_site")
 
-# From this many elements on, a list with commas means equal parts. (Nd,Eu,Gd) leaves its ratio open.
-_HIGH_ENTROPY_ELEMENTS = 4
+_HIGH_ENTROPY_ELEMENTS = threshold("high_entropy_least_elements")
 # With more groups than this, only "none shared" and "all shared" are compared.
 _MOST_GROUPS_TRIED_SINGLY = 3
-_FAR_FROM_NEUTRAL = 0.12  # of `charge_misfit`; the pyrochlore (Bi1.5Na0.5)(CrNb)O6 is at 0.08 as it is meant
-# With a smaller share of oxygen and halogens a solid may be a metal, as Ti4Ni2O is.
-_LEAST_ANIONS_IN_A_SALT = 0.18
+_FAR_FROM_NEUTRAL = threshold("far_from_neutral_charge_misfit")
+_LEAST_ANIONS_IN_A_SALT = threshold("salt_least_anion_share")
+_MOST_PARTNERS_IN_AN_ALLOY = threshold("alloy_most_partner_atoms")
 # The most atoms of each element for one metal site in its usual compounds: MC, M3N4, MB2, MSb3.
-_MOST_PER_SITE = {"C": 1, "N": 4 / 3, "B": 2, "Si": 2, "Ge": 2, "Sn": 1, "P": 2, "As": 2, "Sb": 3, "Bi": 1, "H": 3}
-_MOST_PER_SITE |= {"S": 3, "Se": 3, "Te": 3}
+_METAL_SITES = numbers("partners_of_a_metal_site.csv", "metal_sites")
+_MOST_PER_SITE = {
+    element: atoms / _METAL_SITES[element]
+    for element, atoms in numbers("partners_of_a_metal_site.csv", "most_atoms").items()
+}
 _BORON_PER_LARGE_CATION = (4, 6, 12)  # as in LaB6
 
 
@@ -261,6 +266,6 @@ def _is_site_of_a_compound(group: _Group, groups: Sequence[_Group], all_shared: 
     if group.parts.keys() <= RARE_EARTHS | BASIC_METALS:  # (LaCeSm)B6, (GdTbDyHoEr)Al2
         return others.get("B") in _BORON_PER_LARGE_CATION or 1 <= max(others.values()) <= max(3, len(group.parts) - 1)
     partners = {element: amount for element, amount in others.items() if element in _MOST_PER_SITE}
-    if sum(partners.values()) <= 0.5:  # (CoCrFeNi)C0.1 is an alloy with some carbon
+    if sum(partners.values()) <= _MOST_PARTNERS_IN_AN_ALLOY:
         return False
     return all(amount <= _MOST_PER_SITE[element] + 1e-6 for element, amount in partners.items())

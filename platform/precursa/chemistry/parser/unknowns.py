@@ -9,6 +9,7 @@ from precursa.chemistry.formula import NEGLIGIBLE, OXYGEN_PER_ATOM
 from precursa.chemistry.parser.charge_balance import ANION_CHARGE, NEARLY_NEUTRAL, charge_misfit
 from precursa.chemistry.parser.patterns import ELEMENT
 from precursa.errors import InputError
+from precursa.knowledge.elements import element_class
 
 if TYPE_CHECKING:
     from precursa.chemistry.parser.evaluation import Evaluation
@@ -184,7 +185,7 @@ def _lacks_anions(amounts: dict[str, float]) -> bool:
     """Whether an Ox is the main anion, as in NdBa2Cu3F0.1Ox, and not a trace, as in CaF2Ox."""
     if amounts["O"] > NEGLIGIBLE:
         return False
-    anions = ANION_CHARGE.keys() - {"P", "As", "Te"}  # beside oxygen these three are cations
+    anions = ANION_CHARGE.keys() - element_class("weak_anion_formers")
     charges = []
     for element, amount in amounts.items():
         lowest_state = ANION_CHARGE[element] if element in anions else min(STATES[element].bottled, default=0)

@@ -5,15 +5,14 @@ import re
 from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import MAX_CHARACTERS
-from precursa.chemistry.reagents.bottles import SOLD_IN_WATER, Bottle, form_mass_g_mol
+from precursa.chemistry.reagents.bottles import LEAST_STATED_PURITY, SOLD_IN_WATER, Bottle, form_mass_g_mol
 from precursa.chemistry.reagents.identity import reagent
+from precursa.chemistry.reagents.purity import HIGHEST_STATED_PURITY
 from precursa.chemistry.reagents.remarks import SOLUTION
 
 _SHARE = r"(?i)(?:^|[ (,=:]+)(\d+(?:[.,]\d+)?) ?"
 _SHARE += r"(?:(?:wt|mass|weight)\.? ?%|% ?(?:w/w|wt\b\.?|by (?:weight|mass))|(mol)e?\.? ?%)\)?"
 _ROLE = r"(?i)[ (,]*\b(?:as (?:a )?)?(?:flux|additive|carbon source)\b\)?"
-# A share by weight in this range is a purity, unless the text says what the reagent is there for.
-_PURITIES = (0.5, 1.025)
 
 
 def read_additive(text: str, target: Formula) -> tuple[str, float] | None:
@@ -28,5 +27,5 @@ def read_additive(text: str, target: Formula) -> tuple[str, float] | None:
         return label, share * form_mass_g_mol(Bottle(label).form) / molar_mass_g_mol(target.amounts)
     if re.search(_ROLE, text):
         return label, share
-    is_strength = re.search(SOLUTION, text) or _PURITIES[0] <= share <= _PURITIES[1]
+    is_strength = re.search(SOLUTION, text) or LEAST_STATED_PURITY <= share <= HIGHEST_STATED_PURITY
     return None if is_strength or reagent(label).name in SOLD_IN_WATER else (label, share)

@@ -1,4 +1,4 @@
-"""What is on the shelf, and the form in which a reagent is usually sold. The tables are model-labelled."""
+"""What is on the shelf, and the form in which a reagent is usually sold."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from math import inf, isnan, nan
 
-from precursa.chemistry.elements import RARE_EARTHS, molar_mass_g_mol
+from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.labels import Label, form, is_bare, is_name, read_label
@@ -15,37 +15,20 @@ from precursa.chemistry.reagents.purity import LEAST_PURITY, read_purity
 from precursa.chemistry.reagents.remarks import ANY, DAMP, SOLUTION
 from precursa.chemistry.wording import hydrate_formula
 from precursa.errors import InputError
+from precursa.knowledge.catalogue import reagent_class
+from precursa.knowledge.files import texts
+from precursa.knowledge.thresholds import threshold
 
-_USUAL_HYDRATES = """
-Mg(NO3)2·6 Ca(NO3)2·4 Al(NO3)3·9 Cr(NO3)3·9 Mn(NO3)2·4 Fe(NO3)3·9 Co(NO3)2·6 Ni(NO3)2·6 Cu(NO3)2·3 Zn(NO3)2·6
-Cd(NO3)2·4 Bi(NO3)3·5 Zr(NO3)4·5 Th(NO3)4·4 UO2(NO3)2·6 Hg(NO3)2·1 Pd(NO3)2·2 Be(NO3)2·4 Tl(NO3)3·3
-Y(NO3)3·6 La(NO3)3·6 Ce(NO3)3·6 Pr(NO3)3·6 Nd(NO3)3·6 Sm(NO3)3·6 Eu(NO3)3·6 Gd(NO3)3·6 Tb(NO3)3·6 Dy(NO3)3·5
-Ho(NO3)3·5 Er(NO3)3·5 Tm(NO3)3·5 Yb(NO3)3·5
-LiCH3COO·2 Mg(CH3COO)2·4 Ca(CH3COO)2·1 Mn(CH3COO)2·4 Mn(CH3COO)3·2 Co(CH3COO)2·4 Ni(CH3COO)2·4 Cu(CH3COO)2·1
-Zn(CH3COO)2·2 Cd(CH3COO)2·2 Pb(CH3COO)2·3 UO2(CH3COO)2·2
-FeC2O4·2 Fe2(C2O4)3·6 MnC2O4·2 CoC2O4·2 NiC2O4·2 ZnC2O4·2 MgC2O4·2 CaC2O4·1 K2C2O4·1 H2C2O4·2 (NH4)2C2O4·1
-LiOH·1 Sr(OH)2·8 Ba(OH)2·8 CsOH·1 Mg5(CO3)4(OH)2·4 Ni3CO3(OH)4·4 C6H8O7·1
-FePO4·2 Fe3(PO4)2·8 Co3(PO4)2·8 Zn3(PO4)2·4 MgHPO4·3 Ca(H2PO4)2·1 MnPO4·1 NH4MnPO4·1 NH4FePO4·1 NH4CoPO4·1 (NH4)3PO4·3
-(NH4)6Mo7O24·4 (NH4)10W12O41·5 (NH4)10H2W12O42·4 (NH4)2Fe(SO4)2·6 NH4Al(SO4)2·12 Na2MoO4·2 Na2WO4·2
-FeSO4·7 CoSO4·7 NiSO4·6 CuSO4·5 ZnSO4·7 MnSO4·1 Al2(SO4)3·18
-MgCl2·6 SrCl2·6 BaCl2·2 MnCl2·4 FeCl2·4 FeCl3·6 CoCl2·6 NiCl2·6 CuCl2·2 SnCl2·2 CrCl3·6 ZrOCl2·8 HfOCl2·8
-HAuCl4·3 H2PtCl6·6
-"""
-# Sold with an amount of water, or of hydroxide, that differs from batch to batch.
-_VARIABLE = """
-ZrO(NO3)2 Ga(NO3)3 In(NO3)3 Sc(NO3)3 Lu(NO3)3 Rh(NO3)3 Sr(CH3COO)2 NH4NbO(C2O4)2 (NH4)6H2W12O40 H3PW12O40 H3PMo12O40
-CoCO3 NiCO3 MgCO3 ZnCO3 CuCO3 Zr(OH)4 Ti(OH)4 H2SiO3 RuCl3 IrCl3 RhCl3 VOSO4 KOH RbOH
-Co5(CO3)2(OH)6 Ni5(CO3)2(OH)6 Mg2CO3(OH)2 Fe(OH)3 Sn(OH)4 H2TiO3 H4SiO4 H2MoO4
-"""
-SOLD_IN_WATER = frozenset("H3PO4 H2SO4 HNO3 HF HCl HBr HI H2SiF6 H3AsO4 NH4OH NH3 H2O2".split())
-# A label's share under this is likelier an amount to add, or a dopant's, than the purity of a solid.
-_LEAST_STATED_PURITY = 0.5
-_RARE_EARTH_SALTS = ("{}2(CO3)3", "{}2(C2O4)3", "{}(CH3COO)3", "{}Cl3", "{}2(SO4)3")
-VARIABLE_WATER = {*_VARIABLE.split(), *(salt.format(one) for salt in _RARE_EARTH_SALTS for one in RARE_EARTHS - {"Sc"})}
-# These decompose as they dry, or take the water back at once, so their names alone mean the hydrates.
-_NOT_SOLD_DRY = r"\(NO3\)[2-4]$|^(?!Ca|H2)(?:[A-Z][a-z]|Fe2\()C2O4|OCl2$|^\(NH4\)|^H.*Cl"
+SOLD_IN_WATER = frozenset(reagent_class("sold_in_water"))
+VARIABLE_WATER = frozenset(reagent_class("variable_water"))
+_NEVER_SOLD_DRY = frozenset(reagent_class("never_sold_dry"))
+_USUAL_WATER = texts("catalogue.csv", "usual_water")
+
+LEAST_STATED_PURITY = threshold("least_stated_purity")
+DRY_BASIS_PURITY = threshold("dry_basis_purity")
+_NEARLY_EMPTY_G = threshold("nearly_empty_bottle_g")
+
 ASSUMED = "usual water assumed"  # a remark, so that it stays with the bottle's label
-_USUAL_WATER = dict(entry.split("·") for entry in _USUAL_HYDRATES.split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +125,7 @@ def _unknowns(bottle: Bottle) -> tuple[bool, bool]:
 
 
 def _drawbacks(bottle: Bottle) -> tuple[bool, ...]:
-    is_nearly_empty = bottle.quantity_g is not None and bottle.quantity_g < 1
+    is_nearly_empty = bottle.quantity_g is not None and bottle.quantity_g < _NEARLY_EMPTY_G
     return *_unknowns(bottle), is_nearly_empty, bottle.is_solution
 
 
@@ -172,7 +155,7 @@ def stated_purity(label: Label, its_form: str) -> tuple[str, float] | None:
     assayed, purity = assay(label.purity, its_form)
     if purity is None:
         return None
-    if purity < _LEAST_STATED_PURITY and assayed == its_form and not dissolved:
+    if purity < LEAST_STATED_PURITY and assayed == its_form and not dissolved:
         raise InputError(
             f"{label.purity} is too low for the purity of {its_form}; say if it is a solution, or write wt% for a flux"
         )
@@ -195,9 +178,11 @@ def usual_hydrate(one: Reagent) -> str | None:
 def only_hydrate(its_form: str, purity: float, remarks: str) -> str | None:
     """What a name that says nothing of water must mean: nobody has a bottle of anhydrous "cobalt nitrate"."""
     one = reagent(its_form)
-    if purity < 0.9 or "anhydrous" in remarks or re.search(SOLUTION, remarks):  # such a share is of the dry salt
+    if (
+        purity < DRY_BASIS_PURITY or "anhydrous" in remarks or re.search(SOLUTION, remarks)
+    ):  # such a share is of the dry salt
         return None
-    return usual_hydrate(one) if its_form == one.name and re.search(_NOT_SOLD_DRY, one.name) else None
+    return usual_hydrate(one) if its_form == one.name and one.name in _NEVER_SOLD_DRY else None
 
 
 @lru_cache(maxsize=4096)

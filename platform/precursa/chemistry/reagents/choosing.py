@@ -8,6 +8,7 @@ from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.bottles import (
     ASSUMED,
+    DRY_BASIS_PURITY,
     VARIABLE_WATER,
     Bottle,
     Stock,
@@ -17,13 +18,12 @@ from precursa.chemistry.reagents.bottles import (
 )
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.labels import read_label
+from precursa.knowledge.catalogue import reagent_class
+from precursa.knowledge.thresholds import threshold
 
-# Under this, an analytical balance that reads to 0.1 mg is more than 2% off.
-SMALLEST_MASS_G = 0.005
-# A purity over this is that of the metals, and says nothing of a salt's water.
-_ASSAYED = 0.985
-# Model-labelled: solids whose mass is wrong after a time in air.
-HYGROSCOPIC = frozenset({"La2O3", "Nd2O3", "MgO", "CaO", "SrO", "BaO", "B2O3", "P2O5", "K2CO3", "Rb2CO3", "Cs2CO3"})
+SMALLEST_MASS_G = threshold("smallest_weighable_mass_g")
+HYGROSCOPIC = frozenset(reagent_class("hygroscopic"))
+_SILENT_ON_WATER_PURITY = threshold("silent_on_water_purity")
 
 
 class Choice(NamedTuple):
@@ -118,7 +118,7 @@ def _remarks(one: Reagent, choice: Choice, mass_g: float | None) -> list[str]:
         times = form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
         take = f"{times:.5g} times as much" if mass_g is None else f"{times * mass_g:.5g} g"
         remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {take}")
-    elif anhydrous and bottle.purity > _ASSAYED and one.name in VARIABLE_WATER:
+    elif anhydrous and bottle.purity > _SILENT_ON_WATER_PURITY and one.name in VARIABLE_WATER:
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
     if bottle.purity == 1 and is_solution:
         remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
@@ -137,7 +137,7 @@ def _states_water(one: Reagent, text: str, bottle: Bottle) -> bool:
         return False
     label = read_label(text)
     by_content = any(element in label.purity for element in one.amounts if len(element) > 1 or element != "N")
-    dry_by_assay = bottle.purity < 0.9 and (bottle.is_solution or by_content)
+    dry_by_assay = bottle.purity < DRY_BASIS_PURITY and (bottle.is_solution or by_content)
     return bool(label.water) or dry_by_assay or parse_target(bottle.form).key != one.key
 
 

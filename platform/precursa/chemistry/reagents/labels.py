@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from unicodedata import normalize
 
-from precursa.chemistry.elements import INDEX, NON_METALS
+from precursa.chemistry.elements import INDEX
 from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents import remarks as words
 from precursa.chemistry.reagents.cas import CAS_NUMBER, forms_by_cas, formula_of_cas
@@ -15,6 +15,7 @@ from precursa.chemistry.reagents.purity import NINES, SHARE, admixture, with_dec
 from precursa.chemistry.reagents.spelling import usual_spelling
 from precursa.chemistry.wording import hydrate_formula, listed
 from precursa.errors import InputError
+from precursa.knowledge.elements import element_class
 
 # Nothing but a formula, unless it is a name in capitals.
 _BARE = re.compile(r"(?![A-Z]{4,}$|TIN$)(?:[A-Z][a-z]?|[\d.·*)]|\((?=[A-Z][A-Za-z\d]*\)\d))+")
@@ -165,7 +166,7 @@ def form_of(labels: Sequence[Label]) -> str:
 
 def _check_remarks(label: Label, formula: str, water: str) -> None:
     """Refuse a label whose other words show that it is not the substance of this formula."""
-    if formula in INDEX and formula not in ("C", "P", "S", "Se", "B"):
+    if formula in INDEX and formula not in element_class("sold_in_several_colours"):
         signs = [repr(each[:60]) for each in label.remarks if re.search(words.OF_A_COMPOUND, each)]
         if signs or water not in ("", "0"):
             raise InputError(
@@ -208,7 +209,7 @@ def _choices(name: str) -> tuple[str, ...]:
     except InputError as error:
         raise (unknown if re.match(rf"(?:[A-Za-z][a-z]{{2,}}+|{_STATE}|[ -])++(?:[A-Z]?$)", name) else error) from None
     # The parser skips a word before a formula, but Eosin Y is no yttrium, and Tris HCl no acid.
-    if re.match(r".*[a-z]{3}[ -]", name) and (len(elements) == 1 or elements <= NON_METALS - {"B", "Si"}):
+    if re.match(r".*[a-z]{3}[ -]", name) and (len(elements) == 1 or elements <= element_class("never_on_a_metal_site")):
         raise unknown
     return (name,)
 

@@ -1,85 +1,62 @@
-"""From a reagent's English name to its anhydrous formula, by the rules of nomenclature. Tables are model-labelled."""
+"""From a reagent's English name to its anhydrous formula, by the rules of nomenclature."""
 
 import re
+from dataclasses import dataclass
 from functools import cache
 
-from precursa.chemistry.elements import ALKALI, HALOGENS, INDEX, ROMAN_STATES, STATES, SYMBOLS
+from precursa.chemistry.elements import INDEX, ROMAN_STATES, STATES
 from precursa.chemistry.formula import atoms_of
 from precursa.chemistry.reagents.cas import forms_by_cas
 from precursa.chemistry.wording import COUNTS, repeated, salt_formula
+from precursa.knowledge.catalogue import reagent_class
+from precursa.knowledge.elements import element_class
+from precursa.knowledge.files import numbers, texts
 
-_ELEMENTS = """
-hydrogen helium lithium beryllium boron carbon nitrogen oxygen fluorine neon sodium magnesium aluminum silicon
-phosphorus sulfur chlorine argon potassium calcium scandium titanium vanadium chromium manganese iron cobalt nickel
-copper zinc gallium germanium arsenic selenium bromine krypton rubidium strontium yttrium zirconium niobium molybdenum
-technetium ruthenium rhodium palladium silver cadmium indium tin antimony tellurium iodine xenon cesium barium
-lanthanum cerium praseodymium neodymium promethium samarium europium gadolinium terbium dysprosium holmium erbium
-thulium ytterbium lutetium hafnium tantalum tungsten rhenium osmium iridium platinum gold mercury thallium lead bismuth
-polonium astatine radon francium radium actinium thorium protactinium uranium neptunium plutonium americium curium
-"""
-ELEMENT_BY_NAME = dict(zip(_ELEMENTS.split(), SYMBOLS, strict=False))
-_SPELLINGS = {"sulph": "sulf", "aluminium": "aluminum", "caesium": "cesium", "flour": "fluor", "oxyde": "oxide"}
-_SPELLINGS |= {"phosphorous(?!acid)": "phosphorus", "wolfram(?!ate)": "tungsten"}
-# Each is `name:group:charge`. A charge of 0 is that of an anion whose compounds follow no rule.
-_CATIONS = """
-ferrous:Fe:2 ferric:Fe:3 cuprous:Cu:1 cupric:Cu:2 cobaltous:Co:2 cobaltic:Co:3 nickelous:Ni:2 nickelic:Ni:3
-manganous:Mn:2 manganic:Mn:3 chromous:Cr:2 chromic:Cr:3 stannous:Sn:2 stannic:Sn:4 plumbous:Pb:2 plumbic:Pb:4
-cerous:Ce:3 ceric:Ce:4 mercurous:Hg:1 mercuric:Hg:2 thallous:Tl:1 thallic:Tl:3 titanous:Ti:3 titanic:Ti:4 auric:Au:3
-antimonous:Sb:3 arsenous:As:3 arsenious:As:3 boric:B:3 molybdic:Mo:6 tungstic:W:6 ammonium:NH4:1
-methylammonium:CH3NH3:1 zirconyl:ZrO:2 hafnyl:HfO:2 titanyl:TiO:2 vanadyl:VO:2 uranyl:UO2:2 bismuthyl:BiO:1
-"""
-_ANIONS = """
-oxide:O:2 peroxide:O2:2 superoxide:O2:1 hydroxide:OH:1 fluoride:F:1 chloride:Cl:1 bromide:Br:1 iodide:I:1 sulfide:S:2
-selenide:Se:2 telluride:Te:2 nitride:N:3 phosphide:P:3 arsenide:As:3 antimonide:Sb:3 hydride:H:1 carbide:C:0
-boride:B:0 silicide:Si:0 azide:N3:1 amide:NH2:1 cyanide:CN:1 thiocyanate:SCN:1 carbonate:CO3:2 bicarbonate:HCO3:1
-hydrogencarbonate:HCO3:1 nitrate:NO3:1 nitrite:NO2:1 sulfate:SO4:2 sulfite:SO3:2 bisulfate:HSO4:1
-hydrogensulfate:HSO4:1 thiosulfate:S2O3:2 persulfate:S2O8:2 phosphate:PO4:3 orthophosphate:PO4:3
-hydrogenphosphate:HPO4:2 monohydrogenphosphate:HPO4:2 dihydrogenphosphate:H2PO4:1 pyrophosphate:P2O7:4
-diphosphate:P2O7:4 metaphosphate:PO3:1 hexametaphosphate:PO3:1 dihydrogenarsenate:H2AsO4:1 hydrogenarsenate:HAsO4:2
-acetate:CH3COO:1 formate:HCOO:1 oxalate:C2O4:2 citrate:C6H5O7:3 tartrate:C4H4O6:2 acetylacetonate:C5H7O2:1
-methoxide:OCH3:1 ethoxide:OC2H5:1 propoxide:OC3H7:1 isopropoxide:OC3H7:1 butoxide:OC4H9:1 chlorate:ClO3:1
-perchlorate:ClO4:1 bromate:BrO3:1 iodate:IO3:1 chromate:CrO4:2 dichromate:Cr2O7:2 permanganate:MnO4:1 molybdate:MoO4:2
-tungstate:WO4:2 metavanadate:VO3:1 orthovanadate:VO4:3 perrhenate:ReO4:1 metaborate:BO2:1 tetraborate:B4O7:2
-metasilicate:SiO3:2 orthosilicate:SiO4:4 selenite:SeO3:2 selenate:SeO4:2 tellurite:TeO3:2 bismuthate:BiO3:1
-borohydride:BH4:1 tetrafluoroborate:BF4:1 hexafluorophosphate:PF6:1 hexafluorosilicate:SiF6:2 bifluoride:HF2:1
-hydrogendifluoride:HF2:1 hydrogenfluoride:HF2:1 niobate:NbO3:1 tantalate:TaO3:1 zirconate:ZrO3:2 titanate:TiO3:2
-"""
-# Names that no rule gives, without their spaces. One with several formulas is ambiguous.
-_TRIVIAL = """
-Al2O3 alumina corundum; SiO2 silica quartz cristobalite; TiO2 titania rutile anatase; ZrO2 zirconia; HfO2 hafnia; Y2O3
-yttria; CeO2 ceria; MgO magnesia; CaO lime quicklime; Sc2O3 scandia; La2O3 lanthana; Gd2O3 gadolinia; ThO2 thoria; GeO2
-germania; Fe2O3 hematite haematite; Fe3O4 magnetite; FeOOH goethite; PbO litharge massicot; Pb3O4 redlead minium; AlOOH
-boehmite; Al(OH)3 gibbsite; CaCO3 calcite; CaF2 fluorite; FeS2 pyrite; Na2B4O7·10H2O borax; C graphite carbonblack
-acetyleneblack charcoal superp ketjenblack; Fe carbonyliron; B2O3 boricanhydride boricacidanhydride fusedboricacid;
-H3BO3 boricacid orthoboricacid; H3PO4 phosphoricacid orthophosphoricacid; HNO3 nitricacid; H2SO4 sulfuricacid; HCl
-hydrochloricacid; HF hydrofluoricacid; H2C2O4 oxalicacid; C6H8O7 citricacid; C6H8O6 ascorbicacid; H2WO4 tungsticacid;
-H2MoO4 molybdicacid; Te(OH)6 telluricacid; H2SeO3 selenousacid seleniousacid; CO(NH2)2 urea; HAuCl4 chloroauricacid
-tetrachloroauricacid; H2PtCl6 chloroplatinicacid hexachloroplatinicacid; CS(NH2)2 thiourea; C3H6N6 melamine; C6H12O6
-glucose dglucose dextrose; C12H22O11 sucrose; NH2CH2COOH glycine; NH3 ammonia; C18H36O2 stearicacid; Si(OC2H5)4 teos
-tetraethylorthosilicate tetraethoxysilane; Ti(OC4H9)4 tetrabutyltitanate; Ca5(PO4)3OH hydroxyapatite hydroxylapatite;
-CaHPO4 dicalciumphosphate; LiAlH4 lithiumaluminumhydride; LiFePO4 lithiumironphosphate; LiCoO2 lithiumcobaltoxide
-lithiumcobalt(iii)oxide; NH4VO3 ammoniumvanadate; (NH4)6Mo7O24 ammoniumheptamolybdate ammoniumparamolybdate;
-(NH4)10H2W12O42 ammoniumparatungstate; (NH4)6H2W12O40 ammoniummetatungstate; (NH4)6Mo7O24,(NH4)2MoO4 ammoniummolybdate;
-Li4Ti5O12,Li2TiO3 lithiumtitanate; (NH4)10H2W12O42,(NH4)6H2W12O40 ammoniumtungstate; Na2Ti3O7,Na2TiO3 sodiumtitanate;
-Bi4Ti3O12,Bi2Ti2O7 bismuthtitanate; (NH4)2Ce(NO3)6 ammoniumcerium(iv)nitrate cerium(iv)ammoniumnitrate
-ceriumammoniumnitrate cericammoniumnitrate ammoniumcericnitrate; (NH4)2Fe(SO4)2 ammoniumiron(ii)sulfate
-iron(ii)ammoniumsulfate ferrousammoniumsulfate ammoniumferroussulfate; NH4NbO(C2O4)2 ammoniumniobiumoxalate
-ammoniumniobate(v)oxalate; Fe3O4
-ferrosoferricoxide; Co3O4 cobaltosicoxide; ZrOCl2 zirconiumoxychloride zirconiumdichlorideoxide; HfOCl2
-hafniumoxychloride; BiOCl bismuthoxychloride; ZrO(NO3)2 zirconiumoxynitrate zirconiumdinitrateoxide; TiOSO4
-titaniumoxysulfate; VOSO4 vanadiumoxidesulfate; Mg5(CO3)4(OH)2 magnesiumcarbonatehydroxide; Cu2CO3(OH)2
-coppercarbonatehydroxide cupriccarbonatehydroxide malachite; Ni3CO3(OH)4,Ni5(CO3)2(OH)6 nickelcarbonatehydroxide;
-Zn5(CO3)2(OH)6 zinccarbonatehydroxide; Pb3(CO3)2(OH)2 leadcarbonatehydroxide whitelead; (BiO)2CO3
-bismuthcarbonatehydroxide bismuthsubcarbonate bismuthcarbonateoxide; Bi5O(OH)9(NO3)4 bismuthsubnitrate; FeOOH
-ironoxyhydroxide ironoxidehydroxide
-"""
-_ROMAN = {numeral.lower(): state for numeral, state in ROMAN_STATES.items()}
-# What a name with no oxidation state means to everyone, where compounds of several states are sold.
-_UNDERSTOOD = frozenset(
-    """TiO2 SiO2 GeO2 TeO2 Nb2O5 NiO Eu2O3 WO3 RuO2 Rh2O3 P2O5 UO2(NO3)2 Mn(CH3COO)2 CoF2 MnF2 EuF3 EuCl3 CoS HgCl2
-    Tl2CO3 TlNO3 VF3""".split()
-)
-_BASIC = {"monobasic": "dihydrogen", "dibasic": "hydrogen", "tribasic": "ortho"}
+_ELEMENT_NAMES = texts("element_names.csv", "name")
+ELEMENT_BY_NAME = {name: symbol for symbol, name in _ELEMENT_NAMES.items()}
+_DIATOMIC = element_class("diatomic_elements")
+_SOLD_AS_ACID_PHOSPHATES = element_class("sold_as_acid_phosphates") | {"NH4"}
+_MONOVALENT_PEROXIDE_FORMERS = element_class("monovalent_peroxide_formers")
+_DIVALENT_PEROXIDE_FORMERS = element_class("divalent_peroxide_formers")
+_MEANT_BY_NAME = frozenset(reagent_class("meant_by_name"))
+
+# Patterns of other spellings, and the spelling that the tables use.
+_SPELLINGS = {
+    "sulph": "sulf",
+    "aluminium": "aluminum",
+    "caesium": "cesium",
+    "flour": "fluor",
+    "oxyde": "oxide",
+    "phosphorous(?!acid)": "phosphorus",
+    "wolfram(?!ate)": "tungsten",
+}
+_STATE_OF_NUMERAL = {numeral.lower(): state for numeral, state in ROMAN_STATES.items()}
+_NUMERAL_OF_STATE = {state: numeral for numeral, state in _STATE_OF_NUMERAL.items()}
+_PHOSPHATE_PREFIXES = {"monobasic": "dihydrogen", "dibasic": "hydrogen", "tribasic": "ortho"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Ion:
+    formula: str
+    charge: int  # without its sign; 0 where the name alone does not fix it, as for iron or a carbide
+
+
+def _read_ions() -> tuple[dict[str, _Ion], dict[str, _Ion]]:
+    """The cations and the anions, by name. A row with no charge is an anion whose compounds follow no rule."""
+    charges = numbers("ions.csv", "charge")
+    cations, anions = {}, {}
+    for name, formula in texts("ions.csv", "formula").items():
+        charge = int(charges.get(name, 0))
+        if charge > 0:
+            cations[name] = _Ion(formula, charge)
+        else:
+            anions[name] = _Ion(formula, -charge)
+    for name, symbol in ELEMENT_BY_NAME.items():
+        cations[name] = _Ion(symbol, 0)
+    return cations, anions
+
+
+_CATIONS, _ANIONS = _read_ions()
 
 
 def formulas_of_name(name: str) -> tuple[str, ...]:
@@ -88,116 +65,205 @@ def formulas_of_name(name: str) -> tuple[str, ...]:
     >>> formulas_of_name("Ferric sulphate"), formulas_of_name("tin oxide")
     (('Fe2(SO4)3',), ('SnO', 'SnO2'))
     """
-    meanings = _meanings(_plain(name))
-    return tuple(_UNDERSTOOD.intersection(meanings)) or meanings
+    meanings = _meanings(_normalised(name))
+    return tuple(_MEANT_BY_NAME.intersection(meanings)) or meanings
 
 
 def might_mean(name: str) -> tuple[str, ...]:
-    """The same, but for what is understood: beside the formula WO2, "tungsten oxide" is not wrong."""
-    return _meanings(_plain(name))
+    """Each formula that the name could stand for, even if it usually means one: WO2 is a "tungsten oxide" too."""
+    return _meanings(_normalised(name))
 
 
 def element_named(name: str) -> str | None:
-    return ELEMENT_BY_NAME.get(_plain(name)) if name.isalpha() else None
+    """The symbol of the element that has this English name, if any."""
+    return ELEMENT_BY_NAME.get(_normalised(name)) if name.isalpha() else None
 
 
-def _plain(name: str) -> str:
-    """In lower case and American spelling, with no spaces, and an oxidation state in brackets."""
-    if (symbol := re.match(r"([A-Z][a-z]?)(?=[ (-].*[a-z]{4})", name)) and symbol[1] in ELEMENT_BY_NAME.values():
-        name = list(ELEMENT_BY_NAME)[INDEX[symbol[1]]] + name[symbol.end() :]
-    name = re.sub(r"\(\+?([1-8])\+?\)", lambda state: f"({list(_ROMAN)[int(state[1]) - 1]})", name.lower())
+def _normalised(name: str) -> str:
+    """The name in lower case and American spelling, with no spaces, and with any oxidation state as in iron(iii)."""
+    symbol = re.match(r"([A-Z][a-z]?)(?=[ (-].*[a-z]{4})", name)  # Fe(III) nitrate
+    if symbol and symbol[1] in _ELEMENT_NAMES:
+        name = _ELEMENT_NAMES[symbol[1]] + name[symbol.end() :]
+    name = re.sub(r"\(\+?([1-8])\+?\)", lambda state: f"({_NUMERAL_OF_STATE[int(state[1])]})", name.lower())
     name = re.sub(r"(?<=[a-z])[ -](i[iv]|iii|vi{0,3}|i)(?=[ -]|$)", r"(\1)", name)
     name = re.sub(r"\b(?:n|tert|sec|t)-(?=prop|but)|\([+-]\)|[\s-]", "", name)
     for other, ours in _SPELLINGS.items():
         name = re.sub(other, ours, name)
     name = name.replace("hydrogenortho", "hydrogen")
-    if basic := re.search("(?:mono|di|tri)?basic", name):
-        name = name.replace(basic[0], "")
-        return name.replace("phosphate", _BASIC[basic[0]] + "phosphate") if basic[0] in _BASIC else name + "hydroxide"
-    return name
+
+    basic = re.search("(?:mono|di|tri)?basic", name)
+    if not basic:
+        return name
+    name = name.replace(basic[0], "")
+    if basic[0] in _PHOSPHATE_PREFIXES:
+        return name.replace("phosphate", _PHOSPHATE_PREFIXES[basic[0]] + "phosphate")
+    return name + "hydroxide"
 
 
 @cache
-def _ions(table: str) -> dict[str, tuple[str, int]]:
-    return {name: (group, int(charge)) for name, group, charge in (word.split(":") for word in table.split())}
+def _trivial_names() -> dict[str, tuple[str, ...]]:
+    """The formulas of the names that no rule gives. A name with several formulas is ambiguous."""
+    found: dict[str, tuple[str, ...]] = {}
+    for name, symbol in ELEMENT_BY_NAME.items():
+        found[name] = (f"{symbol}2",) if symbol in _DIATOMIC else (symbol,)
+    for name, formulas in texts("trivial_names.csv", "formulas").items():
+        found[re.sub(r"[\s-]", "", name.lower())] = tuple(formulas.split())
+    return found
 
 
 @cache
-def _trivial() -> dict[str, tuple[str, ...]]:
-    entries = [entry.split() for entry in _TRIVIAL.split(";")]
-    elements = {
-        name: (symbol + "2" * (symbol in {"H", "N", "O", *HALOGENS}),) for name, symbol in ELEMENT_BY_NAME.items()
-    }
-    return elements | {name: tuple(formulas.split(",")) for formulas, *names in entries for name in names}
-
-
-@cache
-def _grammar() -> re.Pattern[str]:
-    cations, anions = "|".join((*_ions(_CATIONS), *ELEMENT_BY_NAME)), "|".join(_ions(_ANIONS))
-    count, state = "|".join(COUNTS), r"(?:\(([iv,/]+)\))?"
-    return re.compile(rf"({count})??({cations}){state}(sesqui|{count}|(?:mon|tetr|pent|hept)(?=o))??({anions}){state}")
+def _systematic_name() -> re.Pattern[str]:
+    prefix = "|".join(COUNTS)
+    numerals = "[iv,/]+"
+    return re.compile(
+        rf"(?P<cation_prefix>{prefix})??(?P<cation>{'|'.join(_CATIONS)})(?:\((?P<state>{numerals})\))?"
+        rf"(?P<anion_prefix>sesqui|{prefix}|(?:mon|tetr|pent|hept)(?=o))??"
+        rf"(?P<anion>{'|'.join(_ANIONS)})(?:\((?P<late_state>{numerals})\))?"
+    )
 
 
 @cache
 def _sold() -> dict[str, dict[str, int]]:
-    """With the atoms of each, which are right for those that have no brackets."""
-    return {(dry := form.partition("·")[0]): atoms_of(dry) for form in forms_by_cas().values()}
+    """The anhydrous formulas that have a CAS number, with their atoms. Those are right only if it has no brackets."""
+    formulas = [form.partition("·")[0] for form in forms_by_cas().values()]
+    return {formula: atoms_of(formula) for formula in formulas}
 
 
 def _meanings(name: str) -> tuple[str, ...]:
-    if known := _trivial().get(name):
-        return known
-    if not (parts := _grammar().fullmatch(name)):
-        return _trivial().get(re.sub(r"\([iv]+\)", "", name), ()) if name.endswith("e") else ()
-    cations, cation_name, state, anions, anion_name, late_state = parts.groups()
-    cation, positive = _ions(_CATIONS).get(cation_name) or (ELEMENT_BY_NAME[cation_name], 0)
-    anion, negative = _ions(_ANIONS)[anion_name]
-    if anion_name.endswith("ide") or (not positive and len(STATES[cation].bottled) > 1):
-        state = state or late_state  # otherwise it is the anion's, as in sodium molybdate(VI)
-    states = [positive] if positive else [_ROMAN.get(word, 0) for word in re.findall("[iv]+", state or "")]
-    if 0 in states:
+    """The formulas of a normalised name."""
+    if name in _trivial_names():
+        return _trivial_names()[name]
+    parts = _systematic_name().fullmatch(name)
+    if parts:
+        return _systematic_meanings(parts)
+    if name.endswith("e"):  # a salt's trivial name, with an oxidation state that it does not need
+        return _trivial_names().get(re.sub(r"\([iv]+\)", "", name), ())
+    return ()
+
+
+def _systematic_meanings(parts: re.Match[str]) -> tuple[str, ...]:
+    cation, anion = _CATIONS[parts["cation"]].formula, _ANIONS[parts["anion"]]
+    cation_count = COUNTS.get(parts["cation_prefix"])
+    states = _stated_oxidation_states(parts)
+    if states is None:
         return ()
-    if (anion_name == "phosphate" or (cations and anion.endswith("PO4"))) and cation in {*ALKALI, "NH4", "Ca"} - {"Li"}:
-        return _acid_phosphates(cation, COUNTS.get(cations))
-    if anion in INDEX and cation in INDEX and len(states) != 1:
-        return _binaries(cation, anion, negative, states, cations, anions)
-    if anion == "O2" and cation in {"H", *ALKALI, "Mg", "Ca", "Sr", "Ba", "Zn"}:
-        return (f"{cation}{'2' * (negative == 2 and cation in {'H', *ALKALI})}O2",)
-    if anion == "O2" or not negative or len(states) > 1:
+    may_be_acid_salt = parts["anion"] == "phosphate" or (cation_count and anion.formula.endswith("PO4"))
+    if may_be_acid_salt and cation in _SOLD_AS_ACID_PHOSPHATES:
+        return _acid_phosphates(cation, cation_count)
+    if anion.formula in INDEX and cation in INDEX and len(states) != 1:
+        if states:
+            return _mixed_valence_binaries(cation, anion, states)
+        if parts["anion_prefix"]:
+            return (_counted_binary(cation, anion, cation_count, parts["anion_prefix"]),)
+        return _uncounted_binaries(cation, anion, cation_count)
+    if anion.formula == "O2":
+        return _peroxides(cation, anion)
+    if not anion.charge or len(states) > 1:
         return ()
-    salts = [salt_formula(cation, each, anion, negative) for each in states or map(int, STATES[cation].bottled)]
-    if anions:
-        count = next((count for word, count in COUNTS.items() if word.startswith(anions)), 3)
-        salts = [salt for salt in salts if count == 1 or salt.endswith(repeated(anion, count))]
-    return tuple([salt for salt in salts if salt in _sold()] or salts)
+    return _salts(cation, anion, states, parts["anion_prefix"])
 
 
-def _acid_phosphates(cation: str, count: int | None) -> tuple[str, ...]:
-    """Sodium phosphate is any of three salts, and disodium phosphate is one."""
-    anions = (("H2PO4", 1), ("HPO4", 2), ("PO4", 3))
-    return tuple(salt_formula(cation, 1 + (cation == "Ca"), *anion) for anion in anions if count in (None, anion[1]))
+def _stated_oxidation_states(parts: re.Match[str]) -> list[int] | None:
+    """The oxidation states that a name gives its cation, or None if a numeral is not one."""
+    cation = _CATIONS[parts["cation"]]
+    if cation.charge:
+        return [cation.charge]
+    stated = parts["state"]
+    # A state at the end may be the anion's, as in sodium molybdate(VI).
+    if parts["anion"].endswith("ide") or len(STATES[cation.formula].bottled) > 1:
+        stated = stated or parts["late_state"]
+    numerals = re.findall("[iv]+", stated or "")
+    if not all(numeral in _STATE_OF_NUMERAL for numeral in numerals):
+        return None
+    return [_STATE_OF_NUMERAL[numeral] for numeral in numerals]
 
 
-def _binaries(
-    cation: str, anion: str, negative: int, states: list[int], cations: str | None, anions: str | None
-) -> tuple[str, ...]:
-    """Of a name that gives counts, several oxidation states, or neither."""
-    sold = {name: atoms for name, atoms in _sold().items() if atoms.keys() == {cation, anion} and name[-1] != ")"}
-    if states:
-        return tuple(one for one, n in sold.items() if min(states) < negative * n[anion] / n[cation] < max(states))
-    if anions == "sesqui":
-        return ("P4S3",) if cation + anion == "PS" else (f"{cation}2{anion}3",)
-    bottled = STATES[cation].bottled
-    by_charge = [salt_formula(cation, int(each), anion, negative) for each in bottled if negative]
-    if anions is None:
-        if cations or (len(by_charge) == 1 and (by_charge[0] in sold or anion == "O" or not sold)):
-            return tuple(one for one in by_charge if not cations or atoms_of(one)[cation] == COUNTS[cations])
-        return tuple(sold or by_charge)
-    count = next(count for word, count in COUNTS.items() if word.startswith(anions))
-    if cations:
-        return (repeated(cation, COUNTS[cations]) + repeated(anion, count),)
+def _anion_count(prefix: str) -> int:
+    """The number of anions that a prefix gives, which may have lost its last vowel, as in pentoxide."""
+    if prefix == "sesqui":
+        return 3
+    return next(count for word, count in COUNTS.items() if word.startswith(prefix))
+
+
+def _salts(cation: str, anion: _Ion, states: list[int], anion_prefix: str | None) -> tuple[str, ...]:
+    """The salts that fit a name. If some of them are sold, the others are left out."""
+    states = states or [int(state) for state in STATES[cation].bottled]
+    salts = [salt_formula(cation, state, anion.formula, anion.charge) for state in states]
+    count = _anion_count(anion_prefix) if anion_prefix else 1
+    if count > 1:
+        salts = [salt for salt in salts if salt.endswith(repeated(anion.formula, count))]
+    sold = [salt for salt in salts if salt in _sold()]
+    return tuple(sold or salts)
+
+
+def _peroxides(cation: str, anion: _Ion) -> tuple[str, ...]:
+    """The peroxide or the superoxide, if the cation forms one."""
+    if cation in _MONOVALENT_PEROXIDE_FORMERS:
+        return (repeated(cation, anion.charge) + "O2",)
+    if cation in _DIVALENT_PEROXIDE_FORMERS:
+        return (f"{cation}O2",)
+    return ()
+
+
+def _acid_phosphates(cation: str, cation_count: int | None) -> tuple[str, ...]:
+    """The phosphates that fit a name: sodium phosphate is any of three salts, and disodium phosphate is one."""
+    state = 2 if cation == "Ca" else 1
+    phosphates = [_ANIONS[name] for name in ("dihydrogenphosphate", "hydrogenphosphate", "phosphate")]
+    return tuple(
+        salt_formula(cation, state, anion.formula, anion.charge)
+        for anion in phosphates
+        if cation_count in (None, anion.charge)
+    )
+
+
+def _sold_binaries(cation: str, anion: _Ion) -> list[str]:
+    elements = {cation, anion.formula}
+    return [formula for formula, atoms in _sold().items() if atoms.keys() == elements and not formula.endswith(")")]
+
+
+def _binaries_by_charge(cation: str, anion: _Ion) -> list[str]:
+    """A binary compound for each oxidation state in which the cation is sold."""
+    if not anion.charge:
+        return []
+    return [salt_formula(cation, int(state), anion.formula, anion.charge) for state in STATES[cation].bottled]
+
+
+def _mixed_valence_binaries(cation: str, anion: _Ion, states: list[int]) -> tuple[str, ...]:
+    """The compounds that are sold whose mean oxidation state lies between those of a name: iron(II,III) oxide."""
+    fitting = []
+    for formula in _sold_binaries(cation, anion):
+        atoms = _sold()[formula]
+        mean_state = anion.charge * atoms[anion.formula] / atoms[cation]
+        if min(states) < mean_state < max(states):
+            fitting.append(formula)
+    return tuple(fitting)
+
+
+def _uncounted_binaries(cation: str, anion: _Ion, cation_count: int | None) -> tuple[str, ...]:
+    """The compounds that fit a name with neither an oxidation state nor a count of the anions: tin oxide."""
+    by_charge = _binaries_by_charge(cation, anion)
+    if cation_count:
+        return tuple(formula for formula in by_charge if atoms_of(formula)[cation] == cation_count)
+    sold = _sold_binaries(cation, anion)
+    if len(by_charge) == 1 and (by_charge[0] in sold or anion.formula == "O"):
+        return tuple(by_charge)
+    return tuple(sold or by_charge)
+
+
+def _counted_binary(cation: str, anion: _Ion, cation_count: int | None, anion_prefix: str) -> str:
+    """The compound of a name that counts its anions: manganese dioxide."""
+    if anion_prefix == "sesqui":
+        is_phosphorus_sulfide = (cation, anion.formula) == ("P", "S")
+        return "P4S3" if is_phosphorus_sulfide else f"{cation}2{anion.formula}3"
+    count = _anion_count(anion_prefix)
+    anions = repeated(anion.formula, count)
+    if cation_count:
+        return repeated(cation, cation_count) + anions
+
     # Antimony trioxide is Sb2O3, as the count of the metal is often left out.
-    fitting = [one for one in (*sold, *by_charge) if atoms_of(one)[anion] == count]
-    if doubled := [f"{cation}2{anion}{count}"] * (count > 2 and negative * count / 2 in bottled):
-        fitting += doubled
-    return (min(fitting, key=lambda one: (one not in sold, len(one))) if fitting else cation + repeated(anion, count),)
+    sold = _sold_binaries(cation, anion)
+    candidates = sold + _binaries_by_charge(cation, anion)
+    fitting = [formula for formula in candidates if atoms_of(formula)[anion.formula] == count]
+    if count > 2 and anion.charge * count / 2 in STATES[cation].bottled:
+        fitting.append(f"{cation}2{anions}")
+    return min(fitting, key=lambda formula: (formula not in sold, len(formula)), default=cation + anions)

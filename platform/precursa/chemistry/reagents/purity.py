@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from precursa.chemistry.elements import INDEX, molar_mass_g_mol
 from precursa.chemistry.formula import atoms_of
 from precursa.errors import InputError
+from precursa.knowledge.thresholds import threshold
 
 LEAST_PURITY = 1e-4  # no solution is sold thinner than this
-# A titration can give a little over 100%, and a catalogue's range often ends there.
-_OVER = 1.025
-# From here up, "99.9% La" is the share of the metals, not of the mass.
-_METALS_BASIS = 0.9
+HIGHEST_STATED_PURITY = threshold("highest_stated_purity")
+_METALS_BASIS = threshold("metals_basis_purity")
+_LEAST_ADMIXTURE = threshold("least_admixture_share")
 
 _NUMBER = r"\d*\.?\d+"
 _SUBSTANCE = r"(?:[A-Z][a-z]?\d*)+(?![a-z])"
@@ -68,7 +68,12 @@ def admixture(text: str, amounts: Mapping[str, float]) -> str | None:
     """The share of another compound that is too large for an impurity, as in `3% Y2O3`."""
     for found in re.finditer(SHARE, text):
         basis, is_limit = _basis(found), found["most"] or found["at_most"]
-        if basis and not is_limit and 2 <= float(found["low"]) < 90 and not basis.keys() - {"O", "H"} <= amounts.keys():
+        if (
+            basis
+            and not is_limit
+            and _LEAST_ADMIXTURE <= float(found["low"]) / 100 < _METALS_BASIS
+            and not basis.keys() - {"O", "H"} <= amounts.keys()
+        ):
             return found[0].strip()
     return None
 
@@ -80,9 +85,9 @@ def _basis(found: re.Match[str]) -> Mapping[str, float] | None:
 
 
 def _bare(number: float, text: str) -> float:
-    if 0.2 <= number <= _OVER:
+    if 0.2 <= number <= HIGHEST_STATED_PURITY:
         return min(number, 1.0)
-    if 20 <= number <= 100 * _OVER:
+    if 20 <= number <= 100 * HIGHEST_STATED_PURITY:
         return min(round(number / 100, 12), 1.0)
     raise InputError(f"the purity {text[:60]!r} is not like 99.9%, 0.999 or 3N")
 
@@ -98,12 +103,12 @@ def _share(found: re.Match[str], amounts: Mapping[str, float]) -> tuple[float, b
         marker = min(basis, key=lambda element: element in ("O", "H"))
         if marker in amounts:
             content = molar_mass_g_mol(basis) * amounts[marker] / basis[marker] / molar_mass_g_mol(amounts)
-            if not (low >= _METALS_BASIS and (len(basis) == 1 or low > content * _OVER)):
+            if not (low >= _METALS_BASIS and (len(basis) == 1 or low > content * HIGHEST_STATED_PURITY)):
                 purity = round((low + high) / 2 / content, 4)
-            if purity > _OVER:
+            if purity > HIGHEST_STATED_PURITY:
                 raise InputError(f"{found[0].strip()!r} is more than the {content:.1%} that the pure compound holds")
         elif low < _METALS_BASIS:
             return None
-    if not LEAST_PURITY <= purity <= _OVER:
+    if not LEAST_PURITY <= purity <= HIGHEST_STATED_PURITY:
         raise InputError(f"the purity {found[0].strip()!r} is not from 0.01% to 100%")
     return min(round(purity, 12), 1.0), purity != low
