@@ -23,3 +23,9 @@ def test_the_reagents_of_a_failed_set_are_not_taken_for_sets():
     with pytest.raises(InputError, match=r"together, as in 'BaCO3 \+ TiO2'"):
         Options.read({"failed": ["BaCO3", "TiO2"]})
     assert Options.read({"failed": ["Ti", "TiCl4"]}).failed == (("Ti",), ("TiCl4",))
+
+
+def test_the_stock_is_read_once_and_again_when_it_changes():
+    options = Options(stock=["BaCO3", "TiO2, 99%"])
+    assert options.bottles() is options.model_copy(update={"top": 1}).bottles()
+    assert [bottle.form for bottle in options.model_copy(update={"stock": ("SrCO3",)}).bottles().bottles] == ["SrCO3"]

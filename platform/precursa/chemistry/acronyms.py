@@ -15,6 +15,7 @@ _CODED = re.compile(r"(?:[A-Z][a-z]?-?[1-4][1-4][0-8][0-4]?|[A-Z][a-z]BCO)\Z|YBC
 
 
 def is_acronym(term: str) -> bool:
+    """Whether a term is the short name of a material, and must not be read as a formula."""
     if term in ACRONYMS or _CODED.match(term) or (term.endswith("SICON") and re.fullmatch(r"\w+SICON", term)):
         return True
     if not term.isupper():
@@ -25,10 +26,22 @@ def is_acronym(term: str) -> bool:
 
 
 def expansion(acronym: str) -> str | None:
-    if cathode := re.fullmatch(r"N(MC|CM)-?(\d)(\d)(\d)", acronym):
-        shares = [int(digit) for digit in cathode.groups()[1:]]
-        metals = ("Ni", "Mn", "Co") if cathode[1] == "MC" else ("Ni", "Co", "Mn")
-        amounts = [f"0.{share}" if sum(shares) == 10 else "1/3" for share in shares]
-        if sum(shares) == 10 or len(set(shares)) == 1:
-            return "Li" + "".join(metal + amount for metal, amount in zip(metals, amounts, strict=True)) + "O2"
-    return ACRONYMS.get(acronym.replace("-", ""))
+    """A formula to suggest for an acronym, if one is known."""
+    return _cathode_formula(acronym) or ACRONYMS.get(acronym.replace("-", ""))
+
+
+def _cathode_formula(acronym: str) -> str | None:
+    """The formula of a layered cathode whose digits give the shares of its metals: NMC811, or NCM111."""
+    cathode = re.fullmatch(r"N(?P<order>MC|CM)-?(?P<digits>\d{3})", acronym)
+    if not cathode:
+        return None
+    tenths = [int(digit) for digit in cathode["digits"]]
+    if sum(tenths) == 10:
+        nickel, second, third = [f"0.{tenth}" for tenth in tenths]
+    elif len(set(tenths)) == 1:
+        nickel = second = third = "1/3"
+    else:
+        return None
+    if cathode["order"] == "MC":
+        return f"LiNi{nickel}Mn{second}Co{third}O2"
+    return f"LiNi{nickel}Co{second}Mn{third}O2"

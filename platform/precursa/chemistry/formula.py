@@ -8,8 +8,10 @@ from functools import lru_cache
 
 from precursa.chemistry.acronyms import is_acronym
 from precursa.chemistry.elements import INDEX
+from precursa.chemistry.wording import hydrate_formula
 from precursa.errors import InputError
 
+# These conventions make the inputs of stored models, so they are not in the tables that a chemist corrects.
 # What stands in for an amount that was not given, per atom of the rest of the formula.
 TRACE_PER_ATOM = 0.01
 OXYGEN_PER_ATOM = 1.5
@@ -51,21 +53,24 @@ class Formula:
         dry = self.anhydrous()
         if dry is self:
             return self.as_typed or _spell(self.amounts, self.unknown)
-        count = "x" if self.water is None else "" if self.water == 1 else _number(self.water)
-        water = f"·{count}H2O"
-        return self.as_typed + water if self.as_typed else _spell(dry.amounts, dry.unknown, water)
+        water = hydrate_formula("", "x" if self.water is None else _number(self.water))
+        if self.as_typed:
+            return self.as_typed + water
+        return _spell(dry.amounts, dry.unknown, water)
 
     @property
     def key(self) -> str:
         """Element fractions to four significant digits, so the same in any order and at any scale."""
         total = sum(self.amounts.values())
-        return " ".join(
+        words = []
+        for element, amount in sorted(self.amounts.items()):
+            mark = "~" if element in self.unknown else ""
             # The first rounding keeps a tie such as 0.015625 from falling either way on the last bit.
-            f"{element}{'~' * (element in self.unknown)}{round(amount / total, 13):.4g}"
-            for element, amount in sorted(self.amounts.items())
-        )
+            words.append(f"{element}{mark}{round(amount / total, 13):.4g}")
+        return " ".join(words)
 
     def anhydrous(self) -> "Formula":
+        """The formula without its hydrate water. Water itself stays as it is."""
         if self.water == 0:
             return self
         water = NOMINAL_WATER if self.water is None else self.water
@@ -74,13 +79,23 @@ class Formula:
         left = {element: amount for element, amount in left.items() if amount > NEGLIGIBLE}
         if not left:
             return self
-        unknown = self.unknown.intersection(left) - ({"H"} if self.water is None else set())
+        unknown = self.unknown.intersection(left)
+        if self.water is None:
+            unknown -= {"H"}
         return Formula(_spell(left, unknown), left, unknown, charges=self.charges, as_typed=self.as_typed)
 
 
 def atoms_of(molecule: str) -> Counter[str]:
-    """For the names in our own tables, such as CH3COO, which have no brackets and whole counts."""
-    return Counter(each for each, count in re.findall(r"([A-Z][a-z]?)(\d*)", molecule) for _ in range(int(count or 1)))
+    """The atoms of a formula with no brackets and whole counts, such as CH3COO, without the parser."""
+    atoms: Counter[str] = Counter()
+    for element, count in re.findall(r"([A-Z][a-z]?)(\d*)", molecule):
+        atoms[element] += int(count or 1)
+    return +atoms  # without any whose count is zero
+
+
+def marker_element(amounts: Mapping[str, float]) -> str:
+    """An element by which to compare two forms of a compound: if it can be, one that water does not bring."""
+    return min(amounts, key=lambda element: element in ("H", "O"))
 
 
 def with_nominal(amounts: Mapping[str, float], unknown: frozenset[str]) -> dict[str, float]:
@@ -95,31 +110,45 @@ def with_nominal(amounts: Mapping[str, float], unknown: frozenset[str]) -> dict[
 
 
 def _spell(amounts: Mapping[str, float], unknown: frozenset[str], hydrate: str = "") -> str:
-    """`Y2O3:Eu` for a trace of unknown amount, `Fe~1O` for any other nominal amount."""
-    host = dict(amounts)
-    dopants = []
-    if unknown:
-        least = min(amounts[element] for element in unknown)
-        traces = [element for element in amounts if element in unknown and amounts[element] == least]
-        rest = sum(amount for element, amount in amounts.items() if element not in traces)
-        if abs(least - TRACE_PER_ATOM * rest) < NEGLIGIBLE:
-            dopants = traces
-            host = {element: amount for element, amount in amounts.items() if element not in traces}
-    # Al6Si2O13, not Al6O13Si2: only other anions may follow oxygen.
-    order = list(host)
-    if "O" in host:
-        late = [element for element in order[order.index("O") :] if element in _ANIONS or element == "H"]
-        order = [element for element in order if element not in late] + late
-    counts = [element + "~" * (element in unknown) + _number(host[element]) for element in order]
-    body = "".join([count[:-1] if count[-1] == "1" and count[-2].isalpha() else count for count in counts])
+    """The amounts as a formula: `Y2O3:Eu` for a trace of unknown amount, and `Fe~1O` for any other nominal amount."""
+    dopants = _nominal_traces(amounts, unknown) if unknown else []
+    terms, terms_with_ones = [], []
+    for element in _in_written_order([element for element in amounts if element not in dopants]):
+        count = _number(amounts[element])
+        if element in unknown:
+            count = "~" + count
+        terms_with_ones.append(element + count)
+        terms.append(element if count == "1" else element + count)
+    host = "".join(terms)
     # Without their ones, Y1B1C1O1 would read as an acronym and Ca1.5H2O1 as a hydrate.
-    if is_acronym(body) or _MISREAD.search(body):
-        body = "".join(counts) + ".0" * is_acronym("".join(counts))  # P25 is a titania
-    return body + hydrate + (":" + ",".join(dopants) if dopants else "")
+    if is_acronym(host) or _MISREAD.search(host):
+        host = "".join(terms_with_ones)
+        if is_acronym(host):  # P25 is a titania
+            host += ".0"
+    if dopants:
+        return f"{host}{hydrate}:{','.join(dopants)}"
+    return host + hydrate
+
+
+def _nominal_traces(amounts: Mapping[str, float], unknown: frozenset[str]) -> list[str]:
+    """The unknown elements whose amount is the trace that `with_nominal` gives."""
+    least = min(amounts[element] for element in unknown)
+    traces = [element for element in amounts if element in unknown and amounts[element] == least]
+    rest = sum(amount for element, amount in amounts.items() if element not in traces)
+    return traces if abs(least - TRACE_PER_ATOM * rest) < NEGLIGIBLE else []
+
+
+def _in_written_order(elements: list[str]) -> list[str]:
+    """The elements with only other anions and hydrogen after oxygen: Al6Si2O13, not Al6O13Si2."""
+    if "O" not in elements:
+        return elements
+    last = [element for element in elements[elements.index("O") :] if element in _ANIONS or element == "H"]
+    return [element for element in elements if element not in last] + last
 
 
 @lru_cache(maxsize=4096)
 def _number(amount: float) -> str:
+    """An amount as a short decimal, or else as a simple fraction such as 1/3 if it is one."""
     decimal = f"{amount:.12f}".rstrip("0").rstrip(".")
     if len(decimal.partition(".")[2]) <= 7:
         return decimal

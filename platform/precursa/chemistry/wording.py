@@ -13,22 +13,27 @@ WATERS |= {"hex": 6, "deka": 10}
 
 
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    """The words as a sentence lists them: Li, Na and K."""
     *others, last = words
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def mass_text(mass_g: float) -> str:
-    """To a tenth of a milligram, or to four figures for a trace."""
+    """A mass in grams, to a tenth of a milligram, or to four figures for a trace."""
     return f"{mass_g:.4f}" if mass_g >= 0.1 else f"{mass_g:#.4g}"
 
 
 def repeated(group: str, count: int) -> str:
-    """Cl2 or (NO3)2."""
-    return group if count == 1 else f"{group}{count}" if group in INDEX else f"({group}){count}"
+    """An element or a group with its subscript: Cl2 or (NO3)2."""
+    if count == 1:
+        return group
+    if group in INDEX:
+        return f"{group}{count}"
+    return f"({group}){count}"
 
 
 def salt_formula(cation: str, positive: int, anion: str, negative: int) -> str:
-    """Both charges are given without their signs.
+    """The formula of a neutral salt. The charges of both ions are given without their signs.
 
     >>> salt_formula("Fe", 3, "SO4", 2)
     'Fe2(SO4)3'
@@ -38,4 +43,7 @@ def salt_formula(cation: str, positive: int, anion: str, negative: int) -> str:
 
 
 def hydrate_formula(dry: str, water: str) -> str:
-    return f"{dry}·{'' if water == '1' else water}H2O"
+    """The formula of a hydrate. `water` is its moles as they are written, or "x"."""
+    if water == "1":
+        return f"{dry}·H2O"
+    return f"{dry}·{water}H2O"

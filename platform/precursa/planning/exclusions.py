@@ -1,29 +1,29 @@
 """What one entry of `exclude` rules out: an element, a kind of reagent such as the nitrates, or one reagent."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
-from precursa.chemistry.elements import HALOGENS, NON_METALS
+from precursa.chemistry.elements import GAS_FORMING, HALOGENS, NON_METALS
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import nitrate
 
 _Test = Callable[[Reagent], bool]
-_IN_SALTS = frozenset({"C", "H", "N", "S", *HALOGENS})
 
 
 def _spelled(pattern: str) -> _Test:
-    """The usual spelling of a reagent shows its groups, which its composition alone does not."""
+    """A test for a pattern in a reagent's usual spelling, which shows groups that its composition does not."""
     return lambda one: re.search(pattern, one.name) is not None
 
 
-def _anion(*elements: str) -> _Test:
-    """As the bare anion: a sulfate is no sulfide, while an oxychloride is a chloride."""
-    oxoanion = "|".join(rf"{element}\d*O[3-9]" for element in elements)
-    return lambda one: len(one.elements) > 1 and not one.elements.isdisjoint(elements) and not _spelled(oxoanion)(one)
+def _anion(element: str) -> _Test:
+    """A test for an element as the bare anion: a sulfate is no sulfide, while an oxychloride is a chloride."""
+    has_oxoanion = _spelled(rf"{element}\d*O[3-9]")
+    return lambda one: len(one.elements) > 1 and element in one.elements and not has_oxoanion(one)
 
 
-def _binary(element: str) -> _Test:
-    return lambda one: len(one.elements) > 1 and element in one.elements and "O" not in one.elements
+def _compound_of(element: str, *, without: Set[str]) -> _Test:
+    """A test for a compound of an element that holds none of the elements in `without`."""
+    return lambda one: len(one.elements) > 1 and element in one.elements and one.elements.isdisjoint(without)
 
 
 def _is_organic(one: Reagent) -> bool:
@@ -46,7 +46,7 @@ _KINDS: dict[str, _Test] = {
     "cyanide CN": _spelled(r"CN(?![\da-zH])"),
     "azide": _spelled(r"\(N3\)|^(Li|Na|K|Rb|Cs)N3$"),
     "peroxide": _spelled(r"^(H|Li|Na|K|Rb|Cs)2O2$|^(Na|K|Rb|Cs|Mg|Ca|Sr|Ba|Zn|Cd)O2$"),
-    "oxide": lambda one: "O" in one.elements and len(one.elements) > 1 and one.elements.isdisjoint(_IN_SALTS),
+    "oxide": _compound_of("O", without=GAS_FORMING - {"O"}),
     "halide halogen": lambda one: not HALOGENS.isdisjoint(one.elements),
     "fluoride": _anion("F"),
     "chloride": _anion("Cl"),
@@ -54,9 +54,9 @@ _KINDS: dict[str, _Test] = {
     "iodide": _anion("I"),
     "sulfide sulphide": _anion("S"),
     "selenide": _anion("Se"),
-    "nitride": lambda one: _binary("N")(one) and one.elements.isdisjoint("CH"),
-    "carbide": lambda one: _binary("C")(one) and one.elements.isdisjoint("NH"),
-    "hydride": lambda one: _binary("H")(one) and one.elements.isdisjoint({"C", "N", "S", *HALOGENS}),
+    "nitride": _compound_of("N", without={"O", "C", "H"}),
+    "carbide": _compound_of("C", without={"O", "N", "H"}),
+    "hydride": _compound_of("H", without=GAS_FORMING - {"H"}),
     "metal": lambda one: one.elements.isdisjoint(NON_METALS),
     "element": lambda one: len(one.elements) == 1,
 }

@@ -1,14 +1,15 @@
 """What a user can ask for: one typed model for Python, the command line and HTTP. It never holds a path."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from os import PathLike
 from typing import Annotated, Literal, Self, TypedDict
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from precursa.chemistry.elements import INDEX, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, INDEX
 from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.lists import split_reagents
@@ -44,7 +45,7 @@ def _percent_as_fraction(value: object) -> object:
 
 
 def _share_by_mass(value: object) -> object:
-    """A molten salt may outweigh the target, but a bare 3 is likelier 3% than three times."""
+    """An additive's share as a fraction. A flux may outweigh the target, but a bare 3 is likelier 3% than 300%."""
     if isinstance(value, str) and "%" in value:
         return float(re.sub(r"(?i)(?:wt|mass)?\.? ?%$", "", value.strip())) / 100
     if isinstance(value, str | int | float) and float(value) >= 1:
@@ -53,35 +54,69 @@ def _share_by_mass(value: object) -> object:
 
 
 def _listed(value: object, at_spaces: bool = False) -> object:
-    """A text, or each text of a list, may name several reagents."""
+    """One entry for each reagent, as a text, or each text of a list, may name several."""
     if isinstance(value, Stock):
         return value.bottles
     if not isinstance(value, str | list | tuple):
         return value
     items = [value] if isinstance(value, str) else value
-    return [
-        one
-        for item in items
-        for one in (split_reagents(item, at_spaces=at_spaces) if isinstance(item, str) else [item])
-    ]
+    reagents: list[object] = []
+    for item in items:
+        if isinstance(item, str):
+            reagents += split_reagents(item, at_spaces=at_spaces)
+        else:
+            reagents.append(item)
+    return reagents
 
 
 def _not_one_set(value: object) -> object:
-    """As sets of one reagent each, `["BaCO3", "TiO2"]` would rule nothing out. Rival single sources share a metal."""
-    sets = value if isinstance(value, list | tuple) and 1 < len(value) <= _MOST_IN_A_SET else ()
-    is_flat = sets and all(isinstance(each, str) and len(split_reagents(each)) == 1 for each in sets)
-    if is_flat and frozenset.intersection(*(reagent(each).elements for each in sets)) <= VOLATILE:
-        raise InputError(f"write the reagents of one set together, as in {' + '.join(sets)!r:.200}")
+    """Refuse `["BaCO3", "TiO2"]` as the failed sets: as two sets of one reagent each, it would rule nothing out."""
+    if not isinstance(value, list | tuple) or not 1 < len(value) <= _MOST_IN_A_SET:
+        return value
+    if not all(isinstance(each, str) and len(split_reagents(each)) == 1 for each in value):
+        return value
+    # Reagents that share a metal can each have been the only precursor of a run.
+    shared_elements = frozenset.intersection(*(reagent(each).elements for each in value))
+    if shared_elements <= GAS_FORMING:
+        raise InputError(f"write the reagents of one set together, as in {' + '.join(value)!r:.200}")
     return value
 
 
-def _cause(error: ErrorDetails) -> object:
-    return error.get("ctx", {}).get("error")
+def _first_problem(errors: list[ErrorDetails], values: Mapping[str, object], known: Iterable[str]) -> str:
+    """One line on the first of pydantic's errors in `values`. `known` names the options that there are."""
+    first = errors[0]
+    location, message = first["loc"], first["msg"].lower()
+    name = str(location[0])
+    if first["type"] == "extra_forbidden" and len(location) == 1:
+        return f"there is no option {name!r}; there are {', '.join(known)}"
+    for error in errors:
+        cause = error.get("ctx", {}).get("error")
+        if isinstance(cause, InputError):
+            return f"{name}: {cause}"
+    if name == "runs" and len(location) > 2:
+        return f"runs: {location[2]!r:.60} of run {int(location[1]) + 1}: {message}"
+
+    called, advice = _ADVICE.get(name, (name, message))
+    typed, given = first["input"], values.get(name)
+    of_key = ""
+    if isinstance(given, Mapping) and len(location) > 1:
+        key = location[1]
+        typed = given.get(key, typed)  # "500%", not the 5.0 that it was read as
+        of_key = f" of {key!s:.60}"
+    return f"{called.format(of_key)} cannot be {typed!r:.60}: {advice}"
+
+
+@lru_cache(maxsize=4)
+def _read_stock(entries: tuple[str | Bottle, ...]) -> Stock:
+    """The shelf of these entries. It is kept, as each target of a request asks for it again."""
+    with naming("stock"):
+        return Stock(Bottle(entry) if isinstance(entry, str) else entry for entry in entries)
 
 
 Reagents = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
 _Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: _listed(value, True), json_schema_input_type=str | list[str])
+    tuple[str, ...],
+    BeforeValidator(lambda value: _listed(value, at_spaces=True), json_schema_input_type=str | list[str]),
 ]
 _Purity = Annotated[float, Field(ge=LEAST_PURITY, le=1), BeforeValidator(_percent_as_fraction)]
 _Excess = Annotated[float, Field(ge=0, lt=1), BeforeValidator(_percent_as_fraction)]  # 1 is likelier 1% than 100%
@@ -118,7 +153,10 @@ class WeighOptions(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _read_auto(cls, values: object) -> object:
-        if isinstance(values, Mapping) and isinstance(word := values.get("excess"), str) and word.lower() == "auto":
+        if not isinstance(values, Mapping):
+            return values
+        excess = values.get("excess")
+        if isinstance(excess, str) and excess.lower() == "auto":
             return {**values, "excess": {}, "auto_excess": True}
         return values
 
@@ -128,29 +166,11 @@ class WeighOptions(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            first = error.errors()[0]
-            name = first["loc"][0]
-            if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
-                raise InputError(f"there is no option {name!r}; there are {', '.join(cls.model_fields)}") from None
-            if refusals := [cause for each in error.errors() if isinstance(cause := _cause(each), InputError)]:
-                raise InputError(f"{name}: {refusals[0]}") from None
-            if name == "runs" and len(first["loc"]) > 2:
-                raise InputError(
-                    f"runs: {first['loc'][2]!r:.60} of run {int(first['loc'][1]) + 1}: {first['msg'].lower()}"
-                ) from None
-            called, advice = _ADVICE.get(str(name), (str(name), first["msg"].lower()))
-            typed, given = first["input"], values.get(str(name))
-            key = first["loc"][1] if isinstance(given, Mapping) and first["loc"][1:] else None
-            if isinstance(given, Mapping) and key is not None:
-                typed = given.get(key, typed)  # "500%", not the 5.0 that it was read as
-            called = called.format("" if key is None else f" of {key!s:.60}")
-            raise InputError(f"{called} cannot be {typed!r:.60}: {advice}") from None
+            raise InputError(_first_problem(error.errors(), values, cls.model_fields)) from None
 
     def bottles(self) -> Stock | None:
-        if self.stock is None:
-            return None
-        with naming("stock"):
-            return Stock(Bottle(entry) if isinstance(entry, str) else entry for entry in self.stock)
+        """The shelf, or None if any reagent may be used."""
+        return None if self.stock is None else _read_stock(self.stock)
 
     def required(self) -> dict[Reagent, str]:
         """The label of each reagent that a route must use."""
@@ -162,10 +182,12 @@ class WeighOptions(BaseModel):
             if symbol not in INDEX:
                 raise InputError(f"excess: {symbol!r} is not an element; write it as in Li=5%")
         with naming("require"):
-            list(map(Bottle, self.required().values()))
+            for label in self.required().values():
+                Bottle(label)
         for name in ("purity", "ratio", "additives"):
             with naming(name):
-                list(map(reagent, getattr(self, name)))
+                for label in getattr(self, name):
+                    reagent(label)
 
 
 class Options(WeighOptions):

@@ -24,12 +24,13 @@ def load_runs(file: Path | bytes, *, name: str | None = None, target: str | None
         raise InputError(f"no run in {name} can be used: {problems[0]}")
     if len(runs) > MAX_RUNS:
         raise InputError(f"{name} has more than {MAX_RUNS:,} runs, which is the limit")
-    return list(map(Run.of, runs)), [f"{name} {problem}" for problem in problems]
+    return [Run.of(run) for run in runs], [f"{name} {problem}" for problem in problems]
 
 
 def with_runs_read(options: Mapping[str, object], target: str | None = None) -> Mapping[str, object]:
-    """Python's `runs=` may name a file, which options never do."""
-    if not isinstance(path := options.get("runs"), str | PathLike):
+    """The options, with the runs of the file in place of its path, which only Python's `runs=` may give."""
+    path = options.get("runs")
+    if not isinstance(path, str | PathLike):
         return options
     runs, problems = load_runs(expanded(Path(path)), target=target)
     for problem in problems:
@@ -43,17 +44,7 @@ def runs_csv(runs: Sequence[Run]) -> bytes:
 
     from precursa.tables.writing import write_table
 
-    rows = [
-        run.model_dump()
-        | {
-            "precursors": "; ".join(run.precursors),
-            "excess": "; ".join(f"{symbol}={100 * share:g}%" for symbol, share in run.excess.items()),
-            "found": "; ".join(
-                each.name if each.fraction is None else f"{each.name} ({100 * each.fraction:g}%)" for each in run.found
-            ),
-        }
-        for run in runs
-    ]
+    rows = [_csv_row(run) for run in runs]
     if any(run.outcome or run.found for run in runs):  # a blank cell would then read as not measured
         for row in rows:
             if not row["outcome"] and not row["found"]:
@@ -62,5 +53,17 @@ def runs_csv(runs: Sequence[Run]) -> bytes:
         {name: pa.float64() if name.endswith(("_c", "_h")) else pa.string() for name in Run.model_fields}
     )
     with tempfile.TemporaryDirectory() as folder:
-        write_table(path := Path(folder, "runs.csv"), schema, [pa.Table.from_pylist(rows, schema).columns])
+        path = Path(folder, "runs.csv")
+        write_table(path, schema, [pa.Table.from_pylist(rows, schema).columns])
         return path.read_bytes()
+
+
+def _csv_row(run: Run) -> dict[str, object]:
+    phases = []
+    for phase in run.found:
+        phases.append(phase.name if phase.fraction is None else f"{phase.name} ({100 * phase.fraction:g}%)")
+    row = run.model_dump()
+    row["precursors"] = "; ".join(run.precursors)
+    row["excess"] = "; ".join(f"{symbol}={100 * share:g}%" for symbol, share in run.excess.items())
+    row["found"] = "; ".join(phases)
+    return row

@@ -41,16 +41,21 @@ _MASSES = {"grams": (_TEXT, lambda route: _masses(route))}
 
 
 def has_details(options: Options) -> bool:
+    """Whether a screen with these options has the columns on firing, energetics and cautions."""
     return options.grams is not None or (isinstance(options, ScreenOptions) and options.details)
 
 
 def answer_schema(options: Options) -> pa.Schema:
+    """The names and types of the columns that a screen with these options adds."""
     ranks = range(1, options.top + 1)
-    fields = [field for rank in ranks for field in ((f"precursors_{rank}", _TEXT), (f"probability_{rank}", _NUMBER))]
+    fields = []
+    for rank in ranks:
+        fields += [(f"precursors_{rank}", _TEXT), (f"probability_{rank}", _NUMBER)]
     fields += _OF_THE_TARGET.items()
     if has_details(options):
         fields += [(name, _TEXT) for name in _TARGET_DETAILS]
-        fields += [(f"{name}_{rank}", kind) for rank in ranks for name, (kind, _) in _of_routes(options).items()]
+        for rank in ranks:
+            fields += [(f"{name}_{rank}", kind) for name, (kind, _) in _of_routes(options).items()]
     return pa.schema(fields)
 
 
@@ -61,17 +66,24 @@ def answer_table(
     options: Options,
     precedents: Precedents | None,
 ) -> pa.Table:
-    """`warnings` and `errors` are those of reading each row."""
-    found = iter(statuses([result.formula for result in results if result.formula and not result.stability]))
+    """A row of `answer_schema` for each result. `warnings` and `errors` are those of reading each input row."""
+    # A result without details has no stability yet. Finding them all in one call is much faster.
+    missing_stabilities = iter(statuses([each.formula for each in results if each.formula and not each.stability]))
     rows = []
     for result, warning, error in zip(results, warnings, errors, strict=True):
         row = _ranking(result, warning, error, options.top)
         if result.stability:
             row += _stability(result, result.stability.status, result.stability.above_hull_ev, precedents)
+        elif result.formula:
+            status, above_hull_ev = next(missing_stabilities)
+            row += _stability(result, status, above_hull_ev, precedents)
         else:
-            row += _stability(result, *next(found), precedents) if result.formula else (None,) * 3
-        rows.append(row + _details(result, options) if has_details(options) else row)
-    return pa.table(list(zip(*rows, strict=True)), schema=answer_schema(options))
+            row += (None, None, None)
+        if has_details(options):
+            row += _details(result, options)
+        rows.append(row)
+    columns = list(zip(*rows, strict=True))
+    return pa.table(columns, schema=answer_schema(options))
 
 
 def _ranking(result: Result, warning: str | None, error: str | None, top: int) -> list[object]:
@@ -79,7 +91,8 @@ def _ranking(result: Result, warning: str | None, error: str | None, top: int) -
     notes = [*result.notes, warning] if warning else list(result.notes)
     for route in result.routes:
         row += (" + ".join(route.precursors), float(f"{route.probability:.4g}"))
-    if unseen := sorted({name for route in result.routes for name in route.unseen}):
+    unseen = sorted({name for route in result.routes for name in route.unseen})
+    if unseen:
         notes.append(unseen_note(unseen))
     row += [None] * (2 * top - len(row))
     unfamiliar = result.unfamiliar if result.reading else None
@@ -97,7 +110,9 @@ def _details(result: Result, options: Options) -> list[object]:
     columns = _of_routes(options).values()
     row = [read(result) for read in _TARGET_DETAILS.values()]
     row += [read(route) for route in result.routes for _, read in columns]
-    return [None if cell == "" else cell for cell in row] + [None] * (len(columns) * (options.top - len(result.routes)))
+    missing_routes = options.top - len(result.routes)
+    row += [None] * (missing_routes * len(columns))
+    return [None if cell == "" else cell for cell in row]
 
 
 def _of_routes(options: Options) -> dict[str, tuple[pa.DataType, Callable[[Route], object]]]:

@@ -13,7 +13,7 @@ from precursa.planning.options import Options
 from precursa.planning.predictor import Predictor
 from precursa.planning.screen_columns import answer_schema, answer_table, has_details
 from precursa.planning.stages import STRUCTURE_UNUSED
-from precursa.planning.target_lists import TargetList, open_targets
+from precursa.planning.target_lists import Columns, TargetList, open_targets
 from precursa.planning.targets import CifText
 from precursa.tables.table import Row
 from precursa.tables.writing import write_table
@@ -29,29 +29,54 @@ class Chunk(NamedTuple):
 
 
 def read_chunks(table: TargetList, *, folder: Path | None, uses_structure: bool) -> Iterator[Chunk]:
-    """CIF paths are relative to `folder`. With none, the table is an upload: no file is opened and no id fetched."""
-    skipped = [f"{sentence}." for sentence in table.skipped]  # said in the first row, which an upload's sender sees too
-    unused = _ID_UNUSED if uses_structure else STRUCTURE_UNUSED
+    """The table, a chunk at a time, with the structures that its rows name.
+
+    Args:
+        table: The targets.
+        folder: Where CIF paths start from. With none, the table is an upload: no file is opened and no id fetched.
+        uses_structure: Whether the model reads a structure.
+    """
+    skipped = [f"{sentence}." for sentence in table.skipped]
     while rows := list(islice(table.rows, CHUNK_ROWS)):
-        targets, cifs, ids = ([("" if at is None else row.cells[at].strip()) for row in rows] for at in table.columns)
-        # An id beside a formula tells a composition-only model nothing, and is not worth an API key and a download.
-        wanted = [
-            mp_id if not cif and (not target or (uses_structure and folder)) else ""
-            for target, cif, mp_id in zip(targets, cifs, ids, strict=True)
-        ]
-        fetched = _fetch(wanted) if folder and any(wanted) else {}
-        queries = []
-        for row, target, cif, mp_id, wanted_id in zip(rows, targets, cifs, ids, wanted, strict=True):
-            warning = unused if mp_id and not (cif or wanted_id) else None
-            if skipped:
-                warning, skipped = " ".join(filter(None, [*skipped, warning])), []
-            try:
-                text = _cif_text(row, cif, wanted_id, fetched, folder)
-                queries.append({"target": target, "cif": text, "warning": warning})
-            except InputError as error:
-                queries.append({"error": str(error), "warning": warning})
-        cells = {str(at): column for at, column in enumerate(zip(*(row.cells for row in rows), strict=True))}
+        queries = _queries(rows, table.columns, folder, uses_structure)
+        if skipped:  # said in the first row, which an upload's sender sees too
+            warning = queries[0]["warning"]
+            queries[0]["warning"] = " ".join([*skipped, warning] if warning else skipped)
+            skipped = []
+        cells = {str(index): [row.cells[index] for row in rows] for index in range(len(rows[0].cells))}
         yield Chunk(pa.table(cells), pa.Table.from_pylist(queries, _QUERY))
+
+
+def _queries(
+    rows: list[Row], columns: Columns, folder: Path | None, uses_structure: bool
+) -> list[dict[str, str | None]]:
+    """A row of `_QUERY` for each row of the table."""
+    targets = _cells(rows, columns.formula)
+    cifs = _cells(rows, columns.cif)
+    ids = _cells(rows, columns.mp_id)
+    # An id beside a formula tells a composition-only model nothing, and is not worth an API key and a download.
+    wants_structures = uses_structure and folder is not None
+    wanted_ids = []
+    for target, cif, mp_id in zip(targets, cifs, ids, strict=True):
+        is_wanted = not cif and (wants_structures or not target)
+        wanted_ids.append(mp_id if is_wanted else "")
+    fetched = _fetch(wanted_ids) if folder and any(wanted_ids) else {}
+
+    id_unused = _ID_UNUSED if uses_structure else STRUCTURE_UNUSED
+    queries: list[dict[str, str | None]] = []
+    for row, target, cif, mp_id, wanted_id in zip(rows, targets, cifs, ids, wanted_ids, strict=True):
+        warning = id_unused if mp_id and not (cif or wanted_id) else None
+        try:
+            text = _cif_text(row, cif, wanted_id, fetched, folder)
+            queries.append({"target": target, "cif": text, "warning": warning})
+        except InputError as error:
+            queries.append({"error": str(error), "warning": warning})
+    return queries
+
+
+def _cells(rows: list[Row], column: int | None) -> list[str]:
+    """The texts of a column, which are all empty if the table lacks it."""
+    return ["" if column is None else row.cells[column].strip() for row in rows]
 
 
 def answer_queries(predictor: Predictor, queries: pa.Table, options: Options) -> pa.Table:
@@ -93,10 +118,11 @@ def screen_upload(
 def _fetch(ids: Sequence[str]) -> dict[str, str]:
     from precursa.structures.materials_project import fetch_cifs  # slow to import, and most tables have no ids
 
-    return fetch_cifs(sorted(set(filter(None, ids))))
+    return fetch_cifs(sorted(set(ids) - {""}))
 
 
 def _cif_text(row: Row, cif: str, mp_id: str, fetched: dict[str, str], folder: Path | None) -> str | None:
+    """The text of a row's structure, from its cell, its file or its id. None if it has no structure."""
     if row.problem:
         raise InputError(row.problem)
     if "\n" in cif:

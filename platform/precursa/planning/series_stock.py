@@ -18,7 +18,7 @@ _AUTO_EXCESS = threshold("series_excess_allowance")
 
 
 def with_series_stock(options: _Options, members: Sequence[str]) -> _Options:
-    """The options, with each bottle that is too small for all the members together behind its larger fellows."""
+    """The options with the stock reordered, so that a bottle that holds enough for all the members is used first."""
     if options.grams is None or options.stock is None:
         return options
     try:
@@ -35,10 +35,10 @@ def with_series_stock(options: _Options, members: Sequence[str]) -> _Options:
             for one in moles:
                 moles[one] += target_moles * _most_moles(one, target, options)
     stock = stock.for_moles(moles)
-    bottles = tuple(
-        bottle for one in dict.fromkeys(each.reagent for each in stock.bottles) for bottle in stock.bottles_of(one)
-    )
-    return options.model_copy(update={"stock": bottles})
+    bottles = []
+    for one in dict.fromkeys(bottle.reagent for bottle in stock.bottles):
+        bottles += stock.bottles_of(one)
+    return options.model_copy(update={"stock": tuple(bottles)})
 
 
 def _most_moles(one: Reagent, target: Formula, options: WeighOptions) -> float:

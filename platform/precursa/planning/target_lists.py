@@ -31,10 +31,17 @@ class TargetList(NamedTuple):
 
 @contextmanager
 def open_targets(source: Path | bytes, *, name: str | None = None, column: str | None = None) -> Iterator[TargetList]:
-    """The formulas are in `column`, or else in the one that its heading and content point to."""
+    """The targets in a file, or in the bytes of a file that is called `name`.
+
+    The formulas are in `column`, or else in the one that its heading and content point to.
+    """
     required = [(column,) if column else (*TARGET_HEADINGS, *_CIF_HEADINGS, *_MP_ID_HEADINGS)]
     with open_tables(source, required, name=name, holds=None if column else is_compound, or_list=not column) as book:
-        sheets = [(table, columns) for table in book.tables if (columns := _columns(table, column))]
+        sheets = []
+        for table in book.tables:
+            columns = _columns(table, column)
+            if columns:
+                sheets.append((table, columns))
         if not sheets:
             raise Wanted(required).not_found(book.name, [Row(0, book.tables[0].header)])
         if len(sheets) > 1 and not column:  # a sheet of costs has a `Material` too
@@ -45,15 +52,15 @@ def open_targets(source: Path | bytes, *, name: str | None = None, column: str |
             *book.skipped,
             *(f"{book.name}: sheet {title!r} was not read, as it has no targets" for title in unread),
         ]
-        table, columns = sheets[0]
         if len(sheets) == 1:
-            rows = _rows(table, columns)
-            yield TargetList(table.header, columns, rows, skipped)
+            table, columns = sheets[0]
+            yield TargetList(table.header, columns, _rows(table, columns), skipped)
         else:
             yield _stacked(sheets, skipped)
 
 
 def _columns(table: Table, column: str | None) -> Columns | None:
+    """The columns of a sheet that give its targets, or None if it has none."""
     cif, mp_id = table.column(*_CIF_HEADINGS), table.column(*_MP_ID_HEADINGS)
     structures = [at for at in (cif, mp_id) if at is not None]
     if column:
@@ -63,7 +70,9 @@ def _columns(table: Table, column: str | None) -> Columns | None:
     formula = formula_column(table, others=structures, by_heading_only=bool(structures))
     if formula is not None and structures and _is_label(table, formula):
         formula = None
-    return None if formula is None and not structures else Columns(formula, cif, mp_id)
+    if formula is None and not structures:
+        return None
+    return Columns(formula, cif, mp_id)
 
 
 def _is_label(table: Table, column: int) -> bool:
@@ -73,10 +82,9 @@ def _is_label(table: Table, column: int) -> bool:
 
 
 def _has_targets(table: Table, columns: Columns) -> bool:
-    formula, *structures = columns
-    if formula is None or structures != [None, None]:
+    if columns.formula is None or columns.cif is not None or columns.mp_id is not None:
         return True
-    return plain(table.header[formula]) == "target" or not _is_label(table, formula)
+    return plain(table.header[columns.formula]) == "target" or not _is_label(table, columns.formula)
 
 
 def _rows(table: Table, columns: Columns) -> Iterator[Row]:
@@ -93,14 +101,12 @@ def _stacked(sheets: Sequence[tuple[Table, Columns]], skipped: list[str]) -> Tar
     positions: dict[object, int] = {}
     layouts = []
     for table, columns in sheets:
-        roles = {at: role for role, at in columns._asdict().items()}
-        seen: Counter[str] = Counter()
-        layout = []
-        for at, heading in enumerate(table.header):
-            seen[plain(heading)] += at not in roles
-            layout.append(positions.setdefault(roles.get(at) or (plain(heading), seen[plain(heading)]), len(header)))
-            if len(positions) > len(header):
+        layout = []  # where each of the sheet's columns goes
+        for key, heading in zip(_column_keys(table, columns), table.header, strict=True):
+            if key not in positions:
+                positions[key] = len(header)
                 header.append(heading)
+            layout.append(positions[key])
         layouts.append((table, columns, layout))
     if len(header) > MAX_COLUMNS:
         raise InputError(f"the sheets of {sheets[0][0].name} have more than {MAX_COLUMNS:,} different columns")
@@ -113,4 +119,19 @@ def _stacked(sheets: Sequence[tuple[Table, Columns]], skipped: list[str]) -> Tar
                     cells[at] = cell
                 yield row._replace(cells=cells)
 
-    return TargetList([*header, "sheet"], Columns(*map(positions.get, Columns._fields)), rows(), skipped)
+    stacked_columns = Columns(positions.get("formula"), positions.get("cif"), positions.get("mp_id"))
+    return TargetList([*header, "sheet"], stacked_columns, rows(), skipped)
+
+
+def _column_keys(table: Table, columns: Columns) -> list[object]:
+    """What matches each column with those of other sheets: its role, or else its heading and which repeat it is."""
+    roles = {columns.formula: "formula", columns.cif: "cif", columns.mp_id: "mp_id"}
+    repeats: Counter[str] = Counter()
+    keys: list[object] = []
+    for index, heading in enumerate(table.header):
+        if index in roles:
+            keys.append(roles[index])
+        else:
+            repeats[plain(heading)] += 1
+            keys.append((plain(heading), repeats[plain(heading)]))
+    return keys

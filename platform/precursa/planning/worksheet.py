@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from precursa.planning.results import Result
 
 _MASS = re.compile(r"[\d.e-]+ g of ")
+_LAST_HEADINGS = ("Total (g)", "Expected loss (g)", "After firing (g)")
 _UNCHECKED = "It follows from rules that were written by a language model and not checked: have it reviewed."
 
 
@@ -73,12 +74,22 @@ class _Entry(NamedTuple):
     notes: tuple[str, ...] = ()  # beside those of the sheet
 
 
+class _Bottle(NamedTuple):
+    """What tells one bottle from another, as the samples may take a reagent from different ones."""
+
+    form: str
+    purity: float
+    lot: str
+    on_shelf_g: float | None
+
+
 class _Column(NamedTuple):
-    bottle: tuple[str, float, str, float | None]  # its form, purity, lot and grams: samples may take different ones
+    bottle: _Bottle
     is_additive: bool
 
 
 def worksheet_of_sheets(series: str, sheets: Sequence[SheetWithCautions]) -> Worksheet:
+    """The worksheet of a series whose precursors the user picked, from a sheet for each member."""
     entries = [
         _Entry(member, sheet, sheet.procedure) for member, sheet in zip(expand_series(series), sheets, strict=True)
     ]
@@ -86,7 +97,7 @@ def worksheet_of_sheets(series: str, sheets: Sequence[SheetWithCautions]) -> Wor
 
 
 def worksheet_of_results(results: Sequence["Result"], rank: int = 1) -> Worksheet:
-    """Of the route with this number, from 1. A member with no masses is named in a note."""
+    """The worksheet of each result's route of this `rank`, from 1. A member with no masses is named in a note."""
     entries, cautions, missing = [], list[str](), []
     for result in results:
         route = result.routes[rank - 1] if 0 < rank <= len(result.routes) else None
@@ -94,12 +105,10 @@ def worksheet_of_results(results: Sequence["Result"], rank: int = 1) -> Workshee
             firing, notes = str(route.temperature or ""), result.notes + route.notes
             entries.append(_Entry(result.target, route.sheet, route.procedure, firing, notes))
             cautions += route.cautions
+        elif route:
+            missing.append(f"{result.target}: {' '.join(route.notes)}")
         else:
-            why = (
-                " ".join(route.notes)
-                if route
-                else result.error or f"there is no route {rank}, only {len(result.routes)}"
-            )
+            why = result.error or f"there is no route {rank}, only {len(result.routes)}"
             missing.append(f"{result.target}: {why}")
     if not entries:
         raise InputError(f"there is nothing to weigh for {missing[0]}")
@@ -112,6 +121,23 @@ def _worksheet(entries: Sequence[_Entry], cautions: Sequence[str], notes: Sequen
         for line in entry.sheet.lines:
             by_column.setdefault(_column(line), []).append(line)
     columns = sorted(by_column, key=lambda column: column.is_additive)
+
+    notes_by_entry = [_notes(entry.sheet, entry.notes) for entry in entries]
+    shared_notes = [note for note in notes_by_entry[0] if all(note in others for others in notes_by_entry)]
+    samples = []
+    for entry, its_notes in zip(entries, notes_by_entry, strict=True):
+        own_notes = [note for note in its_notes if note not in shared_notes]
+        samples.append(_sample(entry, columns, own_notes))
+    return Worksheet(
+        reagents=_reagents(columns, by_column),
+        samples=tuple(samples),
+        notes=(*notes, *shared_notes),
+        cautions=tuple(dict.fromkeys(cautions)),
+    )
+
+
+def _reagents(columns: list[_Column], by_column: dict[_Column, list[Line]]) -> tuple[WorksheetReagent, ...]:
+    """What each column takes from the shelf. A bottle that is both a precursor and an additive must supply both."""
     totals_g = {column: sum(line.mass_g for line in by_column[column]) for column in columns}
     reagents = []
     for column in columns:
@@ -130,23 +156,32 @@ def _worksheet(entries: Sequence[_Entry], cautions: Sequence[str], notes: Sequen
                 is_additive=column.is_additive,
             )
         )
+    return tuple(reagents)
 
-    own = [_notes(entry.sheet, entry.notes) for entry in entries]
-    shared = [note for note in own[0] if all(note in others for others in own)]
-    samples = []
-    for (target, sheet, steps, firing, _), its_notes in zip(entries, own, strict=True):
-        masses_g = {_column(line): line.mass_g for line in sheet.lines}
-        numbers = sheet.target_g, tuple(map(masses_g.get, columns)), sheet.total_g, sheet.mass_loss_g
-        its_own = tuple(note for note in its_notes if note not in shared)
-        samples.append(Sample(target, sheet.target, *numbers, sheet.reaction.equation, firing, its_own, steps))
-    return Worksheet(tuple(reagents), tuple(samples), (*notes, *shared), tuple(dict.fromkeys(cautions)))
+
+def _sample(entry: _Entry, columns: list[_Column], notes: list[str]) -> Sample:
+    sheet = entry.sheet
+    masses_g = {_column(line): line.mass_g for line in sheet.lines}
+    return Sample(
+        target=entry.target,
+        formula=sheet.target,
+        target_g=sheet.target_g,
+        masses_g=tuple(masses_g.get(column) for column in columns),
+        total_g=sheet.total_g,
+        mass_loss_g=sheet.mass_loss_g,
+        equation=sheet.reaction.equation,
+        firing=entry.firing,
+        notes=tuple(notes),
+        procedure=entry.procedure,
+    )
 
 
 def _column(line: Line) -> _Column:
-    return _Column((line.form, line.purity, line.lot, line.on_shelf_g), bool(line.additive))
+    return _Column(_Bottle(line.form, line.purity, line.lot, line.on_shelf_g), bool(line.additive))
 
 
 def _notes(sheet: WeighingSheet, more: tuple[str, ...]) -> list[str]:
+    """A sample's notes, without the remarks on bottles, which stand with the worksheet's reagents."""
     beside = {f"{line.form}: {line.remark}." for line in sheet.lines}
     notes = [note for note in (*more, *sheet.reaction.notes, *sheet.notes) if note not in beside]
     for line in sheet.lines:
@@ -158,74 +193,107 @@ def _notes(sheet: WeighingSheet, more: tuple[str, ...]) -> list[str]:
 
 
 def _form(sheet: Worksheet) -> tuple[list[list[Cell]], list[int], str]:
-    ends = ("Total (g)", "Expected loss (g)", "After firing (g)")
-    longest = max(len(sample.formula) for sample in sheet.samples)
-    widths = [min(max(longest + 3, 22), 45), 9, *[11] * (2 * len(sheet.reagents) + len(ends))]
-
-    def across(label: str, values: Sequence[str | float | None], number_format: str = "0.0000") -> list[Cell]:
-        return [Cell(label, "heading", 2), *(Cell(value, "entry", 2, number_format) for value in values)]
-
-    def prose(label: str, text: str, is_warning: bool = False) -> list[Cell]:
-        return [Cell(label), Cell(text, "warning" if is_warning else "text", len(widths) - 1)]
-
-    reagents = sheet.reagents
-    rows = [
-        [
-            Cell("Weighing worksheet", "title", 2),
-            Cell("Date", "heading"),
-            Cell(None, "blank", 1, "General"),
-            Cell("Weighed by", "heading"),
-            Cell(None, "blank", 2, "General"),
-        ],
-        [
-            Cell("Reagent", "heading", 2),
-            *(Cell(one.form + " (additive)" * one.is_additive, "heading", 2) for one in reagents),
-        ],
-        [
-            Cell("Lot", "heading", 2),
-            *(Cell(one.lot or None, "entry" if one.lot else "blank", 2, "@") for one in reagents),
-        ],
-        across("Purity allowed for", [one.purity for one in reagents], "0.0###%"),
-        across("Molar mass (g/mol)", [one.molar_mass_g_mol for one in reagents], "0.000"),
-        [
-            Cell(text, "heading")
-            for text in ("Sample", "Make (g)", *("Weigh (g)", "Weighed (g)") * len(reagents), *ends)
-        ],
-    ]
-    for sample in sheet.samples:
-        row = [Cell(sample.formula, "entry"), Cell(sample.target_g, "entry", 1, "General")]
-        for mass_g in sample.masses_g:
-            decimals = "0.000000" if mass_g and mass_g < SMALLEST_MASS_G else "0.0000"
-            row += [Cell(mass_g, "entry", 1, decimals), Cell(None, "entry" if mass_g is None else "blank")]
-        rows.append([*row, Cell(sample.total_g, "entry"), Cell(sample.mass_loss_g, "entry"), Cell(None, "blank")])
-    rows.append(across("Total needed (g)", [one.total_g for one in reagents]))
-    if any(one.on_shelf_g is not None for one in reagents):
-        rows.append(across("On the shelf (g)", [one.on_shelf_g for one in reagents], "General"))
-    if any(one.short_g for one in reagents):
-        rows.append(
-            [Cell("Short by (g)", "heading", 2), *(Cell(one.short_g or None, "warning", 2) for one in reagents)]
-        )
-    rows += [[], *(prose("Caution", text, True) for text in sheet.cautions)]
-    rows += [prose(one.form, one.remark) for one in reagents if one.remark]
-    rows += [prose("Note", text) for text in sheet.notes]
-    for sample in sheet.samples:
-        texts = filter(None, (sample.equation, sample.firing, *sample.notes))
-        rows += [prose("" if at else sample.formula, text) for at, text in enumerate(texts)]
-    rows += [prose(label, text) if text else [] for label, text in _procedures(sheet.samples)]
+    """The rows of the printed form, the widths of its columns, and the first cell that scrolls."""
+    longest_formula = max(len(sample.formula) for sample in sheet.samples)
+    number_columns = 2 * len(sheet.reagents) + len(_LAST_HEADINGS)
+    widths = [min(max(longest_formula + 3, 22), 45), 9] + [11] * number_columns
+    rows = _heading_rows(sheet.reagents)
+    rows += [_sample_row(sample) for sample in sheet.samples]
+    rows += _total_rows(sheet.reagents)
+    rows.append([])
+    rows += _text_rows(sheet, text_columns=len(widths) - 1)
     return rows, widths, "C7"
 
 
+def _row_of_reagents(label: str, values: Sequence[float | None], number_format: str = "0.0000") -> list[Cell]:
+    """A row with a value over the two columns of each reagent."""
+    return [Cell(label, "heading", 2), *(Cell(value, "entry", 2, number_format) for value in values)]
+
+
+def _heading_rows(reagents: Sequence[WorksheetReagent]) -> list[list[Cell]]:
+    title = [
+        Cell("Weighing worksheet", "title", 2),
+        Cell("Date", "heading"),
+        Cell(None, "blank", 1, "General"),
+        Cell("Weighed by", "heading"),
+        Cell(None, "blank", 2, "General"),
+    ]
+    names = [Cell("Reagent", "heading", 2)]
+    lots = [Cell("Lot", "heading", 2)]
+    headings = ["Sample", "Make (g)"]
+    for one in reagents:
+        names.append(Cell(f"{one.form} (additive)" if one.is_additive else one.form, "heading", 2))
+        lots.append(Cell(one.lot or None, "entry" if one.lot else "blank", 2, "@"))
+        headings += ["Weigh (g)", "Weighed (g)"]
+    return [
+        title,
+        names,
+        lots,
+        _row_of_reagents("Purity allowed for", [one.purity for one in reagents], "0.0###%"),
+        _row_of_reagents("Molar mass (g/mol)", [one.molar_mass_g_mol for one in reagents], "0.000"),
+        [Cell(text, "heading") for text in (*headings, *_LAST_HEADINGS)],
+    ]
+
+
+def _sample_row(sample: Sample) -> list[Cell]:
+    row = [Cell(sample.formula, "entry"), Cell(sample.target_g, "entry", 1, "General")]
+    for mass_g in sample.masses_g:
+        decimals = "0.000000" if mass_g and mass_g < SMALLEST_MASS_G else "0.0000"
+        row += [Cell(mass_g, "entry", 1, decimals), Cell(None, "entry" if mass_g is None else "blank")]
+    return [*row, Cell(sample.total_g, "entry"), Cell(sample.mass_loss_g, "entry"), Cell(None, "blank")]
+
+
+def _total_rows(reagents: Sequence[WorksheetReagent]) -> list[list[Cell]]:
+    rows = [_row_of_reagents("Total needed (g)", [one.total_g for one in reagents])]
+    if any(one.on_shelf_g is not None for one in reagents):
+        rows.append(_row_of_reagents("On the shelf (g)", [one.on_shelf_g for one in reagents], "General"))
+    if any(one.short_g for one in reagents):
+        shortfalls = [Cell(one.short_g or None, "warning", 2) for one in reagents]
+        rows.append([Cell("Short by (g)", "heading", 2), *shortfalls])
+    return rows
+
+
+def _text_rows(sheet: Worksheet, text_columns: int) -> list[list[Cell]]:
+    """The cautions, notes and procedures, each as a label and a text that spans `text_columns`."""
+    lines = [(one.form, one.remark) for one in sheet.reagents if one.remark]
+    lines += [("Note", text) for text in sheet.notes]
+    for sample in sheet.samples:
+        label = sample.formula
+        for text in (sample.equation, sample.firing, *sample.notes):
+            if text:
+                lines.append((label, text))
+                label = ""  # only a sample's first line names it
+    lines += _procedures(sheet.samples)
+
+    rows = [[Cell("Caution"), Cell(text, "warning", text_columns)] for text in sheet.cautions]
+    for label, text in lines:
+        rows.append([Cell(label), Cell(text, "text", text_columns)] if text else [])
+    return rows
+
+
 def _procedures(samples: Sequence[Sample]) -> Iterator[tuple[str, str]]:
-    """Labelled lines. A sample with the same kinds of step as the last one in full gets only the steps that differ."""
-    model, model_texts = None, list[str]()
-    for sample in filter(lambda each: each.procedure, samples):
+    """The label and the text of each line of the procedures.
+
+    A sample with the same kinds of step as the last one that was written in full gets only the steps that differ.
+    """
+    full_formula = ""
+    full_actions: list[str] = []
+    full_texts: list[str] = []
+    for sample in samples:
+        if not sample.procedure:
+            continue
+        actions: list[str] = [step.action for step in sample.procedure]
         # The masses are in the table, and are the one thing that differs for all.
         texts = [_MASS.sub("", step.text) if step.action == "weigh" else step.text for step in sample.procedure]
-        yield "", ""
-        if model and [step.action for step in model.procedure] == [step.action for step in sample.procedure]:
-            changed = [at for at, text in enumerate(texts) if text != model_texts[at]]
-            yield sample.formula, f"Procedure as for {model.formula}{', but for these steps' * bool(changed)}."
+        if actions == full_actions:
+            shown = [index for index, text in enumerate(texts) if text != full_texts[index]]
+            exceptions = ", but for these steps" if shown else ""
+            heading = f"Procedure as for {full_formula}{exceptions}."
         else:
-            model, model_texts, changed = sample, texts, list(range(len(texts)))
-            yield sample.formula, f"Procedure. {_UNCHECKED}"
-        yield from ((f"Step {at + 1}", texts[at]) for at in changed)
+            full_formula, full_actions, full_texts = sample.formula, actions, texts
+            shown = list(range(len(texts)))
+            heading = f"Procedure. {_UNCHECKED}"
+        yield "", ""
+        yield sample.formula, heading
+        for index in shown:
+            yield f"Step {index + 1}", texts[index]

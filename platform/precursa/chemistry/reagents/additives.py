@@ -10,22 +10,28 @@ from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.reagents.purity import HIGHEST_STATED_PURITY
 from precursa.chemistry.reagents.remarks import SOLUTION
 
-_SHARE = r"(?i)(?:^|[ (,=:]+)(\d+(?:[.,]\d+)?) ?"
-_SHARE += r"(?:(?:wt|mass|weight)\.? ?%|% ?(?:w/w|wt\b\.?|by (?:weight|mass))|(mol)e?\.? ?%)\)?"
+_SHARE = r"(?i)(?:^|[ (,=:]+)(?P<percent>\d+(?:[.,]\d+)?) ?"
+_SHARE += r"(?:(?:wt|mass|weight)\.? ?%|% ?(?:w/w|wt\b\.?|by (?:weight|mass))|(?P<by_moles>mol)e?\.? ?%)\)?"
 _ROLE = r"(?i)[ (,]*\b(?:as (?:a )?)?(?:flux|additive|carbon source)\b\)?"
 
 
 def read_additive(text: str, target: Formula) -> tuple[str, float] | None:
     """The label of an additive and its share of the target's mass, or None for an ordinary precursor."""
-    if not isinstance(text, str) or "%" not in text or not (found := re.search(_SHARE, text[:MAX_CHARACTERS])):
+    if not isinstance(text, str) or "%" not in text:
+        return None
+    found = re.search(_SHARE, text[:MAX_CHARACTERS])
+    if not found:
         return None
     label = re.sub(_ROLE, "", text[: found.start()] + text[found.end() :]).strip(" ,")
-    share = float(found[1].replace(",", ".")) / 100
+    share = float(found["percent"].replace(",", ".")) / 100
     if re.search("(?i)excess", label):
         return None
-    if found[2]:
+    if found["by_moles"]:
         return label, share * form_mass_g_mol(Bottle(label).form) / molar_mass_g_mol(target.amounts)
     if re.search(_ROLE, text):
         return label, share
-    is_strength = re.search(SOLUTION, text) or LEAST_STATED_PURITY <= share <= HIGHEST_STATED_PURITY
-    return None if is_strength or reagent(label).name in SOLD_IN_WATER else (label, share)
+    # With no word on what the reagent is there for, the share may be its purity or the strength of its solution.
+    may_be_purity = LEAST_STATED_PURITY <= share <= HIGHEST_STATED_PURITY
+    if may_be_purity or re.search(SOLUTION, text) or reagent(label).name in SOLD_IN_WATER:
+        return None
+    return label, share

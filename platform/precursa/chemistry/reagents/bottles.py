@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from math import inf, isnan, nan
 
 from precursa.chemistry.elements import molar_mass_g_mol
+from precursa.chemistry.formula import marker_element
 from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.labels import Label, form, is_bare, is_name, read_label
@@ -42,30 +43,42 @@ class Bottle:
     remarks: str = ""  # the rest of the label, such as "anatase, Sigma"
 
     def __post_init__(self) -> None:
-        text, fill = self.form, partial(object.__setattr__, self)
-        reagent(text)
-        if not is_bare(text):
-            label = read_label(text)
-            if any("excess" in remark.lower() for remark in label.remarks):
-                raise InputError(f"{text[:60]!r} has an excess: give it as the excess of an element, as in Li=5%")
-            fill("form", form(text))
-            fill("lot", self.lot or label.lot)
-            fill("quantity_g", label.quantity_g if self.quantity_g is None else self.quantity_g)
-            fill("remarks", self.remarks or label_remarks(label))
-            if isnan(self.purity) and (stated := stated_purity(label, self.form)):
-                fill("form", stated[0])
-                fill("purity", stated[1])
-            if is_name(label.name) and (hydrate := only_hydrate(self.form, self.purity, self.remarks)):
-                fill("form", hydrate)
-                fill("remarks", ", ".join(filter(None, (self.remarks, ASSUMED))))
+        reagent(self.form)  # refuses a text that names no reagent
+        if not is_bare(self.form):
+            self._fill_from_label(self.form)
         if isnan(self.purity):
-            fill("purity", 1.0)
+            self._set("purity", 1.0)
         if not LEAST_PURITY <= self.purity <= 1:
             raise InputError(f"the purity of {self.form} must be from 0.01% to 100%, not {100 * self.purity:g}%")
         if not 0 <= (self.quantity_g or 0) < inf:
             raise InputError(f"the quantity of {self.form} must be zero or more grams, not {self.quantity_g:g}")
         if max(len(self.lot), len(self.remarks)) > MAX_CHARACTERS:
             raise InputError(f"the lot and the remarks of {self.form} may have {MAX_CHARACTERS} characters each")
+
+    def _fill_from_label(self, text: str) -> None:
+        label = read_label(text)
+        if any("excess" in remark.lower() for remark in label.remarks):
+            raise InputError(f"{text[:60]!r} has an excess: give it as the excess of an element, as in Li=5%")
+        self._set("form", form(text))
+        self._set("lot", self.lot or label.lot)
+        self._set("remarks", self.remarks or label_remarks(label))
+        if self.quantity_g is None:
+            self._set("quantity_g", label.quantity_g)
+
+        stated = stated_purity(label, self.form) if isnan(self.purity) else None
+        if stated:
+            assayed_form, purity = stated
+            self._set("form", assayed_form)
+            self._set("purity", purity)
+
+        hydrate = only_hydrate(self.form, self.purity, self.remarks) if is_name(label.name) else None
+        if hydrate:
+            self._set("form", hydrate)
+            self._set("remarks", f"{self.remarks}, {ASSUMED}" if self.remarks else ASSUMED)
+
+    def _set(self, name: str, value: object) -> None:
+        """Set a field while the bottle is being made. After that it is frozen."""
+        object.__setattr__(self, name, value)
 
     @property
     def reagent(self) -> Reagent:
@@ -77,10 +90,16 @@ class Bottle:
 
     def __str__(self) -> str:
         """A label that reads back as this bottle."""
-        lot = self.lot if re.fullmatch(r"[\w./-]*", self.lot) else '"' + self.lot.replace('"', "'") + '"'
-        name = f"{self.form} {100 * self.purity:.10g}%" if self.purity < 1 else self.form
-        quantity = "" if self.quantity_g is None else f"{self.quantity_g:.10g} g"
-        label = ", ".join(filter(None, (name, lot and f"lot {lot}", quantity)))
+        label = self.form
+        if self.purity < 1:
+            label += f" {100 * self.purity:.10g}%"
+        if re.fullmatch(r"[\w./-]+", self.lot):
+            label += f", lot {self.lot}"
+        elif self.lot:
+            without_double_quotes = self.lot.replace('"', "'")
+            label += f', lot "{without_double_quotes}"'
+        if self.quantity_g is not None:
+            label += f", {self.quantity_g:.10g} g"
         if not self.remarks:
             return label
         # With no word in it, a remark such as (HP) would read as atoms.
@@ -116,6 +135,7 @@ class Stock:
         return stock
 
     def bottle(self, wanted: Reagent) -> Bottle | None:
+        """The bottle of a reagent to use first, if the shelf has any."""
         return next(iter(self.bottles_of(wanted)), None)
 
 
@@ -125,8 +145,10 @@ def _unknowns(bottle: Bottle) -> tuple[bool, bool]:
 
 
 def _drawbacks(bottle: Bottle) -> tuple[bool, ...]:
+    """A sort key that puts the best bottle of a reagent first."""
+    unknown_water, unknown_strength = _unknowns(bottle)
     is_nearly_empty = bottle.quantity_g is not None and bottle.quantity_g < _NEARLY_EMPTY_G
-    return *_unknowns(bottle), is_nearly_empty, bottle.is_solution
+    return unknown_water, unknown_strength, is_nearly_empty, bottle.is_solution
 
 
 def _shortfall(bottle: Bottle, moles: float) -> tuple[bool, bool, float]:
@@ -140,14 +162,17 @@ def _shortfall(bottle: Bottle, moles: float) -> tuple[bool, bool, float]:
 
 
 def label_remarks(label: Label) -> str:
-    return ", ".join(dict.fromkeys(("anhydrous",) * (label.water == "0") + label.remarks))
+    """The remarks of a label as one text, which begins with "anhydrous" if the label says so."""
+    remarks = ("anhydrous", *label.remarks) if label.water == "0" else label.remarks
+    return ", ".join(dict.fromkeys(remarks))
 
 
 def stated_purity(label: Label, its_form: str) -> tuple[str, float] | None:
-    """The form and the purity that a label gives."""
+    """The form and the purity (a mass fraction) that a label gives, or None if it gives no purity."""
     if not label.purity:
-        if (damp := next(filter(partial(re.search, DAMP), label.remarks), None)) and not parse_target(its_form).water:
-            raise InputError(f"{its_form} with {damp[:60]!r} is not pure: dry it, or give its purity")
+        damp = [remark for remark in label.remarks if re.search(DAMP, remark)]
+        if damp and not parse_target(its_form).water:
+            raise InputError(f"{its_form} with {damp[0][:60]!r} is not pure: dry it, or give its purity")
         return None
     dissolved = reagent(its_form).name in SOLD_IN_WATER or re.search(SOLUTION, " ".join(label.remarks))
     if dissolved and "%" not in label.purity and "N" in label.purity:
@@ -165,8 +190,12 @@ def stated_purity(label: Label, its_form: str) -> tuple[str, float] | None:
 def assay(text: str, its_form: str) -> tuple[str, float | None]:
     """The form and the purity. A metal's share of a hydrate with no fixed water gives that of the anhydrous salt."""
     written = parse_target(its_form)
-    purity, by_content = read_purity(text, reagent(its_form).amounts if written.water is None else written.amounts)
-    return reagent(its_form).name if by_content and written.water is None else its_form, purity
+    if written.water is not None:
+        purity, _ = read_purity(text, written.amounts)
+        return its_form, purity
+    anhydrous = reagent(its_form)
+    purity, is_by_content = read_purity(text, anhydrous.amounts)
+    return (anhydrous.name if is_by_content else its_form), purity
 
 
 def usual_hydrate(one: Reagent) -> str | None:
@@ -176,13 +205,12 @@ def usual_hydrate(one: Reagent) -> str | None:
 
 
 def only_hydrate(its_form: str, purity: float, remarks: str) -> str | None:
-    """What a name that says nothing of water must mean: nobody has a bottle of anhydrous "cobalt nitrate"."""
+    """The hydrate that a name must mean if it says nothing of water: nobody has anhydrous "cobalt nitrate"."""
     one = reagent(its_form)
-    if (
-        purity < DRY_BASIS_PURITY or "anhydrous" in remarks or re.search(SOLUTION, remarks)
-    ):  # such a share is of the dry salt
+    is_anhydrous = purity < DRY_BASIS_PURITY or "anhydrous" in remarks or re.search(SOLUTION, remarks)
+    if is_anhydrous or its_form != one.name or one.name not in _NEVER_SOLD_DRY:
         return None
-    return usual_hydrate(one) if its_form == one.name and one.name in _NEVER_SOLD_DRY else None
+    return usual_hydrate(one)
 
 
 @lru_cache(maxsize=4096)
@@ -191,12 +219,14 @@ def form_parts(text: str) -> tuple[float, float]:
     written, dry = parse_target(form(text)), reagent(text).amounts
     if written.unknown:
         raise InputError(f"{text} does not say how much water it holds; give the number from its assay")
-    marker = min(dry, key=lambda element: element in ("H", "O"))
-    scale = written.anhydrous().amounts[marker] / dry[marker]
-    return scale, round((written.amounts.get("H", 0) - scale * dry.get("H", 0)) / 2, 9)
+    element = marker_element(dry)
+    reagent_moles = written.anhydrous().amounts[element] / dry[element]
+    water_moles = (written.amounts.get("H", 0) - reagent_moles * dry.get("H", 0)) / 2
+    return reagent_moles, round(water_moles, 9)
 
 
 @lru_cache(maxsize=4096)
 def form_mass_g_mol(text: str) -> float:
-    scale, water = form_parts(text)
-    return scale * molar_mass_g_mol(reagent(text).amounts) + water * molar_mass_g_mol({"H": 2, "O": 1})
+    """The molar mass of a form as it is written, with its water."""
+    reagent_moles, water_moles = form_parts(text)
+    return reagent_moles * molar_mass_g_mol(reagent(text).amounts) + water_moles * molar_mass_g_mol({"H": 2, "O": 1})

@@ -9,6 +9,7 @@ CAS_NUMBER = r"(?<![\w-])0*(\d{2,7}-\d\d-\d)(?![\w-])"
 
 
 def formula_of_cas(number: str) -> str:
+    """The formula that has this CAS number, with its water. An unknown number raises `InputError`."""
     if number in forms_by_cas():
         return forms_by_cas()[number]
     if not has_right_check_digit(number):
@@ -17,8 +18,9 @@ def formula_of_cas(number: str) -> str:
 
 
 def has_right_check_digit(number: str) -> bool:
-    check, *digits = map(int, reversed(number.replace("-", "")))
-    return sum(place * digit for place, digit in enumerate(digits, start=1)) % 10 == check
+    """Whether the last digit of a CAS number fits the others."""
+    check_digit, *digits = [int(digit) for digit in reversed(number.replace("-", ""))]
+    return sum(place * digit for place, digit in enumerate(digits, start=1)) % 10 == check_digit
 
 
 @cache

@@ -40,60 +40,86 @@ def choose_bottle(
     required: str | None = None,
     purity: tuple[str, float] | None = None,
 ) -> Choice:
-    """The form is the first of: one whose water the user states; the shelf's; `typed`; the usual hydrate.
+    """The bottle to weigh a reagent from.
 
-    `typed` and `required` are labels, and `purity` is a label with the purity that the user gives it.
+    Its form is the first of: one whose water the user states; the shelf's; `typed`; the usual hydrate.
+
+    Args:
+        one: The reagent.
+        stock: The user's shelf, if any.
+        typed: The label by which the user listed the reagent among the precursors.
+        required: The label by which the user required it.
+        purity: The label by which the user gave it a purity, and that purity as a mass fraction.
     """
     shelved = stock.bottles_of(one) if stock else []
     if not (shelved or typed or required or purity):
-        return _usual(one, one.name, True)
-    labels = {text: Bottle(text) for text in (typed, required, purity and purity[0]) if text}
-    stated = next((bottle for text, bottle in labels.items() if _states_water(one, text, bottle)), None)
+        return _usual(one, one.name, is_solid=True)
+    purity_label, given_purity = purity or (None, None)
+    labels = {text: Bottle(text) for text in (typed, required, purity_label) if text}
     named = next(iter(labels.values()), None)
-    fitting = [bottle for bottle in shelved if stated is None or _is_same_form(bottle, stated)]
-    if named is not None:
-        fitting = [bottle for bottle in fitting if not (named.lot and bottle.lot) or bottle.lot == named.lot]
-        fitting = [bottle for bottle in fitting if bottle.is_solution or not named.is_solution]
-        if typed or required:
-            fitting.sort(
-                key=lambda bottle: (
-                    named.remarks.lower() not in bottle.remarks.lower(),
-                    not _is_same_form(bottle, named),
-                )
-            )
+    with_stated_water = next((bottle for text, bottle in labels.items() if _states_water(one, text, bottle)), None)
 
+    fitting = _fitting_bottles(shelved, named, with_stated_water)
+    if named and (typed or required):
+        fitting.sort(key=lambda bottle: _differences(bottle, named))
     if fitting:
         bottle = fitting[0]
-    elif stated or typed:
-        bottle = stated or labels[typed or ""]
+    elif with_stated_water:
+        bottle = with_stated_water
+    elif typed:
+        bottle = labels[typed]
     else:
-        bottle = _usual(one, one.name, not (named and named.is_solution)).bottle
-    assumed = stated is None and ASSUMED in bottle.remarks
+        bottle = _usual(one, one.name, is_solid=not (named and named.is_solution)).bottle
+    is_assumed = with_stated_water is None and ASSUMED in bottle.remarks
+
     which = ""
     if fitting and len(shelved) > 1:
         which = f"of {len(shelved)} bottles, take {bottle}"
     elif shelved and not fitting:
         which = f"as you gave it, though the shelf has {shelved[0]}"
 
-    if named is not None:
-        given = [each.purity for text, each in labels.items() if read_label(text).purity]
-        spelled = stated or named
+    if named:  # what the user wrote replaces what the bottle says
+        if given_purity is None:
+            label_purities = (each.purity for text, each in labels.items() if read_label(text).purity)
+            given_purity = next(label_purities, bottle.purity)
+        written = with_stated_water or named
+        keeps_spelling = (with_stated_water or typed) and _is_same_form(written, bottle)
         bottle = replace(
             bottle,
-            form=spelled.form if (stated or typed) and _is_same_form(spelled, bottle) else bottle.form,
-            purity=purity[1] if purity else given[0] if given else bottle.purity,
+            form=written.form if keeps_spelling else bottle.form,
+            purity=given_purity,
             lot=named.lot or bottle.lot,
             quantity_g=bottle.quantity_g if named.quantity_g is None else named.quantity_g,
-            remarks=spelled.remarks.removesuffix(ASSUMED).rstrip(", ") or bottle.remarks,
+            remarks=written.remarks.removesuffix(ASSUMED).rstrip(", ") or bottle.remarks,
         )
-    return _with_remarks(one, Choice(bottle, assumed, which))
+    return _with_remarks(one, Choice(bottle, is_assumed, which))
+
+
+def _fitting_bottles(shelved: list[Bottle], named: Bottle | None, with_stated_water: Bottle | None) -> list[Bottle]:
+    """The shelf's bottles that do not contradict the water, the lot or the solution that the user named."""
+    fitting = list(shelved)
+    if with_stated_water:
+        fitting = [bottle for bottle in fitting if _is_same_form(bottle, with_stated_water)]
+    if named and named.lot:
+        fitting = [bottle for bottle in fitting if bottle.lot in ("", named.lot)]
+    if named and named.is_solution:
+        fitting = [bottle for bottle in fitting if bottle.is_solution]
+    return fitting
+
+
+def _differences(bottle: Bottle, named: Bottle) -> tuple[bool, bool]:
+    """A sort key that puts first a bottle with the remarks that the user wrote, and then one of the same form."""
+    lacks_remarks = named.remarks.lower() not in bottle.remarks.lower()
+    return lacks_remarks, not _is_same_form(bottle, named)
 
 
 @lru_cache(maxsize=4096)
 def _usual(one: Reagent, name: str, is_solid: bool) -> Choice:
-    """The name is part of the key, since a stored model may spell a reagent in its own way."""
+    """The form that is usually sold. The name is in the cache's key, as a stored model may have its own spelling."""
     hydrate = usual_hydrate(one) if is_solid else None
-    return _with_remarks(one, Choice(Bottle(hydrate, remarks=ASSUMED), True) if hydrate else Choice(Bottle(name)))
+    if hydrate:
+        return _with_remarks(one, Choice(Bottle(hydrate, remarks=ASSUMED), assumed=True))
+    return _with_remarks(one, Choice(Bottle(name)))
 
 
 def _with_remarks(one: Reagent, choice: Choice) -> Choice:
@@ -108,17 +134,19 @@ def remark_on(one: Reagent, choice: Choice, mass_g: float) -> str:
 
 
 def _remarks(one: Reagent, choice: Choice, mass_g: float | None) -> list[str]:
-    """With no mass, those that hold for any."""
+    """What to check on a bottle for a batch of `mass_g`, or for any batch if that is None."""
     bottle, is_solution = choice.bottle, choice.bottle.is_solution
     remarks = [choice.which] if choice.which else []
-    anhydrous = not form_parts(bottle.form)[1] and "anhydrous" not in bottle.remarks
+    _, water_moles = form_parts(bottle.form)
+    may_hold_water = not water_moles and "anhydrous" not in bottle.remarks
+    hydrate = usual_hydrate(one)
     if choice.assumed:
         remarks.append("the usual hydrate is assumed, so check the label")
-    elif anhydrous and not is_solution and (hydrate := usual_hydrate(one)):
+    elif may_hold_water and hydrate and not is_solution:
         times = form_mass_g_mol(hydrate) / molar_mass_g_mol(one.amounts)
         take = f"{times:.5g} times as much" if mass_g is None else f"{times * mass_g:.5g} g"
         remarks.append(f"this mass is for the anhydrous form; of the usual {hydrate}, take {take}")
-    elif anhydrous and bottle.purity > _SILENT_ON_WATER_PURITY and one.name in VARIABLE_WATER:
+    elif may_hold_water and bottle.purity > _SILENT_ON_WATER_PURITY and one.name in VARIABLE_WATER:
         remarks.append("this mass is for the anhydrous form; it is often sold with variable water, so give its assay")
     if bottle.purity == 1 and is_solution:
         remarks.append("this mass is for the pure compound; for a solution, give its mass fraction as the purity")
@@ -132,11 +160,11 @@ def _remarks(one: Reagent, choice: Choice, mass_g: float | None) -> list[str]:
 
 
 def _states_water(one: Reagent, text: str, bottle: Bottle) -> bool:
-    """A solution's strength and a metal's share are those of the anhydrous compound."""
+    """Whether a label fixes the water. A solution's strength and a metal's share are of the anhydrous compound."""
     if ASSUMED in bottle.remarks:
         return False
     label = read_label(text)
-    by_content = any(element in label.purity for element in one.amounts if len(element) > 1 or element != "N")
+    by_content = any(element in label.purity for element in one.amounts if element != "N")  # the N of 3N is nines
     dry_by_assay = bottle.purity < DRY_BASIS_PURITY and (bottle.is_solution or by_content)
     return bool(label.water) or dry_by_assay or parse_target(bottle.form).key != one.key
 

@@ -50,7 +50,8 @@ def reagent_of_formula(text: str) -> Reagent:
     formula = parse_target(text).anhydrous()
     if formula.unknown:
         raise InputError(f"the reagent {text!r} does not give the amount of {', '.join(sorted(formula.unknown))}")
-    if name := usual_spelling(formula):
+    name = usual_spelling(formula)
+    if name:
         formula = parse_formula(name)
     else:
         name = plain_spelling(formula)

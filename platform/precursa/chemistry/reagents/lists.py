@@ -23,7 +23,9 @@ _LIKE_A_REAGENT = re.compile(r"[(\[]?(?:[A-Z][a-z]?(?![a-z])|[a-z]{1,6}\d|[a-z]{
 
 
 def split_reagents(text: str, *, at_spaces: bool = False, any_remark: bool = False) -> list[str]:
-    """With `at_spaces`, `Cl F` is two elements, though the grammar would forgive the space and read ClF.
+    """The label of each reagent that a text lists.
+
+    With `at_spaces`, `Cl F` is two elements, though the grammar would forgive the space and read ClF.
 
     A known remark after a comma stays with its reagent. With `any_remark`, so does all that is not like a reagent.
 
@@ -33,19 +35,26 @@ def split_reagents(text: str, *, at_spaces: bool = False, any_remark: bool = Fal
     if re.match(r"""\s*\[\s*['"]""", text):  # a list, as pandas writes one into a cell
         text = ";".join(re.findall(r"""['"]([^'"]+)['"]""", text))
     names: list[str] = []
-    parts = ["", *_BETWEEN.split(text)]
-    for mark, part in zip(parts[::2], map(str.strip, parts[1::2]), strict=True):
-        if names and part and mark in (",", ";") and _describes(part, names[-1], any_remark):
+    separated = ["", *_BETWEEN.split(text)]  # each part follows its separator
+    for position in range(0, len(separated), 2):
+        separator, part = separated[position], separated[position + 1].strip()
+        if names and part and separator in (",", ";") and _describes(part, names[-1], any_remark):
             names[-1] += f", {part}"
         elif at_spaces and " " in part and not is_name(read_label(part).name):
-            for at, word in enumerate(_SPACE_BETWEEN.split(part)):
-                names.append(f"{names.pop()} {word}" if at and is_remark(word) else word)
+            first, *others = _SPACE_BETWEEN.split(part)
+            names.append(first)
+            for word in others:
+                if is_remark(word):
+                    names[-1] += f" {word}"
+                else:
+                    names.append(word)
         elif part:
             names.append(part)
     return names
 
 
 def _describes(part: str, before: str, any_remark: bool) -> bool:
+    """Whether a part is a remark on the reagent before it, and not another reagent."""
     if len(before) + len(part) > MAX_CHARACTERS or re.search(r"[^<>]=", part):
         return False
     if re.fullmatch(r"[>≥~]?[1-8]?\d(?:[.-][\d.-]+)? ?% [A-Z][a-z]?(?:\d?O\d?)?|.*%-\w+|.* basis", part):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from precursa.chemistry.elements import INDEX, molar_mass_g_mol
-from precursa.chemistry.formula import atoms_of
+from precursa.chemistry.formula import atoms_of, marker_element
 from precursa.errors import InputError
 from precursa.knowledge.thresholds import threshold
 
@@ -33,11 +33,18 @@ _THOUSANDS = re.compile(
 
 
 def with_decimal_points(text: str) -> str:
-    """`98,5 %` as `98.5 %`, but not the comma of `BaCO3,99%` or `1,000 g`. Of `99.5 ± 0.2%`, only the 99.5%."""
-    text = re.sub(r"(?<=\d)(?: ?%)? ?(?:±|\+/?-) ?\d+(?:[.,]\d+)?(?: ?%)?", lambda error: "%" * ("%" in error[0]), text)
+    """The text with `98,5 %` as `98.5 %` and `99.5 ± 0.2%` as `99.5%`.
+
+    The commas of `BaCO3,99%` and `1,000 g` are not decimal ones.
+    """
+    text = re.sub(r"(?<=\d)(?: ?%)? ?(?:±|\+/?-) ?\d+(?:[.,]\d+)?(?: ?%)?", _without_uncertainty, text)
     text = _THOUSANDS.sub(_without_thousands_marks, text)
     number = r"(?=\+? ?(?:%|wt|[mk]?g\b|m?M\b|mol|[-)]|$))"
     return re.sub(rf"(?<![\w).,])(\d+),(\d+){number}", r"\1.\2", text).replace("–", "-").replace("−", "-")
+
+
+def _without_uncertainty(found: re.Match[str]) -> str:
+    return "%" if "%" in found[0] else ""
 
 
 def _without_thousands_marks(found: re.Match[str]) -> str:
@@ -54,9 +61,12 @@ def read_purity(text: str, amounts: Mapping[str, float]) -> tuple[float | None, 
     [0.995, 0.999, 0.9284, None]
     """
     text = with_decimal_points(text)
-    if shares := [share for found in re.finditer(SHARE, text) if (share := _share(found, amounts))]:
-        return min(shares)
-    if nines := re.search(NINES, text):
+    shares = [_share(found, amounts) for found in re.finditer(SHARE, text)]
+    purities = [share for share in shares if share]
+    if purities:
+        return min(purities)
+    nines = re.search(NINES, text)
+    if nines:
         return float("0." + "9" * int(nines["nines"]) + nines["last"]), False
     alone = rf"^(?:{_BOUND} ?)*({_NUMBER}(?:[eE][-+]?\d+)?)(?: ?- ?{_NUMBER})? ?\+?$"
     among_words = r"(?<![\w.-])(9\d(?:\.\d+)?|0\.9\d+)(?![\w.%]| ?[nµμ]m)"
@@ -67,24 +77,23 @@ def read_purity(text: str, amounts: Mapping[str, float]) -> tuple[float | None, 
 def admixture(text: str, amounts: Mapping[str, float]) -> str | None:
     """The share of another compound that is too large for an impurity, as in `3% Y2O3`."""
     for found in re.finditer(SHARE, text):
-        basis, is_limit = _basis(found), found["most"] or found["at_most"]
-        if (
-            basis
-            and not is_limit
-            and _LEAST_ADMIXTURE <= float(found["low"]) / 100 < _METALS_BASIS
-            and not basis.keys() - {"O", "H"} <= amounts.keys()
-        ):
+        basis = _basis(found)
+        if not basis or found["most"] or found["at_most"]:
+            continue
+        is_another_compound = not basis.keys() - {"O", "H"} <= amounts.keys()
+        if is_another_compound and _LEAST_ADMIXTURE <= float(found["low"]) / 100 < _METALS_BASIS:
             return found[0].strip()
     return None
 
 
 def _basis(found: re.Match[str]) -> Mapping[str, float] | None:
-    """What it is a share of. Capitals alone are a grade, such as ACS."""
+    """The atoms of the substance that a share is of, as the Co of `46% Co`. Capitals alone are a grade: ACS."""
     named = [atoms_of(word) for word in found.group("after", "before") if word and not re.fullmatch("[A-Z]{2,}", word)]
     return next((atoms for atoms in named if atoms and atoms.keys() <= INDEX.keys()), None)
 
 
 def _bare(number: float, text: str) -> float:
+    """A purity that was written with no % sign, as a mass fraction."""
     if 0.2 <= number <= HIGHEST_STATED_PURITY:
         return min(number, 1.0)
     if 20 <= number <= 100 * HIGHEST_STATED_PURITY:
@@ -93,17 +102,18 @@ def _bare(number: float, text: str) -> float:
 
 
 def _share(found: re.Match[str], amounts: Mapping[str, float]) -> tuple[float, bool] | None:
-    """None for the share of an impurity."""
+    """The purity that a share gives, and whether it came from a metal's content. None for an impurity's share."""
     if found["most"] or found["at_most"]:
         return None
     low, high = float(found["low"]) / 100, float(found["high"] or found["low"]) / 100
     basis = _basis(found)
     purity = low
     if basis is not None:
-        marker = min(basis, key=lambda element: element in ("O", "H"))
+        marker = marker_element(basis)
         if marker in amounts:
             content = molar_mass_g_mol(basis) * amounts[marker] / basis[marker] / molar_mass_g_mol(amounts)
-            if not (low >= _METALS_BASIS and (len(basis) == 1 or low > content * HIGHEST_STATED_PURITY)):
+            is_metals_basis = low >= _METALS_BASIS and (len(basis) == 1 or low > content * HIGHEST_STATED_PURITY)
+            if not is_metals_basis:
                 purity = round((low + high) / 2 / content, 4)
             if purity > HIGHEST_STATED_PURITY:
                 raise InputError(f"{found[0].strip()!r} is more than the {content:.1%} that the pure compound holds")

@@ -87,17 +87,24 @@ def is_remark(text: str) -> bool:
 
 
 def water_in(text: str) -> str:
-    """As in `Label.water`."""
-    if not (found := re.search(WATER, text)):
+    """The moles of water that a text states: "0" if anhydrous, "x" for a hydrate of no stated water, else ""."""
+    found = re.search(WATER, text)
+    if not found:
         return ""
     if found["moles"] is not None:
         return found["moles"].replace("n", "x") or "1"
     count = (found["count"] or found["waters"] or "").lower()
     if count in WATERS:
         return f"{WATERS[count]:g}"
-    return count if count[:1].isdigit() else "0" if found["dry"] else "x"
+    if count[:1].isdigit():
+        return count
+    return "0" if found["dry"] else "x"
 
 
 def quantity_g(text: str) -> float | None:
+    """The mass that a text such as "2 x 250 g" states, if any."""
     found = re.search(QUANTITY, text)
-    return round(int(found[1] or 1) * float(found[2]) * GRAMS[found[3].lower()], 9) if found else None
+    if not found:
+        return None
+    packs, amount, unit = found.groups()
+    return round(int(packs or 1) * float(amount) * GRAMS[unit.lower()], 9)

@@ -27,7 +27,8 @@ def plain_spelling(formula: Formula) -> str:
 
 def usual_spelling(formula: Formula) -> str | None:
     """The anhydrous formula as a catalogue prints it, or None where neither a rule nor the table knows it."""
-    if name := _irregular().get(formula.key):
+    name = _irregular().get(formula.key)
+    if name:
         return name
     amounts = formula.amounts
     if len(amounts) == 1:
@@ -44,6 +45,7 @@ def usual_spelling(formula: Formula) -> str | None:
 
 @cache
 def _irregular() -> dict[str, str]:
+    """The spellings that no rule gives, by the key of their composition."""
     return {parse_formula(name).key: name for name in reagent_class("usual_spelling")}
 
 
@@ -55,6 +57,7 @@ def _binary(amounts: Mapping[str, float]) -> str | None:
 
 
 def _salt(metal: str, per_metal: Mapping[str, float]) -> str | None:
+    """The anhydrous formula of a salt of one metal, given the other atoms for each atom of that metal."""
     if _is_same(per_metal, {"O": 2, "H": 1}):
         return f"{metal}OOH"
     hydrate = None
@@ -69,10 +72,10 @@ def _salt(metal: str, per_metal: Mapping[str, float]) -> str | None:
         hydrogen = per_metal.get("H", 0) - salt.get("H", 0)
         if hydrogen <= 0:
             continue
-        wet = salt | {"H": per_metal["H"]}
-        if anion == "CO3" and _is_same(per_metal, wet | {"O": salt["O"] + hydrogen}):
+        with_hydrogen = salt | {"H": per_metal["H"]}
+        if anion == "CO3" and _is_same(per_metal, with_hydrogen | {"O": salt["O"] + hydrogen}):
             return _join(metal, (anion, count), ("OH", hydrogen))
-        if anion in _HYDRATED and _is_same(per_metal, wet | {"O": salt.get("O", 0) + hydrogen / 2}):
+        if anion in _HYDRATED and _is_same(per_metal, with_hydrogen | {"O": salt.get("O", 0) + hydrogen / 2}):
             hydrate = hydrate or _join(metal, (anion, count))
     return hydrate
 
