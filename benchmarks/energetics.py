@@ -70,15 +70,15 @@ def plausibility() -> None:
 
     generator = random.Random(0)
     oxides = [one for one in real["ternary_oxides"] if "O" in one.amounts]
-    slips: dict[str, Callable[[float], float]] = {
+    errors: dict[str, Callable[[float], float]] = {
         "oxygen's last digit typed twice": lambda oxygen: 10 * oxygen + oxygen % 10,
         "oxygen doubled": lambda oxygen: 2 * oxygen,
         "oxygen up by a third": lambda oxygen: round(oxygen * 4 / 3 + 0.49),
         "a third of the oxygen": lambda oxygen: max(oxygen // 3, 1),
     }
-    for name, slip in slips.items():
+    for name, mistype in errors.items():
         pairs = [
-            (one, Formula.of(one.amounts | {"O": slip(one.amounts["O"])})) for one in generator.sample(oxides, 300)
+            (one, Formula.of(one.amounts | {"O": mistype(one.amounts["O"])})) for one in generator.sample(oxides, 300)
         ]
         reasons = [(one, why_implausible(typed)) for one, typed in pairs if typed.amounts != one.amounts]
         share(name, [reason for _, reason in reasons])

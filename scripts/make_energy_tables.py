@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pymatgen.core import Composition, Element
 
-from precursa.chemistry.elements import INDEX, SYMBOLS, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, INDEX, SYMBOLS
 from precursa.energetics import melting
 from precursa.energetics.building import Entry, write_table
 from precursa.energetics.table import SHIPPED, ZERO_C_K
@@ -47,19 +47,30 @@ def compounds_melting_c(folder: Path) -> Iterator[tuple[str, float]]:
             yield row["Compound"], float(row["melt_temp_K"]) - ZERO_C_K
 
 
+def inorganic_name(formula: str) -> str | None:
+    """The table's name for a compound, such as Cl1Na1, or None if the text is no inorganic compound."""
+    symbols = re.findall("[A-Za-z][a-z]*", formula)
+    if not re.fullmatch(r"[A-Z(][A-Za-z0-9()]+", formula) or not all(symbol in INDEX for symbol in symbols):
+        return None
+    counts = counts_of(formula)
+    most_carbon = 0 if GAS_FORMING.issuperset(counts) else 1  # a metal's hydrogencarbonate has one
+    is_organic = "H" in counts and counts.get("C", 0) > most_carbon
+    if len(counts) < 2 or is_organic:
+        return None
+    factor = math.gcd(*counts.values())
+    return "".join(f"{each}{counts[each] // factor}" for each in sorted(counts))
+
+
 def write_melting_points(folder: Path) -> int:
-    """Inorganic compounds and the elements. Of several values the highest is kept: a lower one is often a hydrate's."""
+    """Write the points of inorganic compounds and the elements, and return how many there are.
+
+    Of several values the highest is kept: a lower one is often a hydrate's.
+    """
     points: dict[str, tuple[int, int | str]] = {}
     for formula, melting_c in compounds_melting_c(folder):
-        if re.fullmatch(r"[A-Z(][A-Za-z0-9()]+", formula) and INDEX.keys() >= set(
-            re.findall("[A-Za-z][a-z]*", formula)
-        ):
-            counts = counts_of(formula)
-            organic = "H" in counts and counts.get("C", 0) > (1 if counts.keys() - VOLATILE else 0)
-            if len(counts) > 1 and not organic:
-                factor = math.gcd(*counts.values())
-                name = "".join(f"{each}{counts[each] // factor}" for each in sorted(counts))
-                points[name] = max(points.get(name, (-999, "")), (round(melting_c), ""))
+        name = inorganic_name(formula)
+        if name and (name not in points or round(melting_c) > points[name][0]):
+            points[name] = round(melting_c), ""
     for element in map(Element, SYMBOLS[: INDEX["Am"]]):
         if element.melting_point:
             boiling_c = round(element.boiling_point - ZERO_C_K) if element.boiling_point else ""

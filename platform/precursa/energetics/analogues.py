@@ -1,17 +1,20 @@
 """The compositions that differ from a formula only by elements that take one another's place."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import islice, product
 
 from precursa.knowledge.files import texts
 
 # Eu and Yb are in two families, as they can be trivalent or divalent.
 _FAMILIES = [frozenset(cell.split()) for cell in texts("site_sharing_families.csv", "elements").values()]
-_LIKE = {
-    element: frozenset().union(*[family for family in _FAMILIES if element in family])
-    for element in frozenset().union(*_FAMILIES)
-}
 _MOST_END_MEMBERS = 64  # a formula with many shared sites has thousands
+
+
+@cache
+def _like(element: str) -> frozenset[str]:
+    """The elements of every family that this one is in."""
+    return frozenset(other for family in _FAMILIES if element in family for other in family)
 
 
 def end_members(amounts: Mapping[str, float]) -> Iterator[dict[str, float]]:
@@ -22,7 +25,7 @@ def end_members(amounts: Mapping[str, float]) -> Iterator[dict[str, float]]:
     """
     sites: list[list[str]] = []
     for element in sorted(amounts, key=lambda each: (-amounts[each], each)):
-        shared = next((site for site in sites if element in _LIKE.get(site[0], ())), None)
+        shared = next((site for site in sites if element in _like(site[0])), None)
         if shared is None:
             sites.append([element])
         else:
@@ -36,5 +39,5 @@ def with_one_element_exchanged(amounts: Mapping[str, float]) -> Iterator[dict[st
     """Each composition with one element wholly replaced by a like one: Zr4Ir2O, among others, for Zr4Rh2O."""
     for old, amount in amounts.items():
         rest = {element: amounts[element] for element in amounts if element != old}
-        for new in _LIKE.get(old, frozenset()) - amounts.keys():
+        for new in _like(old) - amounts.keys():
             yield rest | {new: amount}

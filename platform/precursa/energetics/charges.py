@@ -1,39 +1,56 @@
-"""How far a formula is from neutral with its elements in the most obliging states that solids show. Model-labelled."""
+"""Charge balance: how far a formula is from neutral in the most favourable oxidation states that solids show."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from precursa.chemistry.elements import ALKALI, CHALCOGENS, HALOGENS, RARE_EARTHS, STATES, number_table
+from precursa.chemistry.elements import CHALCOGENS, STATES
+from precursa.knowledge.elements import element_class
+from precursa.knowledge.files import numbers
+from precursa.knowledge.thresholds import threshold
 
-HARD_ANIONS = HALOGENS | {"O"}
-_S_BLOCK = ALKALI | {"Mg", "Ca", "Sr", "Ba", "Ra"}
-_ELECTROPOSITIVE = _S_BLOCK | RARE_EARTHS | {"Th", "U"}
-_GLASS_FORMERS = CHALCOGENS | frozenset("B C Si P Ge As Sb Ga In Sn Tl Pb Bi Ag I".split())
-# Each element's states run between the ends of its ladder, but for these.
-_HIGHEST = {element: states.ladder[-1] for element, states in STATES.items()}
-_HIGHEST |= number_table("O -2 Fe 6 Co 4.5 Ru 7 Rh 5 Pt 6 Ir 7 Br 7 Np 7 Pu 7 Am 6 Kr 2 Xe 8")
-_LOWEST = {element: states.ladder[0] or states.ladder[:3][-1] for element, states in STATES.items()}
-_LOWEST |= number_table(
-    "Ni 1 Co 1 Ru 2 Rh 2 Ir 3 Re 3 Mo 2 W 3 Ta 3 Tm 2 In 1 Ga 2 Si 2 Ge 2 Sb 3 Ag 0 Au -1 Pt 0 Pd 0 Xe 2"
-)
+HARD_ANIONS = element_class("hard_anions")
+INTERSTITIAL_SHARE = threshold("interstitial_anion_share")
+_DOPANT_ANION_SHARE = threshold("dopant_anion_share")
+_BASES = element_class("alkali_and_alkaline_earth_metals")
+_STRONG_BASES = _BASES - {"Mg"}
+_ZINTL_CATIONS = element_class("zintl_cations")
+_GLASS_FORMERS = element_class("chalcogenide_glass_formers")
+_CLUSTER_FORMERS = element_class("cluster_halide_formers")
+_SALT_FORMERS = element_class("form_only_salts")
+_STABILISE_CHAINS = element_class("stabilise_anion_chains")
+_HEAVY_HALOGENS = element_class("halogens") - {"F"}
+
+
+def _lowest_combined_state(element: str) -> float:
+    """The lowest oxidation state other than that of the free element, if there is another."""
+    states = STATES[element].ladder[::2]
+    return states[1] if states[0] == 0 and len(states) > 1 else states[0]
+
+
+# An element's states are those of oxidation_states.csv, except where this table gives another limit.
+_EXTREMES = "extreme_oxidation_states.csv"
+_LOWEST = {element: _lowest_combined_state(element) for element in STATES} | numbers(_EXTREMES, "lowest")
+_HIGHEST = {element: states.ladder[-1] for element, states in STATES.items()} | numbers(_EXTREMES, "highest")
 # Ferrates, permanganates and the like need an alkali or an alkaline earth.
-_WITHOUT_A_BASE = _HIGHEST | number_table("Fe 4 Mn 4 Co 4 Ag 2 Rh 4 Pt 4")
-_IN_ANY_OXIDE = {each: (low, _WITHOUT_A_BASE[each]) for each, low in (_LOWEST | {"P": 4}).items()}
-_CLUSTERED = RARE_EARTHS | set("Zr Hf Nb Ta Mo W Bi".split())  # near +1 in subhalides such as ZrCl and Bi6Cl7
-# Beside an electropositive metal these can be anions, as in Ca3SnO.
-_AS_ZINTL = number_table("B -3 Si -4 Ge -4 Sn -4 Pb -4 Sb -3 Bi -3 Pt -2")
-# The most electronegative element cannot be a cation. These are its highest mean states, as in Na2S5, SrN2 and CaH2.
-_AS_LEADING_ANION = number_table("F -1 O -2 Cl -1 N -1 Br -1 I -0.5 S -0.4 Se -0.4 Te -0.3 C 4 P 5 As 5 H -1")
-# Only beside an alkali or an alkaline earth do anions chain up so far. Beside others they are as in FeS2 and GaN.
-_WITHOUT_CHAINS = number_table("N -3 S -1 Se -1")
-_SALT_FORMERS = ALKALI | set("Be Mg Al Ga Si Zn Cd".split())  # alone, they form no metal-rich nitride or sulfide
-_BOTTLED = {element: min(states.bottled, default=0) for element, states in STATES.items()}
-_TRACE = 0.05  # an anion with a smaller share of the atoms is a dopant
-INTERSTITIAL = 0.18  # with a smaller share of oxygen and halogens a solid may be a metal, as Ti4Ni2O is
+_HIGHEST_WITHOUT_A_BASE = _HIGHEST | numbers(_EXTREMES, "highest_without_a_base")
+_AS_ZINTL_ANION = numbers(_EXTREMES, "as_zintl_anion")
+_LOWEST_IN_OXOANION = numbers(_EXTREMES, "lowest_in_oxoanion")
+_RANGE_IN_ANY_OXIDE = {
+    element: (_LOWEST_IN_OXOANION.get(element, lowest), _HIGHEST_WITHOUT_A_BASE[element])
+    for element, lowest in _LOWEST.items()
+}
+_LOWEST_BOTTLED = {element: min(states.bottled, default=0) for element, states in STATES.items()}
+
+# The most electronegative element cannot be a cation. The rows of this table are in order of precedence as the anion.
+_HIGHEST_AS_ANION = numbers("anion_limits.csv", "highest_state")
+_HIGHEST_WITHOUT_CHAINS = _HIGHEST_AS_ANION | numbers("anion_limits.csv", "highest_without_chains")
+_OXYGEN_THEN_OTHER_ANIONS = ("O", *_HIGHEST_AS_ANION)
 
 
 class Imbalance(NamedTuple):
+    """The charge that a formula cannot balance."""
+
     anion: str  # the most electronegative element
     charge: float  # left over per formula unit at best: negative with too much of the anion, positive with too little
     share: float  # of the larger of the positive and the negative charge
@@ -43,92 +60,147 @@ BALANCED = Imbalance("", 0.0, 0.0)
 
 
 def imbalance(amounts: Mapping[str, float], *, mixture: bool = False) -> Imbalance:
-    """A `mixture` may hold free metal, as a cermet does. An alloy is always balanced."""
+    """The least charge left over with any oxidation states that solids show. An alloy is always balanced.
+
+    Args:
+        amounts: The atoms of each element in a formula unit.
+        mixture: Whether the solid may hold free metal, as a cermet does.
+    """
     atoms = sum(amounts.values())
-    if amounts.get("O", 0) > INTERSTITIAL * atoms:
-        if _charges_span_zero(amounts):
+    if amounts.get("O", 0) > INTERSTITIAL_SHARE * atoms:
+        if _balances_as_any_oxide(amounts):
             return BALANCED
-        anion, metallic = "O", False
+        anion, is_metallic = "O", False
     else:
-        anion = next((each for each in _AS_LEADING_ANION if amounts.get(each, 0) > _TRACE * atoms), "")
-        metallic = sum(amounts.get(each, 0) for each in HARD_ANIONS) < INTERSTITIAL * atoms
+        anion = _main_anion(amounts, atoms)
         if not anion or len(amounts) == 1:
             return BALANCED
-    salt = anion not in HARD_ANIONS and all(each == anion or each in _SALT_FORMERS for each in amounts)
-    is_phosphate = anion == "O" and "P" in amounts and _leaves_oxygen_to_phosphorus(amounts)
-    lowest, highest = _states(tuple(amounts), anion, metallic and not salt, is_phosphate)
-    high = low = 0.0
-    for amount, bottom, top in zip(amounts.values(), lowest, highest, strict=True):
-        low += amount * bottom
-        high += amount * top
-    if high < 0:
-        return _left_over(anion, high, amounts, highest)
-    if low > 0 and not mixture and (anion in HARD_ANIONS or anion in CHALCOGENS or (salt and anion == "N")):
-        return _left_over(anion, low, amounts, lowest)
+        is_metallic = sum([amounts.get(each, 0) for each in HARD_ANIONS]) < INTERSTITIAL_SHARE * atoms
+
+    is_salt = anion not in HARD_ANIONS and _SALT_FORMERS.issuperset(amounts.keys() - {anion})
+    is_phosphate = anion == "O" and _is_phosphate(amounts)
+    lowest, highest = _state_limits(tuple(amounts), anion, is_metallic and not is_salt, is_phosphate)
+    least_charge = most_charge = 0.0
+    for amount, low, high in zip(amounts.values(), lowest, highest, strict=True):
+        least_charge += amount * low
+        most_charge += amount * high
+
+    if most_charge < 0:
+        return _left_over(anion, most_charge, amounts, highest)
+    may_be_metal_rich = mixture or not (anion in HARD_ANIONS or anion in CHALCOGENS or (is_salt and anion == "N"))
+    if least_charge > 0 and not may_be_metal_rich:
+        return _left_over(anion, least_charge, amounts, lowest)
     return BALANCED
 
 
-def _charges_span_zero(oxide: Mapping[str, float]) -> bool:
-    """With the states that each element can have in any oxide, whatever is beside it. Most oxides need no more."""
-    high = low = 0.0
-    for element, amount in oxide.items():
-        bottom, top = _IN_ANY_OXIDE[element]
-        low += amount * bottom
-        high += amount * top
-    return low <= 0 <= high
+def usual_anion(amounts: Mapping[str, float]) -> str:
+    """Oxygen if there is any, else the most electronegative element. An alloy has the empty string."""
+    for element in _OXYGEN_THEN_OTHER_ANIONS:
+        if element in amounts:
+            return element
+    return ""
 
 
 def usual_imbalance(amounts: Mapping[str, float]) -> Imbalance:
-    """The same with only the states that keep in a bottle or in air, and a simple anion."""
-    anion = next((each for each in ("O", *_AS_LEADING_ANION) if each in amounts), "")
+    """The least charge left over with a simple anion, and cations in states that keep in a bottle or in air."""
+    anion = usual_anion(amounts)
     if not anion or len(amounts) == 1:
         return BALANCED
-    negative = -amounts[anion] * STATES[anion].ladder[0]
-    if (low := bottled_charge(amounts, anion)) > 0:
-        return Imbalance(anion, low, low / (low + negative))
-    high = usual_charge(amounts, anion)[1]
-    return Imbalance(anion, high, -high / negative) if high < 0 else BALANCED
+    anion_charge = -amounts[anion] * simple_ion_charge(anion)
+    least_charge = bottled_charge(amounts, anion)
+    if least_charge > 0:
+        return Imbalance(anion, least_charge, least_charge / (least_charge + anion_charge))
+    _, most_charge = usual_charge(amounts, anion)
+    if most_charge < 0:
+        return Imbalance(anion, most_charge, -most_charge / anion_charge)
+    return BALANCED
 
 
-def _leaves_oxygen_to_phosphorus(amounts: Mapping[str, float]) -> bool:
-    """Whether the others are too few to bind the oxygen, so that P is no anion. With H it may be a phosphite."""
-    others = sum(amount * _HIGHEST[each] for each, amount in amounts.items() if each != "P")
-    return others < 0 and "H" not in amounts
+def simple_ion_charge(anion: str) -> float:
+    """The charge of an element's simple anion, such as -2 for sulfur."""
+    return STATES[anion].ladder[0]
 
 
 def usual_charge(amounts: Mapping[str, float], anion: str) -> tuple[float, float]:
     """The least and the most charge left over with each cation as it is in air, and `anion` as a simple ion."""
-    states = {each: STATES[each].in_air for each in amounts} | {anion: STATES[anion].ladder[:1]}
-    low, high = (sum(amount * states[each][end] for each, amount in amounts.items()) for end in (0, -1))
-    return low, high
+    least, most = [], []
+    for element, amount in amounts.items():
+        states = (simple_ion_charge(anion),) if element == anion else STATES[element].in_air
+        least.append(amount * states[0])
+        most.append(amount * states[-1])
+    return sum(least), sum(most)
 
 
 def bottled_charge(amounts: Mapping[str, float], anion: str) -> float:
     """The charge left over with each cation in the lowest state that keeps in a bottle."""
-    ion = STATES[anion].ladder[0]
-    return sum([amount * (ion if each == anion else _BOTTLED[each]) for each, amount in amounts.items()])
+    ion = simple_ion_charge(anion)
+    return sum([amount * (ion if each == anion else _LOWEST_BOTTLED[each]) for each, amount in amounts.items()])
 
 
-def _left_over(anion: str, charge: float, amounts: Mapping[str, float], states: list[float]) -> Imbalance:
-    both = sum(abs(amount * state) for amount, state in zip(amounts.values(), states, strict=True))
-    return Imbalance(anion, charge, 2 * abs(charge) / (both + abs(charge)))
+def _main_anion(amounts: Mapping[str, float], atoms: float) -> str:
+    """The most electronegative element that is more than a dopant. An alloy has the empty string."""
+    for element in _HIGHEST_AS_ANION:
+        if element in amounts and amounts[element] > _DOPANT_ANION_SHARE * atoms:
+            return element
+    return ""
+
+
+def _balances_as_any_oxide(amounts: Mapping[str, float]) -> bool:
+    """Whether it balances with states that the elements can have in any oxide. This settles most targets quickly."""
+    least_charge = most_charge = 0.0
+    for element, amount in amounts.items():
+        low, high = _RANGE_IN_ANY_OXIDE[element]
+        least_charge += amount * low
+        most_charge += amount * high
+    return least_charge <= 0 <= most_charge
+
+
+def _is_phosphate(amounts: Mapping[str, float]) -> bool:
+    """Whether the others are too few to bind the oxygen, so that P is no anion. With H it may be a phosphite."""
+    if "P" not in amounts or "H" in amounts:
+        return False
+    return sum(amount * _HIGHEST[each] for each, amount in amounts.items() if each != "P") < 0
+
+
+def _left_over(anion: str, charge: float, amounts: Mapping[str, float], states: Sequence[float]) -> Imbalance:
+    both_signs = sum(abs(amount * state) for amount, state in zip(amounts.values(), states, strict=True))
+    return Imbalance(anion, charge, 2 * abs(charge) / (both_signs + abs(charge)))
 
 
 @lru_cache(maxsize=16384)
-def _states(
-    elements: tuple[str, ...], anion: str, metallic: bool, is_phosphate: bool
+def _state_limits(
+    elements: tuple[str, ...], anion: str, is_metallic: bool, is_phosphate: bool
 ) -> tuple[list[float], list[float]]:
-    lowest = [4 if is_phosphate and element == "P" else _LOWEST[element] for element in elements]
-    if metallic and (anion not in HARD_ANIONS or (_S_BLOCK - {"Mg"}).isdisjoint(elements)):
-        lowest = [state if each in _S_BLOCK else min(state, 0) for each, state in zip(elements, lowest, strict=True)]
-    if not _ELECTROPOSITIVE.isdisjoint(elements):
-        lowest = [_AS_ZINTL.get(element, state) for element, state in zip(elements, lowest, strict=True)]
-    if anion == "O" and not metallic:
-        lowest = [3 if each == "B" else state for each, state in zip(elements, lowest, strict=True)]  # a borate
-    if anion in ("Cl", "Br", "I"):
-        lowest = [min(state, 1) if each in _CLUSTERED else state for each, state in zip(elements, lowest, strict=True)]
-    highest = [(_WITHOUT_A_BASE if _S_BLOCK.isdisjoint(elements) else _HIGHEST)[element] for element in elements]
-    if not (anion in CHALCOGENS and _GLASS_FORMERS.issuperset(elements)):  # such a glass takes any amount of selenium
-        chained = anion not in _WITHOUT_CHAINS or not (_S_BLOCK | {"H", "C"}).isdisjoint(elements)
-        highest[elements.index(anion)] = (_AS_LEADING_ANION if chained else _WITHOUT_CHAINS)[anion]
-    return lowest, highest
+    """The lowest and the highest oxidation state that each element can have beside the others."""
+    return _lowest_states(elements, anion, is_metallic, is_phosphate), _highest_states(elements, anion)
+
+
+def _lowest_states(elements: tuple[str, ...], anion: str, is_metallic: bool, is_phosphate: bool) -> list[float]:
+    has_neutral_metals = is_metallic and (anion not in HARD_ANIONS or _STRONG_BASES.isdisjoint(elements))
+    has_zintl_cation = not _ZINTL_CATIONS.isdisjoint(elements)
+    is_borate = anion == "O" and not is_metallic
+    states = []
+    for element in elements:
+        state = _LOWEST[element]
+        if is_phosphate and element == "P":
+            state = _LOWEST_IN_OXOANION["P"]
+        if has_neutral_metals and element not in _BASES:
+            state = min(state, 0)
+        if has_zintl_cation:
+            state = _AS_ZINTL_ANION.get(element, state)
+        if is_borate and element == "B":
+            state = _LOWEST_IN_OXOANION["B"]
+        if anion in _HEAVY_HALOGENS and element in _CLUSTER_FORMERS:
+            state = min(state, 1)
+        states.append(state)
+    return states
+
+
+def _highest_states(elements: tuple[str, ...], anion: str) -> list[float]:
+    highest = _HIGHEST_WITHOUT_A_BASE if _BASES.isdisjoint(elements) else _HIGHEST
+    states = [highest[element] for element in elements]
+    is_glass = anion in CHALCOGENS and _GLASS_FORMERS.issuperset(elements)
+    if not is_glass:
+        as_anion = _HIGHEST_WITHOUT_CHAINS if _STABILISE_CHAINS.isdisjoint(elements) else _HIGHEST_AS_ANION
+        states[elements.index(anion)] = as_anion[anion]
+    return states

@@ -10,8 +10,9 @@ import numpy as np
 from precursa.chemistry.elements import INDEX, SYMBOLS
 from precursa.energetics.table import BOLTZMANN_EV_K, NOT_A_SOLID_EV, Phase, table
 
+# A system of few elements takes kilobytes, and one of more up to a megabyte, so each size has a cache of its own.
 _FEW_ELEMENTS = 7
-_KEPT = (2048, 32)  # systems of few elements, which take kilobytes, and of more, which take up to a megabyte
+_SMALL_SYSTEMS_KEPT, _LARGE_SYSTEMS_KEPT = 2048, 32
 _TOLERANCE = 1e-9
 # A composition that lies exactly on a tie line would let the simplex method cycle, so it is moved off it by this much.
 _NUDGE = [1e-13 * math.sqrt(place + 2 + math.pi) for place in range(len(SYMBOLS))]
@@ -27,11 +28,19 @@ class System:
 
     @cached_property
     def gibbs_ev(self) -> Callable[[float], np.ndarray]:
-        """Per atom, of each column, at a temperature."""
+        """The function from a temperature in K to the Gibbs energy per atom of each column."""
         return table().gibbs(self.rows, self.elements, self.fractions)
 
     def vector(self, amounts: Mapping[str, float]) -> np.ndarray:
+        """The amounts in the order of `elements`."""
         return np.array([amounts.get(element, 0.0) for element in self.elements])
+
+    def phase(self, column: int) -> Phase:
+        return table().phase(self.rows.item(column))
+
+    def phases(self, mask: np.ndarray) -> list[Phase]:
+        """The phases of the columns that `mask` marks."""
+        return [table().phase(row) for row in self.rows[mask].tolist()]
 
 
 @dataclass(slots=True)
@@ -52,24 +61,31 @@ class Equilibrium:
         found = sorted(zip(shares, self.system.rows[self.corners].tolist(), strict=True), reverse=True)
         return [(table().phase(row), share) for share, row in found if share > _TOLERANCE]
 
+    @property
+    def oxygen_atoms(self) -> float:
+        """The oxygen that the phases hold, on a hull that is open to it."""
+        oxygen = self.system.fractions[self.system.elements.index("O"), self.corners]
+        return float(self.weights @ (oxygen / (1 - oxygen)))
+
 
 class Hull:
-    """Use `hull`, which keeps the recent ones."""
+    """The convex hull of a system at one temperature. Get one from `hull`, which keeps the recent ones."""
 
     def __init__(self, system: System, temperature_k: float, oxygen_bar: float | None) -> None:
         self.system = system
-        self._kept = list(range(len(system.elements)))
+        self._conserved = list(range(len(system.elements)))  # the elements that the gas does not exchange
         self._oxygen_ev = None if oxygen_bar is None else oxygen_ev(temperature_k, oxygen_bar)
         energies_ev = system.gibbs_ev(temperature_k) if temperature_k else table().formation_ev.take(system.rows)
         fractions = system.fractions
         if self._oxygen_ev is not None:
-            oxygen = self._kept.pop(system.elements.index("O"))
+            # Energies become grand potentials, and both they and the fractions are per atom other than oxygen.
+            oxygen = self._conserved.pop(system.elements.index("O"))
             others = 1 - fractions[oxygen]
             others[oxygen] = 1
             energies_ev = (energies_ev - self._oxygen_ev * fractions[oxygen]) / others
             energies_ev[oxygen] = 0  # oxygen itself is the gas, at any pressure
-            fractions = fractions.take(self._kept, 0) / others
-        self._start = _tableau(fractions)
+            fractions = fractions.take(self._conserved, 0) / others
+        self._start = _new_tableau(fractions)
         self._start[-1, :-2] = energies_ev
 
     def at(self, amounts: Mapping[str, float], without: np.ndarray | None = None) -> Equilibrium:
@@ -78,10 +94,10 @@ class Hull:
         `without` marks the columns of compounds to leave out, to find what a stable phase competes with.
         """
         tableau = self._start.copy()
-        atoms = _aim(tableau, [amounts.get(self.system.elements[row], 0.0) for row in self._kept])
+        atoms = _set_composition(tableau, [amounts.get(self.system.elements[row], 0.0) for row in self._conserved])
         if without is not None:
             tableau[-1, :-2][without] = NOT_A_SOLID_EV
-        corners = _descend(tableau, list(self._kept))
+        corners = _minimise(tableau, list(self._conserved))
         if self._oxygen_ev is not None:
             tableau[-1, self.system.elements.index("O")] = -self._oxygen_ev
         weights = np.maximum(tableau[:-1, -2], 0) * atoms
@@ -89,96 +105,137 @@ class Hull:
 
 
 class Substance:
-    """The energies of one composition, for the amounts as given. Use `substance`, which keeps the recent ones."""
+    """The energies of one composition, for the amounts as given. Get one from `substance`, which keeps recent ones."""
 
     def __init__(self, amounts: Mapping[str, float]) -> None:
-        self._amounts, self._atoms = amounts, sum(amounts.values())
+        self._amounts = amounts
+        self._atoms = sum(amounts.values())
+        self._first_facet: _Facet | None = None
         self.listed = table().find(amounts)
-        self._solved: tuple[System, np.ndarray, list[int]] | None = None
 
     def energy_ev(self, temperature_k: float) -> float:
-        """Its own if it is listed, else the closed hull's."""
-        if self.listed and (per_atom := phase_ev(self.listed, temperature_k)) < NOT_A_SOLID_EV / 2:
-            return per_atom * self._atoms
+        """Its own Gibbs energy if it is listed as a solid or a gas, else that of the closed hull."""
+        if self.listed:
+            per_atom_ev = phase_ev(self.listed, temperature_k)
+            if per_atom_ev < NOT_A_SOLID_EV / 2:
+                return per_atom_ev * self._atoms
         return self.lowest_ev(temperature_k)
 
     def lowest_ev(self, temperature_k: float) -> float:
-        """The closed hull's. The facet changes little with the temperature, so each search starts from the first's."""
-        if self._solved:
-            near, tableau, corners = self._solved[0], self._solved[1].copy(), list(self._solved[2])
-        else:
-            near = system(self._amounts)
-            tableau, corners = _tableau(near.fractions), list(range(len(near.elements)))
-            _aim(tableau, [self._amounts[element] for element in near.elements])
-        costs = tableau[-1]
-        costs[:-2], costs[-2:] = near.gibbs_ev(temperature_k), 0
-        costs -= costs.take(corners) @ tableau[:-1]
-        _descend(tableau, corners)
-        self._solved = self._solved or (near, tableau, corners)
-        return -float(costs[-2]) * self._atoms
+        """The Gibbs energy of the closed hull at its composition."""
+        # The facet changes little with the temperature, so each search starts where the first one ended.
+        facet = self._first_facet.copy() if self._first_facet else self._facet_of_elements()
+        heights_ev = facet.tableau[-1]
+        heights_ev[:-2] = facet.system.gibbs_ev(temperature_k)
+        heights_ev[-2:] = 0
+        heights_ev -= heights_ev.take(facet.corners) @ facet.tableau[:-1]
+        _minimise(facet.tableau, facet.corners)
+        if self._first_facet is None:
+            self._first_facet = facet
+        return -float(heights_ev[-2]) * self._atoms
+
+    def _facet_of_elements(self) -> "_Facet":
+        phases = system(self._amounts)
+        tableau = _new_tableau(phases.fractions)
+        _set_composition(tableau, [self._amounts[element] for element in phases.elements])
+        return _Facet(phases, tableau, list(range(len(phases.elements))))
 
 
-def _tableau(fractions: np.ndarray) -> np.ndarray:
-    """With room for a row of energies, and for two columns: the composition, and the same nudged."""
+@dataclass(slots=True)
+class _Facet:
+    """A state of the simplex method."""
+
+    system: System
+    tableau: np.ndarray
+    corners: list[int]
+
+    def copy(self) -> "_Facet":
+        return _Facet(self.system, self.tableau.copy(), list(self.corners))
+
+
+def _new_tableau(fractions: np.ndarray) -> np.ndarray:
+    """A simplex tableau, with a last row for energies, and two last columns: the composition, and the same nudged."""
     tableau = np.zeros((len(fractions) + 1, fractions.shape[1] + 2))
     tableau[:-1, :-2] = fractions
     return tableau
 
 
-def _aim(tableau: np.ndarray, wanted: list[float]) -> float:
+def _set_composition(tableau: np.ndarray, wanted: list[float]) -> float:
     """Fills in the composition, as shares of its atoms, and gives their number."""
     atoms = sum(wanted) or 1.0
     for row, amount in enumerate(wanted):
-        tableau[row, -2], tableau[row, -1] = amount / atoms, amount / atoms + _NUDGE[row]
+        share = amount / atoms
+        tableau[row, -2] = share
+        tableau[row, -1] = share + _NUDGE[row]
     return atoms
 
 
-def _descend(tableau: np.ndarray, corners: list[int]) -> list[int]:
+def _minimise(tableau: np.ndarray, corners: list[int]) -> list[int]:
     """The simplex method, in place. While a phase lies under the plane of the corners, it replaces one of them."""
+    # Ranking spends its hull time here. The ratio test is in plain Python, which beats NumPy on so few rows.
     heights, shares = tableau[-1, :-2], tableau[:-1, -1]
     while True:
-        column = tableau[:, entering := heights.argmin()]
-        steps, leaving, least = column.tolist(), 0, math.inf
-        if steps[-1] >= -_TOLERANCE:
+        entering = int(heights.argmin())
+        if heights.item(entering) >= -_TOLERANCE:
             return corners
+        column = tableau[:, entering]
+        steps = column.tolist()
+        leaving, least_ratio = 0, math.inf
         for row, share in enumerate(shares.tolist()):
-            if steps[row] > _TOLERANCE and share / steps[row] < least:
-                leaving, least = row, share / steps[row]
+            if steps[row] > _TOLERANCE and share / steps[row] < least_ratio:
+                leaving, least_ratio = row, share / steps[row]
         pivot = tableau[leaving] / steps[leaving]
         tableau -= column[:, None].dot(pivot[None])
         tableau[leaving] = pivot
-        corners[leaving] = int(entering)
+        corners[leaving] = entering
 
 
 def system(elements: Collection[str]) -> System:
-    """Every element must be one that the table covers: see `PhaseTable.lacks`."""
-    return _systems[len(elements) > _FEW_ELEMENTS](frozenset(elements))
+    """The phases of these elements, all of which the table must cover: see `PhaseTable.lacks`."""
+    cached = _small_system if len(elements) <= _FEW_ELEMENTS else _large_system
+    return cached(frozenset(elements))
 
 
 def hull(elements: Collection[str], temperature_k: float = 0, oxygen_bar: float | None = None) -> Hull:
-    """Closed, or open to O2 at `oxygen_bar`. Above 0 K the gases that the elements form are in it, at 1 bar."""
+    """The convex hull of some elements.
+
+    Args:
+        elements: The table must cover them all.
+        temperature_k: Above 0 K, the gases that the elements form are in the hull, at 1 bar.
+        oxygen_bar: The pressure of O2 that the system is open to. With None it is closed.
+    """
     held = frozenset(elements if oxygen_bar is None else [*elements, "O"])
-    return _hulls[len(held) > _FEW_ELEMENTS](held, temperature_k, oxygen_bar)
+    cached = _small_hull if len(held) <= _FEW_ELEMENTS else _large_hull
+    return cached(held, temperature_k, oxygen_bar)
 
 
 def substance(amounts: Mapping[str, float]) -> Substance:
-    """Every element must be one that the table covers."""
-    return _substances[len(amounts) > _FEW_ELEMENTS](tuple(amounts.items()))
+    """The energies of a composition, all of whose elements the table must cover."""
+    cached = _small_substance if len(amounts) <= _FEW_ELEMENTS else _large_substance
+    return cached(tuple(amounts.items()))
 
 
-def _system(elements: frozenset[str]) -> System:
+def _new_system(elements: frozenset[str]) -> System:
     order = tuple(sorted(elements, key=INDEX.__getitem__))
     rows = table().rows_within(order)
     rows = rows[table().competes[rows]]
     return System(order, rows, table().fractions(rows, order))
 
 
-def _hull(elements: frozenset[str], temperature_k: float, oxygen_bar: float | None) -> Hull:
+def _new_hull(elements: frozenset[str], temperature_k: float, oxygen_bar: float | None) -> Hull:
     return Hull(system(elements), temperature_k, oxygen_bar)
 
 
-_systems, _hulls = [lru_cache(size)(_system) for size in _KEPT], [lru_cache(size // 8)(_hull) for size in _KEPT]
-_substances = [lru_cache(size)(lambda items: Substance(dict(items))) for size in _KEPT]
+def _new_substance(amounts: tuple[tuple[str, float], ...]) -> Substance:
+    return Substance(dict(amounts))
+
+
+_small_system = lru_cache(_SMALL_SYSTEMS_KEPT)(_new_system)
+_large_system = lru_cache(_LARGE_SYSTEMS_KEPT)(_new_system)
+_small_hull = lru_cache(_SMALL_SYSTEMS_KEPT // 8)(_new_hull)
+_large_hull = lru_cache(_LARGE_SYSTEMS_KEPT // 8)(_new_hull)
+_small_substance = lru_cache(_SMALL_SYSTEMS_KEPT)(_new_substance)
+_large_substance = lru_cache(_LARGE_SYSTEMS_KEPT)(_new_substance)
 
 
 def oxygen_ev(temperature_k: float, oxygen_bar: float) -> float:
@@ -187,15 +244,15 @@ def oxygen_ev(temperature_k: float, oxygen_bar: float) -> float:
 
 
 def energy_ev(amounts: Mapping[str, float], temperature_k: float = 0) -> float | None:
-    """Of a target or a reagent, for the amounts as given: its own if it is listed, else the closed hull's.
+    """The Gibbs energy of the amounts as given: the phase's own if it is listed, else that of the closed hull.
 
-    None if the table lacks one of its elements.
+    It is None if the table lacks one of its elements.
     """
     return None if table().lacks(amounts) else substance(amounts).energy_ev(temperature_k)
 
 
 def phase_ev(phase: Phase, temperature_k: float) -> float:
-    """Per atom."""
+    """The Gibbs energy per atom of a listed phase."""
     return float(_own_gibbs(phase.row)(temperature_k)[0])
 
 

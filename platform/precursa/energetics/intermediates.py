@@ -4,88 +4,121 @@ Two phases meet at every interface of a powder. If the target lies on the line b
 all the energy that they hold is left to drive the last step.
 """
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from precursa.chemistry.elements import ALKALI, STATES, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, STATES
 from precursa.chemistry.formula import Formula
 from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.placing import placed
 from precursa.energetics.surroundings import Surroundings, surroundings
 from precursa.energetics.table import Phase, table
+from precursa.knowledge.elements import element_class
+from precursa.knowledge.thresholds import threshold
 
-_MOST_ABOVE_HULL_EV = 0.06  # of an intermediate, which has to be made by firing
-_UNREPORTED_EV = 0.05
-_CHARGE_SLACK = 0.02  # per atom
-# Their oxides are weighed as carbonates or ammonium salts, which have spent the energy that the oxides hold.
-WEIGHED_AS_SALTS = ALKALI | {"Ca", "Sr", "Ba", "P"}
+WEIGHED_AS_SALTS = element_class("oxides_weighed_as_salts")
+_MOST_ABOVE_HULL_EV = threshold("intermediate_above_hull_ev_per_atom")
+_UNREPORTED_EV = threshold("intermediate_unreported_ev_per_atom")
+_CHARGE_SLACK = threshold("intermediate_charge_per_atom")
+_MOST_SIMPLE_CATIONS = threshold("simple_ratio_cations")
 _MOST_PAIRS = 8
-_MOST_SIMPLE_CATIONS = 6.5
+_OPPOSITE_COSINE = 1e-7 - 1
+_RATIO_TOLERANCE = 0.01
 
 
 class Pair(NamedTuple):
+    """Two phases with the target on the line between them."""
+
     phases: tuple[Phase, Phase]
     intermediates: tuple[Phase, ...]  # those that are not bought, as an element or its oxide, halide or sulfide is
 
 
 def reacting_pairs(formula: Formula, *, in_air: bool) -> tuple[Pair, ...]:
-    """Pairs with an intermediate, by fewest firings and then most energy left. A doped target has its host's."""
-    if len(formula.amounts.keys() - {"O"}) < 3 or table().lacks(formula.amounts):
-        return ()  # an intermediate would hold all the elements, and only use up the driving force
-    parent = _undoped(formula)
-    return _pairs(parent, in_air) if parent and len(parent.amounts.keys() - {"O"}) >= 3 else ()
+    """The pairs with an intermediate, by fewest firings and then most energy left. A doped target has its host's.
+
+    Args:
+        formula: The anhydrous target.
+        in_air: Whether the firing gives and takes oxygen freely.
+    """
+    if not _can_have_intermediate(formula.amounts) or table().lacks(formula.amounts):
+        return ()
+    undoped = _undoped(formula)
+    if undoped is None or not _can_have_intermediate(undoped.amounts):
+        return ()
+    return _ranked_pairs(undoped, in_air)
+
+
+def _can_have_intermediate(amounts: Mapping[str, float]) -> bool:
+    """Whether it has three elements besides oxygen. With two, an intermediate would only use up the driving force."""
+    return len(amounts.keys() - {"O"}) >= 3
 
 
 def _undoped(formula: Formula) -> Formula | None:
-    """Pb3MgNb2O9 for PMN-PT. A formula in simple proportions, such as PbZn1/3Nb2/3O3, is its own."""
+    """The compound that a target derives from, such as Pb3MgNb2O9 for PMN-PT. PbZn1/3Nb2/3O3 is its own."""
     cations = [amount for element, amount in formula.amounts.items() if element != "O"]
-    counts = [amount / min(cations) for amount in cations]
     place = placed(formula)
     found = place.hosts
-    simple = sum(counts) < _MOST_SIMPLE_CATIONS and all(abs(count - round(count)) < 0.01 for count in counts)
-    if simple and len(found) < 2:  # with two end members, it is a solid solution all the same
+    is_solid_solution = len(found) >= 2
+    if _are_in_simple_ratio(cations) and not is_solid_solution:
         return formula
-    if len(cations) > 3 and not (found and len(found[0].amounts.keys() - {"O"}) >= 3):
-        found = hosts(formula.amounts, place.system, computed=True)
-    return Formula(found[0].formula, found[0].amounts) if found else formula if is_whole(formula.amounts) else None
+    has_useful_host = bool(found) and _can_have_intermediate(found[0].amounts)
+    if len(cations) > 3 and not has_useful_host:
+        found = hosts(formula.amounts, computed=True)
+    if found:
+        return Formula(found[0].formula, found[0].amounts)
+    return formula if is_whole(formula.amounts) else None
+
+
+def _are_in_simple_ratio(amounts: list[float]) -> bool:
+    counts = [amount / min(amounts) for amount in amounts]
+    return sum(counts) < _MOST_SIMPLE_CATIONS and all(abs(count - round(count)) < _RATIO_TOLERANCE for count in counts)
 
 
 @lru_cache(maxsize=4096)
-def _pairs(formula: Formula, in_air: bool) -> tuple[Pair, ...]:
+def _ranked_pairs(formula: Formula, in_air: bool) -> tuple[Pair, ...]:
     around = surroundings(formula, in_air)
-    columns = _usable(around)
-    rows, away = around.place.system.rows[columns], around.fractions[:, columns] - around.wanted[:, None]
-    distances = np.sqrt((away * away).sum(0))
-    away /= distances
-    heights_ev = around.facet.tableau[-1, columns]
-    ranked = []
-    for first, second in np.argwhere(np.triu(away.T @ away < 1e-7 - 1)).tolist():
-        phases = table().phase(int(rows[first])), table().phase(int(rows[second]))
-        held = [phase.amounts.keys() - {"O"} for phase in phases]
-        shares = distances[[second, first]] / (distances[first] + distances[second])
-        spent = ["O" in formula.amounts and len(elements) == 1 and elements <= WEIGHED_AS_SALTS for elements in held]
-        kept_ev = float(np.where(spent, 0, heights_ev[[first, second]]) @ shares)
-        made = tuple(phase for phase, elements in zip(phases, held, strict=True) if len(elements - VOLATILE) > 1)
-        ranked.append((_UNREPORTED_EV * sum(not phase.known for phase in made) - kept_ev, Pair(phases, made)))
-    ranked.sort(key=lambda each: (len(each[1].intermediates), each[0]))
-    return tuple(pair for _, pair in ranked if pair.intermediates)[:_MOST_PAIRS]
+    columns = _usable_columns(around)
+    offsets = around.fractions[:, columns] - around.target_fractions[:, None]
+    distances = np.sqrt((offsets * offsets).sum(0))
+    directions = offsets / distances
+    are_opposite = np.triu(directions.T @ directions < _OPPOSITE_COSINE)
+
+    costs_ev: dict[Pair, float] = {}
+    for first, second in np.argwhere(are_opposite).tolist():
+        phases = around.system.phase(columns[first]), around.system.phase(columns[second])
+        intermediates = tuple(phase for phase in phases if len(phase.amounts.keys() - GAS_FORMING) > 1)
+        if not intermediates:
+            continue
+        shares = distances[[second, first]] / (distances[first] + distances[second])  # the lever rule
+        is_spent = ["O" in formula.amounts and _is_weighed_as_salt(phase) for phase in phases]
+        heights_ev = np.where(is_spent, 0, around.counted_heights_ev[columns[[first, second]]])
+        unreported = [phase for phase in intermediates if not phase.known]
+        costs_ev[Pair(phases, intermediates)] = _UNREPORTED_EV * len(unreported) - float(heights_ev @ shares)
+    ranked = sorted(costs_ev, key=lambda pair: (len(pair.intermediates), costs_ev[pair]))
+    return tuple(ranked[:_MOST_PAIRS])
 
 
-def _usable(around: Surroundings) -> np.ndarray:
+def _is_weighed_as_salt(phase: Phase) -> bool:
+    cations = phase.amounts.keys() - {"O"}
+    return len(cations) == 1 and cations <= WEIGHED_AS_SALTS
+
+
+def _usable_columns(around: Surroundings) -> np.ndarray:
     """The columns of phases that a firing can make, and that lack an element of the target."""
-    near = around.place.system
-    counted = [element != "O" for element in near.elements]
-    usable = around.others & (near.fractions[counted] == 0).any(0)
-    usable &= table().above_hull_ev[near.rows] < _MOST_ABOVE_HULL_EV
+    phases = around.system
+    is_cation = [element != "O" for element in phases.elements]
+    is_usable = around.is_competitor & (phases.fractions[is_cation] == 0).any(0)
+    is_usable &= table().above_hull_ev[phases.rows] < _MOST_ABOVE_HULL_EV
     if not around.in_air:
-        return np.flatnonzero(usable)
-    low, high = (
-        np.array([(STATES[each].in_air[0], STATES[each].in_air[-1]) for each in near.elements]).T @ near.fractions
-    )
-    columns = np.flatnonzero(usable & (low < _CHARGE_SLACK) & (high > -_CHARGE_SLACK))
+        return np.flatnonzero(is_usable)
+
+    states_in_air = np.array([(STATES[each].in_air[0], STATES[each].in_air[-1]) for each in phases.elements])
+    least_charge, most_charge = states_in_air.T @ phases.fractions
+    columns = np.flatnonzero(is_usable & (least_charge < _CHARGE_SLACK) & (most_charge > -_CHARGE_SLACK))
     # Of the oxides of one set of cations, air leaves the lowest.
-    highest_first = columns[(-around.facet.tableau[-1, columns]).argsort()].tolist()
-    lowest = {around.fractions[:, column].astype(np.float32).tobytes(): column for column in highest_first}
+    highest_first = columns[(-around.counted_heights_ev[columns]).argsort()].tolist()
+    lowest = {around.composition_key(column): column for column in highest_first}
     return np.array(sorted(lowest.values()), int)

@@ -7,9 +7,7 @@ from precursa.energetics.hull import hull, oxygen_ev, substance
 
 def oxygen_held(amounts: Mapping[str, float], temperature_k: float, oxygen_bar: float) -> float:
     """The atoms of oxygen that the other elements of `amounts` hold at equilibrium with the gas."""
-    settled = hull(amounts, temperature_k, oxygen_bar).at(amounts)
-    oxygen = settled.system.fractions[settled.system.elements.index("O"), settled.corners]
-    return float(settled.weights @ (oxygen / (1 - oxygen)))
+    return hull(amounts, temperature_k, oxygen_bar).at(amounts).oxygen_atoms
 
 
 def oxygen_gain_ev(amounts: Mapping[str, float], temperature_k: float, oxygen_bar: float) -> float:

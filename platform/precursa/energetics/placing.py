@@ -12,7 +12,7 @@ _WORTH_BATCHING = 8
 
 
 class Placed:
-    """A target's place in the table. It is anhydrous, and the table covers its elements."""
+    """The place in the table of an anhydrous target whose elements the table covers."""
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
@@ -30,12 +30,18 @@ class Placed:
     @cached_property
     def hosts(self) -> list[Phase]:
         """Its own entry if it is a compound, or the end members of which it is a solid solution, the closest first."""
-        if self.listed and self.is_compound:
-            return [self.listed]
-        return self.or_itself(hosts(self.formula.amounts, self.system))
+        if self.is_compound:
+            return self.own_entries
+        return hosts(self.formula.amounts) or self.own_entries
 
-    def or_itself(self, found: list[Phase]) -> list[Phase]:
-        return found or ([self.listed] if self.listed else [])
+    @property
+    def closest_host(self) -> Phase | None:
+        return self.hosts[0] if self.hosts else None
+
+    @property
+    def own_entries(self) -> list[Phase]:
+        """Its own entry in a list, which is empty if it has none."""
+        return [self.listed] if self.listed else []
 
 
 @lru_cache(maxsize=2048)
@@ -46,6 +52,9 @@ def placed(formula: Formula) -> Placed:
 def place_together(formulas: Sequence[Formula]) -> None:
     """Finds the hosts of many targets at once, ahead of the questions about each."""
     places = [placed(formula) for formula in formulas if not table().lacks(formula.amounts)]
-    if len(places := [place for place in places if not place.is_compound]) >= _WORTH_BATCHING:
-        for place, found in zip(places, hosts_of_each([each.formula.amounts for each in places]), strict=True):
-            place.hosts = place.or_itself(found)
+    solid_solutions = [place for place in places if not place.is_compound]
+    if len(solid_solutions) < _WORTH_BATCHING:
+        return
+    found = hosts_of_each([place.formula.amounts for place in solid_solutions])
+    for place, its_hosts in zip(solid_solutions, found, strict=True):
+        place.hosts = its_hosts or place.own_entries

@@ -11,7 +11,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from operator import truediv
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +20,12 @@ from precursa.chemistry.formula import atoms_of
 from precursa.energetics.names import phase_name
 from precursa.errors import InputError
 from precursa.home import home
+from precursa.knowledge.files import texts
+from precursa.knowledge.thresholds import threshold
 
 logger = logging.getLogger(__name__)
 
 SHIPPED = Path(__file__).parent / "data" / "phases.npz"
-_WELL_KNOWN = SHIPPED.with_name("well_known.txt")
 FORMAT = 1
 ENERGY_SCALE = "GGA_GGA+U"  # the Materials Project's name for the functional of a fetched table
 MOST_ELEMENTS = 8  # of one phase: a byte for each in the key of its chemical system
@@ -33,17 +33,23 @@ BOLTZMANN_EV_K = 8.617333262e-5
 KJ_MOL_EV = 96.485
 ZERO_C_K = 273.15
 TEMPERATURES_K = np.arange(300, 2001, 100)  # of the tables for elements and gases; others are held within them
-NOISE_EV = 0.05  # of the computed energies, per atom
-ON_HULL_EV = 0.0005
-NEAR_HULL_EV = 0.1  # six in seven reported phases lie lower than this
+NOISE_EV = threshold("energy_noise_ev_per_atom")
+ON_HULL_EV = threshold("on_hull_ev_per_atom")
+NEAR_HULL_EV = threshold("near_hull_ev_per_atom")
+DOUBTFUL_EV = threshold("doubtful_phase_ev_per_atom")
 NOT_A_SOLID_EV = 100.0  # above 0 K, the energy of a molecular solid that has no gas in the table, such as N2O5
 _ROUNDING = 0.002  # as a share of each amount, so that Mg0.333Nb0.667 finds MgNb2
-_FIRST_GAS = 4 + len(SYMBOLS)  # among the terms of a Gibbs energy
+# Where each kind starts among the terms that `PhaseTable._interpolate` gives.
+_FIRST_ELEMENT = 4
+_FIRST_GAS = _FIRST_ELEMENT + len(SYMBOLS)
+_FULL_KEY = 256 ** (MOST_ELEMENTS - 1)  # a key from here up has no byte free for another element
 _MOST_ENUMERATED = 12  # beyond this many elements, a scan of the table is quicker than trying every subset
 
 
 @dataclass(frozen=True, slots=True)
 class Phase:
+    """One row of the table."""
+
     row: int
     formula: str
     amounts: dict[str, float]  # of one formula unit
@@ -56,7 +62,7 @@ class Phase:
 
 
 class PhaseTable:
-    """Rows are sorted by chemical system. `building.write_table` describes the arrays."""
+    """The phases, in rows that are sorted by chemical system. `building.write_table` describes the arrays."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.source = str(arrays["source"])
@@ -74,9 +80,15 @@ class PhaseTable:
         self._gas_atoms = arrays["gas_atoms"]
         self._terms = lru_cache(maxsize=512)(self._interpolate)
         self.phase = lru_cache(maxsize=32768)(self._phase)
-        lines = [line for line in _WELL_KNOWN.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
-        made = [row for name in " ".join(lines).split() if (row := self._row_of(atoms_of(name))) is not None]
-        self.known[made] = self.competes[made] = True
+        self._mark_well_known_phases()
+
+    def _mark_well_known_phases(self) -> None:
+        """Counts as known the compounds that the ICSD lists under another formula, mostly as they are disordered."""
+        for family in texts("well_known_phases.csv", "formulas").values():
+            for formula in family.split():
+                row = self._row_of(atoms_of(formula))
+                if row is not None:
+                    self.known[row] = self.competes[row] = True
 
     @classmethod
     def read(cls, path: Path) -> "PhaseTable":
@@ -92,11 +104,14 @@ class PhaseTable:
 
     def lacks(self, elements: Collection[str]) -> list[str]:
         """The elements of which the table knows nothing."""
-        return [] if self.covered.issuperset(elements) else [each for each in elements if each not in self.covered]
+        if self.covered.issuperset(elements):
+            return []
+        return [element for element in elements if element not in self.covered]
 
     def find(self, amounts: Mapping[str, float]) -> Phase | None:
         """The phase of this composition, at any scale."""
-        return None if (row := self._row_of(amounts)) is None else self.phase(row)
+        row = self._row_of(amounts)
+        return None if row is None else self.phase(row)
 
     def _row_of(self, amounts: Mapping[str, float]) -> int | None:
         if len(amounts) > MOST_ELEMENTS:
@@ -106,28 +121,27 @@ class PhaseTable:
         if start == len(self._keys) or self._sorted_keys[start] != key:
             return None
         wanted = [amounts[element] for element in sorted(amounts, key=INDEX.__getitem__, reverse=True)]
-        alike = self.counts[start : bisect_right(self._sorted_keys, key, start), : len(wanted)].tolist()
-        best, least = None, 1 + 2 * _ROUNDING
-        for row, counts in enumerate(alike, start):
-            if 0.99 * counts[-1] * wanted[0] < counts[0] * wanted[-1] < 1.01 * counts[-1] * wanted[0]:
-                ratios = list(map(truediv, counts, wanted))
-                if (spread := max(ratios) / min(ratios)) < least:
-                    best, least = row, spread
-        return best
+        end = bisect_right(self._sorted_keys, key, start)
+        best_row, least_spread = None, 1 + 2 * _ROUNDING
+        for row, counts in enumerate(self.counts[start:end, : len(wanted)].tolist(), start):
+            # The ratio of the first element to the last rules out most rows at little cost.
+            if not 0.99 * counts[-1] * wanted[0] < counts[0] * wanted[-1] < 1.01 * counts[-1] * wanted[0]:
+                continue
+            scales = [count / amount for count, amount in zip(counts, wanted, strict=True)]
+            spread = max(scales) / min(scales)
+            if spread < least_spread:
+                best_row, least_spread = row, spread
+        return best_row
 
     def rows_within(self, elements: Collection[str]) -> np.ndarray:
         """The rows of every phase that holds no other element. The elements themselves come first, by atomic number."""
         codes = sorted(INDEX[element] + 1 for element in elements)
         if len(codes) > _MOST_ENUMERATED:
             return np.flatnonzero(np.isin(self._codes, [0, *codes]).all(1))
-        subsets = [0]
+        subsets = [0]  # as keys: see `system_key`
         for code in codes:
-            subsets += [key << 8 | code for key in subsets if not key >> 56]
-        keys = np.array(sorted(subsets), np.uint64)
-        starts = self._keys.searchsorted(keys)
-        sizes = self._keys.searchsorted(keys, "right") - starts
-        ends = sizes.cumsum()
-        rows: np.ndarray = np.arange(ends[-1]) + (starts + sizes - ends).repeat(sizes)
+            subsets += [key << 8 | code for key in subsets if key < _FULL_KEY]
+        rows, _ = _matches(self._keys, np.array(sorted(subsets), np.uint64))
         return rows
 
     def known_in(self, systems: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -138,14 +152,12 @@ class PhaseTable:
         shifts = np.arange(systems.shape[1], dtype=np.uint64)[::-1] * np.uint64(8)
         keys = (np.sort(systems + 1).astype(np.uint64) << shifts).sum(1)
         known, known_keys = self._known_rows
-        starts = known_keys.searchsorted(keys)
-        sizes = known_keys.searchsorted(keys, "right") - starts
-        places = np.arange(sizes.sum()) + (starts + sizes - sizes.cumsum()).repeat(sizes)
+        places, sizes = _matches(known_keys, keys)
         return np.arange(len(keys)).repeat(sizes), known[places]
 
     @cached_property
     def atoms(self) -> np.ndarray:
-        """Of each formula."""
+        """The number of atoms in each formula."""
         return np.asarray(np.einsum("ij->i", self.counts, dtype=float))
 
     @cached_property
@@ -154,15 +166,21 @@ class PhaseTable:
         return rows, self._keys[rows]
 
     def fractions_of_each(self, rows: np.ndarray, elements: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """As `fractions`, where each row has its own elements, by index; and the atoms of each formula."""
-        codes, held = self._codes[rows].T[: len(elements)], self.counts[rows].T[: len(elements)]
-        wanted = (elements + 1).astype(np.uint8)
-        counts = sum((wanted == code) * count.astype(float) for code, count in zip(codes, held, strict=True))
-        return counts / np.sum(counts, 0), np.sum(counts, 0)
+        """The atomic fractions of each phase as (slots, rows), and the atoms of each formula.
+
+        `elements` is (slots, rows): each row has its own elements, by index.
+        """
+        codes, counts = self._codes[rows].T, self.counts[rows].T
+        wanted_codes = (elements + 1).astype(np.uint8)
+        amounts = np.zeros(elements.shape)
+        for slot in range(len(elements)):
+            amounts += np.where(wanted_codes == codes[slot], counts[slot], 0)
+        atoms = amounts.sum(0)
+        return amounts / atoms, atoms
 
     def fractions(self, rows: np.ndarray, elements: Collection[str]) -> np.ndarray:
-        """(elements, rows): the share of each phase's atoms that are each element."""
-        place = np.full(len(SYMBOLS) + 1, len(elements))
+        """The share of each phase's atoms that are each element, as (elements, rows)."""
+        place = np.full(len(SYMBOLS) + 1, len(elements))  # an empty slot goes to a last row, which is dropped
         place[[INDEX[element] + 1 for element in elements]] = np.arange(len(elements))
         counts = np.zeros((len(elements) + 1, len(rows)))
         held = slice(len(elements))
@@ -172,14 +190,14 @@ class PhaseTable:
         return shares
 
     def gibbs(self, rows: np.ndarray, elements: Sequence[str], fractions: np.ndarray) -> Callable[[float], np.ndarray]:
-        """From a temperature to the energy per atom of each of these phases, given their `fractions` of the elements.
+        """The function from a temperature in K to the energy per atom of each of these phases.
 
         Solids follow the descriptor of Bartel et al. 2018, and gases are measured values at 1 bar. Either is a sum of
         terms that depend on the temperature alone, so the phases' shares of those are worked out once.
         """
         own, gas = self._descriptor.take(rows, 0).T, self.gas.take(rows)
         shares = np.concatenate([own, fractions * own[2]])
-        places = np.array([0, 1, 2, *[4 + INDEX[each] for each in elements]])
+        places = np.array([0, 1, 2, *[_FIRST_ELEMENT + INDEX[each] for each in elements]])
 
         def at(temperature_k: float) -> np.ndarray:
             if not temperature_k:
@@ -192,10 +210,12 @@ class PhaseTable:
 
     @cached_property
     def _descriptor(self) -> np.ndarray:
-        """(rows, 3): each solid compound's share of the three terms. An element is the zero at any temperature."""
-        is_solid = (self.gas < 0) & (self.counts[:, 1] > 0)
-        columns = self.formation_ev.astype(float) + self._correction_ev, self._slope_ev_k, 1.0
-        return np.stack([column * is_solid for column in columns], 1)
+        """Each solid compound's share of the three terms, as (rows, 3). An element is the zero at any temperature."""
+        is_solid_compound = (self.gas < 0) & (self.counts[:, 1] > 0)
+        enthalpy_ev = self.formation_ev.astype(float) + self._correction_ev
+        shares = np.stack([enthalpy_ev, self._slope_ev_k, np.ones(len(enthalpy_ev))], 1)
+        shares[~is_solid_compound] = 0
+        return shares
 
     def gas_ev(self, gas: str, temperature_k: float, pressure_bar: float = 1.0) -> float | None:
         """The chemical potential of one molecule, such as CO2, H2O, NH3 or O2. None for a gas that is not tabulated."""
@@ -215,12 +235,22 @@ class PhaseTable:
     def _phase(self, row: int) -> Phase:
         pairs = zip(self._codes[row].tolist(), self.counts[row].tolist(), strict=True)
         formula, amounts = phase_name({SYMBOLS[code - 1]: count for code, count in pairs if code})
-        formation_ev, above_hull_ev = (round(float(each[row]), 5) for each in (self.formation_ev, self.above_hull_ev))
+        formation_ev = round(self.formation_ev.item(row), 5)
+        above_hull_ev = round(self.above_hull_ev.item(row), 5)
         return Phase(row, formula, amounts, formation_ev, above_hull_ev, bool(self.known[row]))
 
 
+def _matches(sorted_keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All the places in `sorted_keys` of each wanted key in turn, and how many places each has."""
+    starts = sorted_keys.searchsorted(wanted)
+    sizes = sorted_keys.searchsorted(wanted, "right") - starts
+    ends = sizes.cumsum()
+    total = ends[-1] if len(ends) else 0
+    return np.arange(total) + (starts + sizes - ends).repeat(sizes), sizes
+
+
 def system_key(elements: Collection[str]) -> int:
-    """A byte for each element, the heaviest lowest."""
+    """The key of a chemical system: a byte for each element's atomic number, with the heaviest in the lowest byte."""
     return int.from_bytes(sorted([INDEX[element] + 1 for element in elements]))
 
 
