@@ -9,7 +9,6 @@ import numpy as np
 from precursa.chemistry.elements import ALKALI, CHALCOGENS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import host_text
-from precursa.chemistry.parser.patterns import ELEMENT
 from precursa.energetics.analogues import end_members, with_one_element_exchanged
 from precursa.energetics.charges import (
     INTERSTITIAL_SHARE,
@@ -19,6 +18,7 @@ from precursa.energetics.charges import (
     usual_charge,
     usual_imbalance,
 )
+from precursa.energetics.dopants import amounts_of_host, elements_in
 from precursa.energetics.hosts import hosts, is_whole
 from precursa.energetics.hull import system
 from precursa.energetics.table import DOUBTFUL_EV, NEAR_HULL_EV, Phase, table
@@ -40,7 +40,6 @@ _EXPLAINED_SHARE_IF_WHOLE = threshold("precedent_whole_cation_share")
 _SOFT_ANIONS = element_class("soft_anions")
 _DISSOLVE_OXYGEN = element_class("dissolve_oxygen")
 _BETWEEN_COMPONENTS = re.compile(r"[|@]")
-_SYMBOL = re.compile(ELEMENT)
 _DOUBLED_DIGITS = frozenset(range(11, 100, 11))
 
 
@@ -67,7 +66,7 @@ def _may_be_mistyped(amounts: Mapping[str, float]) -> bool:
 
 @lru_cache(maxsize=4096)
 def _unexplained_imbalance(formula: Formula) -> Imbalance | None:
-    amounts = _amounts_of_host(formula)
+    amounts = amounts_of_host(formula)
     if not formula.unknown.isdisjoint(amounts):
         return None  # the x of NaxWO3 can be large
     is_composite = _may_hold_free_metal(formula)
@@ -95,21 +94,13 @@ def _refusal(formula: Formula) -> str:
     return " ".join(sentences)
 
 
-def _amounts_of_host(formula: Formula) -> dict[str, float]:
-    """The amounts without the dopants of unknown amount, such as the Eu of Y2O3:Eu."""
-    if not formula.unknown:
-        return formula.amounts
-    dopants = formula.unknown.difference(_SYMBOL.findall(host_text(formula.text)))
-    return {element: amount for element, amount in formula.amounts.items() if element not in dopants}
-
-
 def _may_hold_free_metal(formula: Formula) -> bool:
     """Whether it is written as a composite, and one of its components lacks an anion that another holds."""
     components = _BETWEEN_COMPONENTS.split(host_text(formula.text))
     if len(components) == 1:
         return False
     anion = usual_anion(formula.amounts)
-    return any(anion not in _SYMBOL.findall(component) for component in components)
+    return any(anion not in elements_in(component) for component in components)
 
 
 def _unprecedented_imbalance(amounts: dict[str, float], is_composite: bool) -> Imbalance | None:

@@ -10,6 +10,7 @@ from itertools import islice
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
 from precursa.energetics.charges import bottled_charge, imbalance, simple_ion_charge, usual_charge
+from precursa.energetics.dopants import amounts_of_host
 from precursa.energetics.hull import system
 from precursa.energetics.table import NEAR_HULL_EV, table
 from precursa.errors import InputError
@@ -35,13 +36,15 @@ class _Correction:
 
 def likely_corrections(formula: Formula, anion: str) -> list[str]:
     """Up to two formulas that differ in one number. Known phases are the likeliest, then errors of one keystroke."""
-    amounts = _stated(formula)
+    amounts = amounts_of_host(formula)
     guesses = [(guess, True) for guess in _retyped(formula)]
-    guesses += [(Formula.of(changed), False) for changed in (*_completed(amounts), *_neutralised(amounts, anion))]
+    if formula.unknown.isdisjoint(amounts):  # else a formula that is spelled anew would state the nominal amounts
+        changed = [*_completed(amounts), *_neutralised(amounts, anion)]
+        guesses += [(Formula.of(each), False) for each in changed]
 
     by_composition: dict[str, _Correction] = {}
     for guess, is_retyped in guesses:
-        guessed = _stated(guess)
+        guessed = amounts_of_host(guess)
         if guessed.keys() != amounts.keys():
             continue
         correction = _as_correction(guess.text, guessed, anion, is_retyped)
@@ -65,10 +68,6 @@ def _as_correction(text: str, amounts: Mapping[str, float], anion: str, is_retyp
     if balances_in_air or (is_retyped and bottled_charge(amounts, anion) <= 0 <= most_charge):
         return _Correction(text, is_known=False, is_retyped=is_retyped)
     return None
-
-
-def _stated(formula: Formula) -> dict[str, float]:
-    return {element: amount for element, amount in formula.amounts.items() if element not in formula.unknown}
 
 
 def _retyped(formula: Formula) -> Iterator[Formula]:
