@@ -55,13 +55,13 @@ def thermite(
         moles: Of each reagent, per mole of the target. Without them, each is as plentiful as the target allows.
     """
     for fuel in reagents:
-        if "O" in fuel.elements:
+        if "O" in fuel.elements or fuel.elements <= _NEVER_FUELS:
             continue
         for oxidiser in reagents:
             if "O" not in oxidiser.elements:
                 continue
             heat_ev = _transfer_heat_ev(fuel, oxidiser, target, moles)
-            if heat_ev > _LEAST_HEAT_EV_PER_ATOM * sum(target.amounts.values()):
+            if heat_ev > 0 and heat_ev > _LEAST_HEAT_EV_PER_ATOM * sum(target.amounts.values()):
                 return Thermite(fuel, oxidiser, heat_ev)
     return None
 

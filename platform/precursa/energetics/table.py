@@ -172,10 +172,10 @@ class PhaseTable:
         """
         codes, counts = self._codes[rows].T, self.counts[rows].T
         wanted_codes = (elements + 1).astype(np.uint8)
-        amounts = np.zeros(elements.shape)
+        amounts = np.zeros(elements.shape, np.uint8)
         for slot in range(len(elements)):
-            amounts += np.where(wanted_codes == codes[slot], counts[slot], 0)
-        atoms = amounts.sum(0)
+            amounts += (wanted_codes == codes[slot]) * counts[slot]  # in screening, a mask is quicker than np.where
+        atoms = amounts.sum(0, dtype=float)
         return amounts / atoms, atoms
 
     def fractions(self, rows: np.ndarray, elements: Collection[str]) -> np.ndarray:
