@@ -148,6 +148,11 @@ def test_a_blank_among_outcomes_is_no_success(heading, cell, blank):
     assert problem.startswith("row 3: kept but not learnt")
 
 
+def test_a_letter_grade_may_be_an_outcome():
+    assert outcomes("Grade", "A", "F") == ["unclear", "unclear"]
+    assert outcomes("Grade", "ACS", "reagent") == [None, None]
+
+
 def test_a_failure_is_seen_in_a_note_however_late_it_comes():
     *good, bad = outcomes("Notes", *["white powder"] * 150, "did not form, crucible cracked")
     assert (set(good), bad) == ({None}, "unclear")
@@ -160,6 +165,8 @@ def test_a_failure_is_seen_in_a_note_however_late_it_comes():
         "tube exploded",
         "furnace tripped",
         "run aborted",
+        "no BaTiO3",
+        "grey lump, no sign of BaTiO3.",
         "incomplete reaction",
         "got Ba2TiO4 instead",
         "only 40% BaTiO3",
@@ -251,6 +258,7 @@ def test_a_temperature_that_may_be_in_kelvin_is_reported(heading, cell):
     ("target", "precursors", "temperature_c", "outcome"),
     [
         ("Li7La3Zr2O12", "LiOH; La2O3; ZrO2", 120, "unclear"),
+        ("Y3Al5O12", "Y(NO3)3; Al2O3", 160, "unclear"),
         ("Y3Al5O12", "Y2O3; Al2O3", 160, "unclear"),
         ("YBa2Cu3O7", "Y2O3; BaCO3; CuO", 92, "unclear"),
         ("BaTiO3", "BaCO3; TiO2", 300, "unclear"),

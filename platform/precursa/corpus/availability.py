@@ -120,6 +120,12 @@ class Availability:
         return bool(is_name) and not _NO.fullmatch(cell) and heading_words(self.header[at]).endswith("ed by")
 
 
+def is_marked_absent(label: str) -> bool:
+    """Whether a label by itself says that its bottle is gone or on order: `BaCO3 (empty)`."""
+    said = label.casefold()
+    return _says_absent(said, is_status=False, has_arrived=bool(_ARRIVED.search(said)))
+
+
 def is_mark(text: str) -> bool:
     """Whether a text names nothing, and only says that something is gone or on order: `EMPTY`, `Disposed 2024`."""
     words = heading_words(text)

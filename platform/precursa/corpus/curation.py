@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions.feasibility import needed
 from precursa.chemistry.reagents.identity import Reagent, reagent
@@ -108,7 +108,7 @@ def vet(recipe: Recipe) -> Recipe | Dropped:
         return Dropped(f"more than {MAX_PRECURSORS} precursors")
     wanted = recipe.target.amounts.keys()
     supplied = {element for precursor in solids for element in precursor.amounts}
-    if foreign := supplied - wanted - VOLATILE:
+    if foreign := supplied - wanted - GAS_FORMING:
         return Dropped("a precursor brings an element that the target lacks", ", ".join(sorted(foreign)))
     if missing := needed(recipe.target) - supplied:
         return Dropped("no precursor supplies an element of the target", ", ".join(sorted(missing)))

@@ -2,7 +2,7 @@
 
 import re
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
 from precursa.corpus.same_phase import differs_only_by_dopants, is_same_phase
@@ -77,7 +77,7 @@ def _is_equation(text: str) -> bool:
 
 def _is_gas(term: str) -> bool:
     elements = _elements(term)
-    return bool(elements) and elements <= VOLATILE
+    return bool(elements) and elements <= GAS_FORMING
 
 
 def _elements(term: str) -> set[str]:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Self
 from unicodedata import normalize
 
-from precursa.chemistry.elements import INDEX, VOLATILE, molar_mass_g_mol
+from precursa.chemistry.elements import GAS_FORMING, INDEX, molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import MAX_CHARACTERS, parse_target
 from precursa.chemistry.reagents import remarks as words
@@ -201,7 +201,7 @@ class Columns:
         return labels
 
     def _assays(self, cells: list[str], form: str, dissolved: bool, notes: list[str]) -> Iterator[tuple[str, float]]:
-        metals = [element for element in reagent(form).amounts if element not in VOLATILE]
+        metals = [element for element in reagent(form).amounts if element not in GAS_FORMING]
         for kind in ("purity", "strength", "content", "grade"):
             for at in self.kinds.get(kind, ()):
                 text = with_decimal_points(normalize("NFKC", cells[at]))

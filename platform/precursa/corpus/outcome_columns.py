@@ -85,6 +85,8 @@ _DENIED = re.compile(
     r"(?:(?:any|signs?|traces?|evidence|of|detectable|visible|obvious) )*"
     r"(?:impur|unreacted|second|extra|unknown|unindexed|amorphous|fail|explod|burst)|impurity.free"
 )
+_SAID_TO_BE_ABSENT = re.compile(r"\b[Nn]ot? (?:(?:sign|trace) of )?([^\s,;!]*[^\s,;!.])")
+_LETTER_GRADE = re.compile(r"[A-F][+-]?")
 _MAY_NAME_THE_PRODUCT = re.compile(r"observed|identified|actual|output|characteri[sz]ation|analysis")
 _SAMPLE_CODE = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[\w./-]+")
 _BARE_NUMBER = re.compile(r"[~≈<>≥≤]?\s*(\d+(?:[.,]\d+)?|\.\d+)")
@@ -124,7 +126,7 @@ class OutcomeColumns:
                 if cells:
                     says_none = any(map(NO_IMPURITY.fullmatch, cells)) or any(map(_BARE_NUMBER.match, cells))
                     self._columns.append(Column(at, heading, kind, _unscaled(heading, kind, cells), says_none))
-            elif any(map(_tells_of_a_failure, cells)):
+            elif any(_tells_of_a_failure(text, targets) for text in cells):
                 self._notes[at] = heading
         self._fractions = next((each for each in self._columns if each.kind is Kind.FRACTIONS), None)
         self._columns = [each for each in self._columns if each.kind is not Kind.FRACTIONS]
@@ -159,11 +161,11 @@ class OutcomeColumns:
             return judged(recipe, worst)
         if phases and all(column.kind is not Kind.OUTCOME for column in unread):
             return judged(recipe)
-        if doubt := self._doubt(row, unread):
+        if doubt := self._doubt(recipe, row, unread):
             return replace(recipe, outcome=UNCLEAR), doubt
         return judged(recipe, PURE if self._columns else "")
 
-    def _doubt(self, row: Row, unread: Sequence[Column]) -> str | None:
+    def _doubt(self, recipe: Recipe, row: Row, unread: Sequence[Column]) -> str | None:
         """Why a row that gives no outcome cannot count as a success."""
         for column in unread:
             text = cell_at(row, column.at)
@@ -174,7 +176,7 @@ class OutcomeColumns:
                 return f"{cell} may be its outcome: head that column 'outcome' or delete it, or add one so headed"
             return f"{cell} is not pure, impure, failed or a purity"
         for at, heading in self._notes.items():
-            if _tells_of_a_failure(text := cell_at(row, at)):
+            if _tells_of_a_failure(text := cell_at(row, at), {recipe.target.text}):
                 return f"{text[:60]!r} under {heading[:60]!r} may tell of a failure: give the run an 'outcome'"
         # In a column that only ever names impurities, a blank cell means none.
         if any(column.kind is not Kind.IMPURITIES or column.says_none for column in self._columns):
@@ -235,6 +237,8 @@ def _kind(heading: str, cells: Counter[str], targets: Set[str], row_count: int) 
             return Kind.OUTCOME
     if by_heading:
         return by_heading
+    if words == "grade" and cells and all(map(_LETTER_GRADE.fullmatch, cells)):
+        return Kind.POSSIBLE
     if _MAY_NAME_THE_PRODUCT.search(words) and not targets.isdisjoint(cells):
         return Kind.POSSIBLE
     successes = sum(count for text, count in cells.items() if _MARKS_A_SUCCESS.fullmatch(text))
@@ -253,8 +257,9 @@ def _is_purity_of_a_reagent(heading: str, rows: Sequence[Row], taken: Collection
     return any(name in INDEX or name in written for name in names)
 
 
-def _tells_of_a_failure(note: str) -> bool:
-    return bool(_FAILURE_IN_A_NOTE.search(_DENIED.sub("", note)))
+def _tells_of_a_failure(note: str, targets: Set[str]) -> bool:
+    lacks_the_target = not targets.isdisjoint(_SAID_TO_BE_ABSENT.findall(note))
+    return lacks_the_target or bool(_FAILURE_IN_A_NOTE.search(_DENIED.sub("", note)))
 
 
 def _kind_of_share(heading: str, targets: Set[str]) -> Kind | None:

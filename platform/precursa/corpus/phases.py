@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from precursa.chemistry.acronyms import expansion
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
@@ -65,7 +65,7 @@ def roles(phases: Sequence[Phase], target: Formula) -> list[Role]:
     seen = _elements_of(phases)
     found = []
     for phase, match in zip(phases, matches, strict=True):
-        lacking = target.amounts.keys() - _elements_of([phase]) - VOLATILE
+        lacking = target.amounts.keys() - _elements_of([phase]) - GAS_FORMING
         if match is _Match.NAMED:
             found.append(Role.TARGET)
         elif match is _Match.HOST and not is_named:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.reagents.identity import reagent
 from precursa.chemistry.reagents.lists import split_reagents
 from precursa.corpus.outcomes import NOTHING
@@ -86,7 +86,7 @@ def _excess(text: str) -> tuple[tuple[str, float], ...] | None:
             return None
         name = re.sub(r"(?i)\b(?:excess|extra|of)\b|\(\s*\)|[=:]", " ", part[: amount.start()] + part[amount.end() :])
         try:
-            (element,) = (held := reagent(name.strip()).elements) - VOLATILE or held
+            (element,) = (held := reagent(name.strip()).elements) - GAS_FORMING or held
         except ValueError:  # no reagent, or one with several metals
             return None
         share = float(amount[1].replace(",", "."))

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
-from precursa.chemistry.elements import INDEX, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, INDEX
 from precursa.chemistry.formula import NEGLIGIBLE, Formula
 from precursa.chemistry.reagents.identity import Reagent, reagent_of_formula
 from precursa.corpus.curation import UNREADABLE_PRECURSOR, UNREADABLE_TARGET, Dropped
@@ -126,7 +126,7 @@ def _in_usual_order(
 ) -> dict[str, float]:
     """As the paper has them, with the anions last: a chemist reads this spelling in a citation."""
     printed = _substituted(" ".join(part["formula"] for part in composition), choice)
-    order = sorted(amounts, key=lambda element: (element in VOLATILE, f"{printed} {element}".index(element)))
+    order = sorted(amounts, key=lambda element: (element in GAS_FORMING, f"{printed} {element}".index(element)))
     return {element: amounts[element] for element in order}
 
 
