@@ -2,7 +2,7 @@
 
     python benchmarks/conditions.py [--part validation]
 
-It scores what `plan_firing` shows a user, ceilings and rounding included.
+It scores what a user is shown, maximum temperatures and rounding included.
 """
 
 import argparse
@@ -11,20 +11,15 @@ from collections import Counter
 
 import numpy as np
 
-from precursa import InputError, balance
 from precursa.corpus.load import load_corpus
 from precursa.corpus.recipe import ATMOSPHERES
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.splits import split_corpus
-from precursa.planning.firing import Span, plan_firing
+from precursa.planning.evidence import estimated
+from precursa.procedure.choose.conditions import choose_conditions
+from precursa.procedure.firing import Span
+from precursa.procedure.profile.route import Profile
 from precursa.training.conditions import fit_conditions
-
-
-def reaction_of(recipe):
-    try:
-        return balance(recipe.target, recipe.precursors)
-    except InputError:
-        return None
 
 
 def fit_and_plan(name, train, scored):
@@ -34,7 +29,10 @@ def fit_and_plan(name, train, scored):
     cpu_s = time.process_time() - started
     size_mb = sum(tensor.nbytes for tensor in vars(model).values()) / 1e6
     print(f"\n{name}: {len(train)} rows, {len(shared)} scored DOIs among them; {cpu_s:.0f} CPU-s, {size_mb:.1f} MB")
-    return plan_firing(model, [(one.target, one.precursors, reaction_of(one)) for one in scored])
+    routes = [(one.target, one.precursors) for one in scored]
+    return [
+        choose_conditions(Profile(*route), each) for route, each in zip(routes, estimated(model, routes), strict=True)
+    ]
 
 
 def report(quantity, train, scored, plans):

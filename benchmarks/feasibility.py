@@ -8,7 +8,7 @@ import sys
 import time
 from collections import Counter
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.reactions.feasibility import is_feasible, needed, solve
 from precursa.corpus.load import load_corpus
 from precursa.corpus.recipe import Recipe
@@ -19,7 +19,7 @@ from precursa.features.candidates import ReagentTable
 
 def has_right_elements(recipe: Recipe) -> bool:
     supplied = {element for precursor in recipe.precursors for element in precursor.amounts}
-    return needed(recipe.target) <= supplied <= recipe.target.amounts.keys() | VOLATILE
+    return needed(recipe.target) <= supplied <= recipe.target.amounts.keys() | GAS_FORMING
 
 
 def report(name: str, everything: list[Recipe], show: bool) -> None:

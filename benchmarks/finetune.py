@@ -21,7 +21,7 @@ from pathlib import Path
 
 import numpy as np
 
-from precursa.chemistry.elements import RARE_EARTHS, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, RARE_EARTHS
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.catalogue import LEAST_SUPPORT, is_real
 from precursa.chemistry.reagents.identity import reagent
@@ -89,7 +89,7 @@ COLLECTIONS = {"ternaries": "ternary_oxides.csv", "thermoelectrics": "thermoelec
 
 
 def is_oxide(target):
-    return VOLATILE & target.amounts.keys() == {"O"}
+    return GAS_FORMING & target.amounts.keys() == {"O"}
 
 
 def rows_of(name, published, seed):
@@ -99,12 +99,12 @@ def rows_of(name, published, seed):
         return draw.sample([row for row in rows if is_feasible(row.target, row.precursors)], ROWS)
     group = GROUPS[name]
     commonest = reversed(build_vocabulary(published))
-    bottles = {one.elements - VOLATILE: one for one in (*commonest, *map(reagent, group.reagents.split()))}
+    bottles = {one.elements - GAS_FORMING: one for one in (*commonest, *map(reagent, group.reagents.split()))}
     rows = {}
     for row in draw.sample(published, len(published)):
         if not is_oxide(row.target) or not group.is_in_field(row.target):
             continue
-        habitual = ordered(bottles[frozenset({element})] for element in row.target.amounts.keys() - VOLATILE)
+        habitual = ordered(bottles[frozenset({element})] for element in row.target.amounts.keys() - GAS_FORMING)
         precursors = habitual if draw.random() > 1 / 12 else row.precursors
         if is_feasible(row.target, precursors) and all(is_real(one, LEAST_SUPPORT) for one in precursors):
             firing = {"temperature_c": group.furnace_c + draw.choice([-50, 0, 0, 50]), "time_h": 30.0}

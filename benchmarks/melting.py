@@ -1,4 +1,4 @@
-"""The estimate of melting points on held-out compounds, and how often a published firing is above a ceiling.
+"""The estimate of melting points on held-out compounds, and how often a published firing is above its limit.
 
 python benchmarks/melting.py
 """
@@ -14,9 +14,8 @@ from precursa import InputError
 from precursa.chemistry.parser import parse_target
 from precursa.corpus.load import load_corpus
 from precursa.energetics.melting import listed_points
-from precursa.procedure.melting import KINDS, Melts, usable_points
-from precursa.procedure.recalled_melting import RECALLED_C
-from precursa.procedure.temperature_limits import ceiling, melting_of
+from precursa.procedure.profile.max_temperature import max_temperature, melting_point_of
+from precursa.procedure.profile.melting import KINDS, MeltingModel, recalled_points_c, usable_points
 
 FOLDS = 10
 SOLID_C = 300
@@ -25,12 +24,14 @@ SOLID_C = 300
 def held_out(kind):
     """Errors on measured points. Every compound of the same elements is held out too, the recalled ones included."""
     measured = list(usable_points(kind, {formula: points.melting_c for formula, points in listed_points().items()}))
-    points = [*measured, *usable_points(kind, RECALLED_C)]
+    points = [*measured, *usable_points(kind, recalled_points_c())]
     systems = sorted({tuple(sorted(amounts)) for amounts, _ in points})
     fold = dict(zip(systems, np.random.default_rng(0).permutation(len(systems)) % FOLDS, strict=True))
     errors = []
     for number in range(FOLDS):
-        melts = Melts(kind, [each for each in points if fold[tuple(sorted(each[0]))] != number or len(each[0]) == 1])
+        melts = MeltingModel(
+            kind, [each for each in points if fold[tuple(sorted(each[0]))] != number or len(each[0]) == 1]
+        )
         errors += [
             melts.of(amounts).temperature_c - point_c
             for amounts, point_c in measured
@@ -49,9 +50,13 @@ def outside(name):
 
 def above(name, firings):
     """One firing for each paper, as a series would otherwise count many times."""
-    papers = {doi: (target, fired_c) for target, fired_c, doi in firings if ceiling(target).temperature_c}
+    papers = {doi: (target, fired_c) for target, fired_c, doi in firings if max_temperature(target).temperature_c}
     for label, listed in (("listed", True), ("estimated", False)):
-        rows = [(ceiling(target), at_c) for target, at_c in papers.values() if melting_of(target).listed == listed]
+        rows = [
+            (max_temperature(target), at_c)
+            for target, at_c in papers.values()
+            if melting_point_of(target).is_listed == listed
+        ]
         over = np.mean([(at_c > limit.temperature_c, at_c > limit.firing_c) for limit, at_c in rows], 0)
         print(f"{name:16} {label:10} {len(rows):6} papers: {over[0]:5.1%} above it, {over[1]:5.1%} above the advice")
 

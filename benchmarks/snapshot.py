@@ -1,6 +1,6 @@
 """Save the answers to a fixed list of questions, and show how two such files differ.
 
-    python benchmarks/snapshot.py save before.jsonl      # with PYTHONPATH naming another checkout's platform/, if need be
+    python benchmarks/snapshot.py save before.jsonl      # PYTHONPATH may name the platform/ of another checkout
     python benchmarks/snapshot.py compare before.jsonl after.jsonl --show 5
 
 Run it before and after a change to `knowledge/` or to a rule, and read what moved. It needs the public data.

@@ -11,7 +11,7 @@ import argparse
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.cases import cases_of
 from precursa.corpus.recipe import Recipe
@@ -28,7 +28,7 @@ def commonest_reagents(recipes: list[Recipe]) -> dict[str, Reagent]:
     uses: dict[str, Counter[Reagent]] = defaultdict(Counter)
     for recipe in recipes:
         for precursor in recipe.precursors:
-            for element in precursor.amounts.keys() - VOLATILE:
+            for element in precursor.amounts.keys() - GAS_FORMING:
                 uses[element][precursor] += 1
     return {element: counts.most_common(1)[0][0] for element, counts in uses.items()}
 

@@ -31,8 +31,8 @@ from precursa.corpus.load import load_corpus
 from precursa.corpus.sources.benchmarks import load_benchmark
 from precursa.corpus.splits import split_corpus
 from precursa.energetics.plausibility import why_implausible
-from precursa.procedure.at_sight import Sight
-from precursa.procedure.workability import judge, works
+from precursa.procedure.check import can_be_offered, first_danger
+from precursa.procedure.profile.route import Profile
 
 DATA = Path(os.environ["PRECURSA_DATA"])
 OXYGEN_BAR = {"oxygen": 1, "air": 0.21, "inert": 1e-5, "sealed": 1e-5, "reducing": 1e-18}
@@ -172,7 +172,7 @@ def recipes(arguments):
         rows = [(one.target.anhydrous(), one.precursors) for one in rows[:: arguments.every]]
         plausible = [row for row in rows if not why_implausible(row[0])]
         balanced = [row for row in plausible if is_feasible(*row)]
-        rejected = [(target, reagents) for target, reagents in balanced if not works(Sight(target), reagents)]
+        rejected = [(target, reagents) for target, reagents in balanced if not can_be_offered(target, reagents)]
         lost = sum(target.amounts.get("O") == 1 for target, _ in rows if why_implausible(target))
         print(
             f"{name}: of {len(rows)} targets, {1 - len(plausible) / len(rows):.2%} are implausible "
@@ -180,7 +180,7 @@ def recipes(arguments):
             f"{len(rejected) / len(balanced):.2%}"
         )
         for target, reagents in rejected * arguments.show:
-            found = judge(target, reagents)
+            found = first_danger(Profile(target, reagents))
             print(f"  {target.reading} from {' + '.join(map(str, reagents))}: {found.reason:.110}")
 
 

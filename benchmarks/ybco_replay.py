@@ -15,6 +15,7 @@ from precursa.corpus.outcomes import target_share
 from precursa.corpus.recipe import Recipe
 from precursa.corpus.recipe_files import read_runs
 from precursa.planning.advice.history import History
+from precursa.planning.evidence import EvidenceSource
 from precursa.planning.limits import Limits
 
 GOAL = 0.95
@@ -42,7 +43,7 @@ def replay(order: Sequence[ReagentSet], *, learn: bool) -> int:
     """
     done: list[Recipe] = []
     while not (done and is_hit(done[-1])):
-        history = History(TARGET, done, predictor.bundle.conditions)
+        history = History(TARGET, done, EvidenceSource(predictor.bundle))
         if learn:
             ranked = [frozenset(route.reagents) for route in history.ordered(Route(tuple(each), 0) for each in order)]
         else:

@@ -5,6 +5,7 @@ from precursa.energetics.plausibility import is_implausible
 from precursa.energetics.reach import beyond_a_furnace
 
 MADE = """
+Ti4Co2O Ti4Ni2O
 Zr4Rh2O Hf4Rh2O Zr5Pt3O Zr3.5Nb0.5Rh2O BaTi2Sb1.6Bi0.4O Ba0.9K0.1Ti2Sb1.6Bi0.4O Ba2MgPuO6 Ba3PuO6 Yb3PbO Ba3Sb1.4Bi0.6O
 La3RuBr2.4Cl0.6 Cs2.1Rb0.9O
 """.split()

@@ -1,9 +1,11 @@
 import pytest
 
 from precursa import Predictor
+from precursa.chemistry.parser import parse_formula
 from precursa.chemistry.reagents.halides import less_common_halides
 from precursa.chemistry.reagents.identity import reagent
-from precursa.planning.direct_reaction import _can_ignite_by_exchange
+from precursa.procedure.check import unsafe_mixture
+from precursa.procedure.profile.route import Profile
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +70,8 @@ def test_a_balance_alone_opens_no_dangerous_route(bundled, target):
     ],
 )
 def test_a_free_element_may_not_take_the_anion_of_a_nobler_one(names, can_ignite):
-    assert _can_ignite_by_exchange([reagent(name) for name in names.split()]) == can_ignite
+    one_of_each = parse_formula(names.replace(" ", ""))
+    assert bool(unsafe_mixture(Profile(one_of_each, map(reagent, names.split())))) == can_ignite
 
 
 def test_the_less_common_halides_are_distinct_binaries():

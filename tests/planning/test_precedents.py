@@ -95,10 +95,12 @@ def test_a_textbook_row_is_never_cited(tmp_path):
 
 def test_reports_of_the_very_compound_steer_its_firing(tmp_path):
     predictor = Predictor.load()
-    predictor.precedents = None
+    predictor._stages.evidence.precedents = None
     before = predictor.predict(TARGET.text).routes[0].temperature.sintering_c.median
     mined = [Recipe(TARGET, ROUTE, doi=f"10.1/{n}", sintering_c=before - 200, source="kononova") for n in range(3)]
-    predictor.precedents = saved(tmp_path, *mined, Recipe(TARGET, ROUTE, temperature_c=700, source="kononova"))
+    predictor._stages.evidence.precedents = saved(
+        tmp_path, *mined, Recipe(TARGET, ROUTE, temperature_c=700, source="kononova")
+    )
     firing = predictor.predict(TARGET.text).routes[0].temperature
     assert firing.sintering_c.median == pytest.approx(before - 100, abs=5)
     assert "3 reports" in firing.note

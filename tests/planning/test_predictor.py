@@ -242,3 +242,8 @@ def test_a_target_gets_the_same_answer_alone_and_in_any_batch(predictor):
     assert list(map(summary, few)) == list(map(summary, many[::4]))
     for result in many[4::8]:
         assert summary(predictor.predict(result.target)) == summary(result)
+
+
+@pytest.mark.parametrize("stock", [["BaCO3 (empty)", "BaO2", "TiO2"], "BaO2, BaCO3, 99%, on order; TiO2"])
+def test_a_label_that_marks_its_bottle_as_gone_is_no_stock(predictor, stock):
+    assert [route.precursors for route in predictor.predict("BaTiO3", stock=stock).routes] == [("BaO2", "TiO2")]

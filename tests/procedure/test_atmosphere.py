@@ -1,15 +1,19 @@
+from types import SimpleNamespace
+
 import pytest
 
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
-from precursa.procedure.atmosphere import Atmospheres
-from precursa.procedure.workability import judge
+from precursa.procedure.check import first_danger
+from precursa.procedure.profile.route import Profile
+from precursa.procedure.render.words import gas_name
 
 
 def demand(target, precursors):
-    found = judge(parse_target(target), list(map(reagent, precursors.split())))
-    assert isinstance(found, Atmospheres), found
-    return found
+    profile = Profile(parse_target(target), map(reagent, precursors.split()))
+    assert first_danger(profile) is None
+    gases, reason = profile.suitable
+    return SimpleNamespace(gases={gas.atmosphere: gas_name(gas) for gas in gases}, reason=reason)
 
 
 @pytest.mark.parametrize(

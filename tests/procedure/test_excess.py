@@ -1,7 +1,7 @@
 import pytest
 
 from precursa import InputError, Predictor, parse_formula
-from precursa.procedure.excess import suggested_excess
+from precursa.procedure.choose.excess import suggested_excess
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +55,12 @@ def test_nothing_leaves_a_sealed_tube(predictor):
 def test_another_word_is_refused(predictor):
     with pytest.raises(InputError, match="excess cannot be 'some'"):
         predictor.predict("LiCoO2", excess="some")
+
+
+@pytest.mark.parametrize("alkali", ["Li", "Na", "K", "Rb", "Cs"])
+def test_what_needs_an_excess_also_gets_a_lid_and_a_powder_bed(alkali):
+    route = Predictor.load().predict(f"{alkali}LaNb2O7").routes[0]
+    hottest = max(route.procedure, key=lambda step: step.temperature_c or 0)
+    assert route.suggested_excess.keys() == {alkali}
+    assert hottest.vessel.endswith("with a lid")
+    assert "spare powder" in hottest.text

@@ -5,14 +5,19 @@ import pytest
 from precursa import InputError, Predictor
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
-from precursa.procedure.at_sight import Sight
-from precursa.procedure.hazards import cautions
-from precursa.procedure.workability import works
+from precursa.procedure.check import can_be_offered, check
+from precursa.procedure.choose.firing import choose
+from precursa.procedure.profile.reagent import reagent_profile
+from precursa.procedure.profile.route import Profile
 
 
-def said_of(name):
-    found = cautions(parse_target("MgO"), [reagent(name)], None)
-    return " ".join(found)
+def objections_to(name):
+    """To a reagent as an additive, which needs no target of its own."""
+    return Predictor.weigh("MgAl2O4", ["MgO", "Al2O3"], 1, additives={name: 0.01}).objections
+
+
+def rules_on(target, precursors):
+    return [objection.rule for objection in Predictor.weigh(target, precursors.split(), 1).objections]
 
 
 def weighed(target, precursors):
@@ -25,17 +30,18 @@ def weighed(target, precursors):
     SiS2 Ca3P2 Zn3P2 Na2O Na2O2 BaO P2O5""".split(),
 )
 def test_a_reagent_that_reacts_with_water_says_so(name):
-    assert "reacts with water" in said_of(name)
+    assert reagent_profile(reagent(name)).water_hazard
+    assert "hazardous-reagent" in [objection.rule for objection in objections_to(name)]
 
 
 @pytest.mark.parametrize("name", "NaCl AlF3 ZrF4 Na3AlF6 YCl3 ZrOCl2 TiH2 AlN Si3N4 SiC TiC ZnS GaP BaCO3 TiO2".split())
 def test_a_quiet_reagent_does_not(name):
-    assert "with water" not in said_of(name)
+    assert reagent_profile(reagent(name)).water_hazard is None
 
 
 @pytest.mark.parametrize("name", "KO2 Na2O2 KMnO4 KClO3 LiClO4 CrO3".split())
 def test_a_strong_oxidiser_says_so_with_no_fuel_beside_it(name):
-    assert f"{name} is a strong oxidiser" in said_of(name)
+    assert "strong-oxidiser" in [objection.rule for objection in objections_to(name)]
 
 
 @pytest.mark.parametrize(
@@ -53,8 +59,8 @@ def test_a_strong_oxidiser_says_so_with_no_fuel_beside_it(name):
     ],
 )
 def test_a_mixture_that_ignites_is_warned_of_and_never_offered(target, precursors):
-    assert weighed(target, precursors).startswith("Dangerous")
-    assert not works(Sight(parse_target(target)), list(map(reagent, precursors.split())))
+    assert rules_on(target, precursors)[0] in ("thermite", "ignites-on-mixing")
+    assert not can_be_offered(parse_target(target), list(map(reagent, precursors.split())))
 
 
 @pytest.mark.parametrize(
@@ -85,7 +91,7 @@ def test_a_mixture_that_ignites_is_warned_of_and_never_offered(target, precursor
     ],
 )
 def test_a_set_that_would_burn_or_poison_is_not_offered_and_gets_no_procedure(target, precursors):
-    assert not works(Sight(parse_target(target)), list(map(reagent, precursors.split())))
+    assert not can_be_offered(parse_target(target), list(map(reagent, precursors.split())))
     with suppress(InputError):  # some have no one balance
         assert Predictor.weigh(target, precursors.split(), 1).procedure == ()
 
@@ -97,31 +103,31 @@ def test_weigh_names_a_thermite_even_when_it_needs_a_ratio():
 
 def test_an_additive_that_gives_off_gas_is_not_sealed_in():
     sheet = Predictor.weigh("ZnS", ["Zn", "S"], 1, additives={"NH4Cl": 0.05})
-    assert (sheet.procedure, "burst" in sheet.cautions[0]) == ((), True)
+    assert (sheet.procedure, sheet.objections[0].rule) == ((), "additive-in-tube")
     route = Predictor.load().predict("ZnS", grams=1, additives={"NH4Cl": 0.05}).routes[0]
-    assert (route.sheet, "burst" in route.notes[0]) == (None, True)
+    assert (route.sheet, route.procedure, route.objections[0].rule) == (None, (), "additive-in-tube")
 
 
 @pytest.mark.parametrize(
     ("target", "precursors"), [("ZnS", "Zn S"), ("TiB2", "Ti B"), ("NiAl", "Ni Al"), ("MoS2", "MoCl5 Na2S")]
 )
 def test_weigh_warns_of_the_heat_of_a_reaction(target, precursors):
-    assert "kJ of heat" in weighed(target, precursors)
+    assert "runaway" in rules_on(target, precursors)
 
 
 def test_a_by_product_does_not_make_the_product_react_with_water():
-    assert "The product" not in weighed("ZrN", "ZrCl4 Li3N")
-    assert "The product reacts with water" in weighed("Li3PS4", "Li2S P2S5")
+    assert "water-reactive-product" not in rules_on("ZrN", "ZrCl4 Li3N")
+    assert "water-reactive-product" in rules_on("Li3PS4", "Li2S P2S5")
 
 
 def test_weigh_warns_of_a_thermite_at_the_ratio_that_is_given():
     sheet = Predictor.weigh("BaTiO3", ["BaH2", "BaO2", "TiO2"], 1, ratio={"BaH2": 1, "BaO2": 1})
-    assert "thermite" in sheet.cautions[0]
+    assert sheet.objections[0].rule == "thermite"
 
 
 @pytest.mark.parametrize(("target", "precursors"), [("MgAl2O4", "MgO Al2O3"), ("CuNi", "Cu Ni")])
 def test_weigh_does_not_cry_wolf(target, precursors):
-    assert "heat" not in weighed(target, precursors)
+    assert "runaway" not in rules_on(target, precursors)
 
 
 @pytest.mark.parametrize(
@@ -145,3 +151,32 @@ def test_an_alkaline_earth_metal_is_oxidised_on_its_own_before_it_is_mixed(targe
     assert [step.action for step in steps[:3]] == ["weigh", "make", "mix"]
     assert steps[1].gas == "1% O2 in Ar"
     assert "Grind" in steps[2].text
+
+
+@pytest.mark.parametrize(
+    ("route", "rules"),
+    [
+        ("PbTiO3 PbO TiO2", "harmful-element"),
+        ("SrUO4 SrCO3 U3O8", "harmful-element"),
+        ("SrTiO3 Sr(NO3)2 TiO2", "hazardous-gas"),
+        ("LiFePO4 Li2CO3 FeC2O4 NH4H2PO4", "hazardous-gas hazardous-gas"),
+        ("Li3PS4 Li2S P2S5", "hazardous-reagent hazardous-reagent water-reactive-product"),
+        ("NaAl Na Al", "hazardous-reagent hazardous-reagent water-reactive-product"),
+        ("LiMn2O4 LiNO3 Mn(CH3COO)2", "oxidiser-with-fuel hazardous-gas"),
+        ("SrTiO3 SrCO3 TiO2", ""),
+    ],
+)
+def test_the_cautions_are_the_same_with_or_without_a_balance(route, rules):
+    target, precursors = route.split(" ", 1)
+    profile = Profile(parse_target(target), map(reagent, precursors.split()))
+    assert [objection.rule for objection in check(profile, choose(profile))] == rules.split()
+    assert rules_on(target, precursors) == rules.split()
+
+
+@pytest.mark.parametrize(
+    ("target", "precursors", "rule", "severity"),
+    [("NdNiO3", "Nd2O3 NiO", "beyond-a-furnace", "note"), ("ZnS", "ZnCl2 Na2S", "unusual-balance", "caution")],
+)
+def test_what_is_unusual_is_said(target, precursors, rule, severity):
+    objections = Predictor.weigh(target, precursors.split(), 1).objections
+    assert (rule, severity) in [(objection.rule, objection.severity) for objection in objections]

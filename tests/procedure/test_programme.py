@@ -7,7 +7,9 @@ from precursa import Predictor
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reagents.identity import reagent
 from precursa.energetics.melting import listed_points
-from precursa.procedure.vessels import open_vessel
+from precursa.knowledge.gases import AIR, ARGON
+from precursa.procedure.choose.vessels import open_vessel
+from precursa.procedure.profile.reagent import reagent_profile
 
 FAMILIES = """
 BaTiO3 Li7La3Zr2O12 LiFePO4 Y2O3:Eu Bi2Sr2CaCu2Ox Li2B4O7 NaYF4 Li3YCl6 Cu2ZnSnS4 ZnS GaAs LaFeAsO Ca2Si5N8 Fe4N MgH2
@@ -246,7 +248,7 @@ def test_an_oxide_that_sublimes_is_taken_up_first(target, precursors):
 )
 def test_no_crucible_is_one_that_a_reagent_attacks(target, precursors, ruined):
     host, reagents = parse_target(target).amounts, list(map(reagent, precursors.split()))
-    assert ruined not in open_vessel(host, "air" if "O" in host else "Ar", 800, reagents)
+    assert ruined not in open_vessel(host, AIR if "O" in host else ARGON, 800, map(reagent_profile, reagents)).name
 
 
 @pytest.mark.parametrize(("target", "precursors"), [("ZrO2", "Zr"), ("CaZrO3", "CaCO3 Zr"), ("NiPS3", "Ni P S")])

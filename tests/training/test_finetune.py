@@ -16,9 +16,9 @@ from precursa.corpus.sources.outside import CURATED
 from precursa.corpus.splits import Split
 from precursa.model.bundle import BUNDLED, Bundle
 from precursa.model.config import PRESETS, tuning_config
+from precursa.planning.candidates import Candidate
 from precursa.planning.group_model import GroupModel
 from precursa.planning.ranker import Ranker
-from precursa.planning.results import Route
 from precursa.training import finetune
 from precursa.training.earlier_runs import with_earlier_runs
 from precursa.training.finetune import fine_tune
@@ -98,11 +98,11 @@ def test_a_few_uses_lead_only_in_a_group_that_keeps_to_its_bottles(folder):
 
     def first(**uses):
         vocabulary = Counter(bundle.base.vocabulary) + Counter({reagent(name): n for name, n in uses.items()})
-        own, usual = ([Route((reagent(name), reagent("TiO2")), 0.8, 0.8)] for name in ("BaO2", "BaCO3"))
+        own, usual = ([Candidate((reagent(name), reagent("TiO2")), 0.8)] for name in ("BaO2", "BaCO3"))
         families = replace(bundle.families, habits=frozenset(map(reagent, uses)))
         model = GroupModel(replace(bundle, vocabulary=vocabulary, families=families), bundle.base)
         change = model.change(parse_target("BaTiO3"), own, usual)
-        return change.before(usual, own)[0].reagents[0].name
+        return change.before(usual, allows=bool)[0].reagents[0].name
 
     assert first(BaO2=3, SrCO3=20) == "BaO2"
     assert first(BaO2=3, SrCO3=10, SrO=10) == "BaCO3"

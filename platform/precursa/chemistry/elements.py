@@ -6,17 +6,11 @@ from typing import NamedTuple
 from precursa.knowledge.elements import element_class
 from precursa.knowledge.files import number_lists, numbers
 
-
-def number_table(text: str) -> dict[str, float]:
-    return dict(zip(text.split()[::2], map(float, text.split()[1::2]), strict=True))
-
-
 ATOMIC_WEIGHT = numbers("atomic_weights.csv", "atomic_weight")  # in g/mol
 SYMBOLS: tuple[str, ...] = tuple(ATOMIC_WEIGHT)
 INDEX: dict[str, int] = {symbol: index for index, symbol in enumerate(SYMBOLS)}
 
 GAS_FORMING = element_class("gas_forming")
-VOLATILE = GAS_FORMING
 ATMOSPHERIC = frozenset({"O", "N"})  # what the atmosphere may give, so that no reagent has to
 
 ALKALI = element_class("alkali_metals")

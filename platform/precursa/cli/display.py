@@ -15,12 +15,12 @@ from rich.text import Text
 from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.chemistry.wording import mass_text
 from precursa.energetics.table import NOISE_EV
-from precursa.procedure.steps import Step
+from precursa.procedure.render.step import Step
 
 if TYPE_CHECKING:
-    from precursa.planning.advice.advisor import Advice
     from precursa.planning.results import Precedent, Result, Route, TwoStep
     from precursa.planning.sheets import SheetWithCautions
+    from precursa.planning.troubleshoot import Advice
     from precursa.planning.worksheet import Worksheet
 
 _DIM, _YELLOW = Style(dim=True), Style(color="yellow")

@@ -7,15 +7,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from precursa.chemistry.elements import INDEX, SYMBOLS
+from precursa.chemistry.elements import INDEX
+from precursa.energetics.simplex import TOLERANCE, minimise, new_tableau, set_composition
 from precursa.energetics.table import BOLTZMANN_EV_K, NOT_A_SOLID_EV, Phase, table
 
 # A system of few elements takes kilobytes, and one of more up to a megabyte, so each size has a cache of its own.
 _FEW_ELEMENTS = 7
 _SMALL_SYSTEMS_KEPT, _LARGE_SYSTEMS_KEPT = 2048, 32
-_TOLERANCE = 1e-9
-# A composition that lies exactly on a tie line would let the simplex method cycle, so it is moved off it by this much.
-_NUDGE = [1e-13 * math.sqrt(place + 2 + math.pi) for place in range(len(SYMBOLS))]
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Equilibrium:
         """What the composition falls apart into, each with its share of `weights`, the largest first."""
         shares = (self.weights / self.weights.sum()).tolist()
         found = sorted(zip(shares, self.system.rows[self.corners].tolist(), strict=True), reverse=True)
-        return [(table().phase(row), share) for share, row in found if share > _TOLERANCE]
+        return [(table().phase(row), share) for share, row in found if share > TOLERANCE]
 
     @property
     def oxygen_atoms(self) -> float:
@@ -85,7 +83,7 @@ class Hull:
             energies_ev = (energies_ev - self._oxygen_ev * fractions[oxygen]) / others
             energies_ev[oxygen] = 0  # oxygen itself is the gas, at any pressure
             fractions = fractions.take(self._conserved, 0) / others
-        self._start = _new_tableau(fractions)
+        self._start = new_tableau(fractions)
         self._start[-1, :-2] = energies_ev
 
     def at(self, amounts: Mapping[str, float], without: np.ndarray | None = None) -> Equilibrium:
@@ -94,10 +92,10 @@ class Hull:
         `without` marks the columns of compounds to leave out, to find what a stable phase competes with.
         """
         tableau = self._start.copy()
-        atoms = _set_composition(tableau, [amounts.get(self.system.elements[row], 0.0) for row in self._conserved])
+        atoms = set_composition(tableau, [amounts.get(self.system.elements[row], 0.0) for row in self._conserved])
         if without is not None:
             tableau[-1, :-2][without] = NOT_A_SOLID_EV
-        corners = _minimise(tableau, list(self._conserved))
+        corners = minimise(tableau, list(self._conserved))
         if self._oxygen_ev is not None:
             tableau[-1, self.system.elements.index("O")] = -self._oxygen_ev
         weights = np.maximum(tableau[:-1, -2], 0) * atoms
@@ -129,15 +127,15 @@ class Substance:
         heights_ev[:-2] = facet.system.gibbs_ev(temperature_k)
         heights_ev[-2:] = 0
         heights_ev -= heights_ev.take(facet.corners) @ facet.tableau[:-1]
-        _minimise(facet.tableau, facet.corners)
+        minimise(facet.tableau, facet.corners)
         if self._first_facet is None:
             self._first_facet = facet
         return -float(heights_ev[-2]) * self._atoms
 
     def _facet_of_elements(self) -> "_Facet":
         phases = system(self._amounts)
-        tableau = _new_tableau(phases.fractions)
-        _set_composition(tableau, [self._amounts[element] for element in phases.elements])
+        tableau = new_tableau(phases.fractions)
+        set_composition(tableau, [self._amounts[element] for element in phases.elements])
         return _Facet(phases, tableau, list(range(len(phases.elements))))
 
 
@@ -151,43 +149,6 @@ class _Facet:
 
     def copy(self) -> "_Facet":
         return _Facet(self.system, self.tableau.copy(), list(self.corners))
-
-
-def _new_tableau(fractions: np.ndarray) -> np.ndarray:
-    """A simplex tableau, with a last row for energies, and two last columns: the composition, and the same nudged."""
-    tableau = np.zeros((len(fractions) + 1, fractions.shape[1] + 2))
-    tableau[:-1, :-2] = fractions
-    return tableau
-
-
-def _set_composition(tableau: np.ndarray, wanted: list[float]) -> float:
-    """Fills in the composition, as shares of its atoms, and gives their number."""
-    atoms = sum(wanted) or 1.0
-    for row, amount in enumerate(wanted):
-        share = amount / atoms
-        tableau[row, -2] = share
-        tableau[row, -1] = share + _NUDGE[row]
-    return atoms
-
-
-def _minimise(tableau: np.ndarray, corners: list[int]) -> list[int]:
-    """The simplex method, in place. While a phase lies under the plane of the corners, it replaces one of them."""
-    # Ranking spends its hull time here. The ratio test is in plain Python, which beats NumPy on so few rows.
-    heights, shares = tableau[-1, :-2], tableau[:-1, -1]
-    while True:
-        entering = int(heights.argmin())
-        if heights.item(entering) >= -_TOLERANCE:
-            return corners
-        column = tableau[:, entering]
-        steps = column.tolist()
-        leaving, least_ratio = 0, math.inf
-        for row, share in enumerate(shares.tolist()):
-            if steps[row] > _TOLERANCE and share / steps[row] < least_ratio:
-                leaving, least_ratio = row, share / steps[row]
-        pivot = tableau[leaving] / steps[leaving]
-        tableau -= column[:, None].dot(pivot[None])
-        tableau[leaving] = pivot
-        corners[leaving] = entering
 
 
 def system(elements: Collection[str]) -> System:

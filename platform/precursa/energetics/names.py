@@ -18,7 +18,7 @@ _PLACE_WITHOUT_OXYGEN = _PLACE_IN_OXIDES | {
     for element, before in texts("formula_order_without_oxygen.csv", "follows").items()
 }
 _OXYGENS_BY_CENTRE = number_lists("bracketed_oxoanions.csv", "oxygens")
-_DIATOMIC = element_class("named_as_molecules")
+_DIATOMIC = element_class("diatomic_elements")
 _PEROXIDE_FORMERS = ALKALI | {"H"}
 
 

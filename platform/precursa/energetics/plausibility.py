@@ -1,5 +1,6 @@
 """Whether a formula can be a compound at all."""
 
+import math
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -177,9 +178,15 @@ def _is_an_oxide_with_more(amounts: dict[str, float]) -> bool:
     is_listed = any(_is_real(oxide) for oxide in oxides)
     if not _SOFT_ANIONS.isdisjoint(amounts):
         return CHALCOGENS.isdisjoint(amounts) and is_listed
-    if not is_listed and _is_filled_intermetallic(amounts):
+    is_listed_as_written = any(_is_real(oxide) and _is_in_lowest_terms(oxide) for oxide in oxides)
+    if not is_listed_as_written and _is_filled_intermetallic(amounts):
         return False
     return len(amounts) > _MOST_SUBOXIDE_ELEMENTS or any(hosts(oxide, computed=True) for oxide in oxides)
+
+
+def _is_in_lowest_terms(amounts: dict[str, float]) -> bool:
+    """Nobody writes CoTi2O5 as Ti4Co2O10."""
+    return not is_whole(amounts) or math.gcd(*map(round, amounts.values())) == 1
 
 
 def _is_filled_intermetallic(amounts: dict[str, float]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
@@ -162,7 +162,7 @@ def _covers(target: Formula, reagents: ReagentSet) -> bool:
 
 
 def _complies(target: Formula, reagents: ReagentSet) -> bool:
-    return all(reagent.amounts.keys() - target.amounts.keys() <= VOLATILE for reagent in reagents)
+    return all(reagent.amounts.keys() - target.amounts.keys() <= GAS_FORMING for reagent in reagents)
 
 
 def _spell(reagents: ReagentSet) -> str:

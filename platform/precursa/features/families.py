@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from precursa.chemistry.elements import RARE_EARTHS, VOLATILE
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
+from precursa.features.frozen import CLASSES
 
 HABIT_SYSTEMS = 3  # the chemical systems in which a reagent must be used to count in all of a group's families
 
@@ -24,7 +24,7 @@ HABIT_SYSTEMS = 3  # the chemical systems in which a reagent must be used to cou
 CATION_CLASSES = {
     "alkali metals": "Li Na K Rb Cs",
     "alkaline earths": "Ca Sr Ba",
-    "rare earths": " ".join(sorted(RARE_EARTHS)),
+    "rare earths": "Sc Y La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu",
     "3d metals": "V Cr Mn Fe Co Ni Cu",
     "small divalent metals": "Be Mg Zn Cd",
     "tetravalent metals": "Ti Zr Hf Sn",
@@ -39,6 +39,7 @@ CATION_CLASSES = {
     "others": "",
 }
 _CLASS_OF = {element: number for number, members in enumerate(CATION_CLASSES.values()) for element in members.split()}
+_GAS_FORMING = CLASSES.gas_forming
 _ALIKE_ANIONS = {"Br": "Cl", "I": "Cl"}
 _LEAST_ANION_SHARE = 0.1  # of the anions; less is doping
 _SHARE_STEP = 0.05
@@ -196,7 +197,7 @@ def count_systems(recipes: Iterable[Recipe]) -> int:
 
 def anions_of(target: Formula) -> str:
     """The main anions of `target`, such as "O" or "F O". "Cl" also stands for Br and I."""
-    amounts = {element: amount for element, amount in target.anhydrous().amounts.items() if element in VOLATILE}
+    amounts = {element: amount for element, amount in target.anhydrous().amounts.items() if element in _GAS_FORMING}
     least = _LEAST_ANION_SHARE * sum(amounts.values())
     main = {_ALIKE_ANIONS.get(element, element) for element, amount in amounts.items() if amount >= least}
     return " ".join(sorted(main))
@@ -204,7 +205,7 @@ def anions_of(target: Formula) -> str:
 
 def cation_shares(target: Formula) -> dict[str, float]:
     """Each cation's share of all the cations. Every element counts in a target that has none, such as C3N4."""
-    amounts = {element: amount for element, amount in target.amounts.items() if element not in VOLATILE}
+    amounts = {element: amount for element, amount in target.amounts.items() if element not in _GAS_FORMING}
     amounts = amounts or target.amounts
     total = sum(amounts.values())
     return {element: amount / total for element, amount in amounts.items()}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from precursa.knowledge.files import entries
+from precursa.knowledge.files import entries, texts
 
 
 class Atmosphere(StrEnum):
@@ -66,3 +66,5 @@ USUAL_GAS = {
     Atmosphere.SEALED: VACUUM,
 }
 GAS_OF_REAGENT = {gas.reagent: gas for gas in GASES.values() if gas.reagent}
+
+GAS_HAZARD = texts("evolved_gases.csv", "hazard")  # of what a reaction gives off, in words that follow "is"

@@ -29,6 +29,9 @@ class Vessel:
     def with_lid(self) -> "Vessel":
         return Vessel(self.name, self.max_temperature_c, self.is_sealed, self.is_welded, self.liner, has_lid=True)
 
+    def without_lid(self) -> "Vessel":
+        return replace(self, has_lid=False) if self.has_lid else self
+
 
 def _vessel(key: str) -> Vessel:
     entry = entries("vessels.toml")[key]

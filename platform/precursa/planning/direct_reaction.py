@@ -5,28 +5,26 @@ Such a reaction exchanges no gas, so the sets follow from the balance of the ele
 
 import heapq
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from precursa.chemistry.elements import HALOGENS, NON_METALS, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, HALOGENS, NON_METALS
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.equations import ROUNDING
-from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.halides import less_common_halides
 from precursa.chemistry.reagents.identity import Reagent, by_name
 from precursa.energetics.charges import usual_imbalance
 from precursa.energetics.hull import substance
 from precursa.energetics.plausibility import is_implausible
+from precursa.energetics.simplex import cheapest_mixture
 from precursa.energetics.table import table
-from precursa.knowledge.elements import element_class
 from precursa.model.search import MAX_REAGENTS
+from precursa.planning.candidates import Candidate
 from precursa.planning.limits import Limits
-from precursa.planning.results import Route
-from precursa.procedure.atmosphere import Atmospheres
-from precursa.procedure.handling import GASES, OXIDISERS
-from precursa.procedure.workability import judge
+from precursa.procedure.check import can_be_offered
+from precursa.procedure.profile.reagent import reagent_profile
 
 _MOST_ROUTES = 5
 _MOST_BALANCES = 40  # solved for one target
@@ -34,10 +32,7 @@ _ROOM_K = 300
 _OFFSET_EV = 6.0  # beyond any energy of formation per atom, so that every cost is positive
 _RARITY_EV = 0.1  # the most by which a reagent that few papers use is set back
 _LOW_STATE_EV = 0.15  # for a halide that air oxidises, such as VCl2
-_BALANCE_WEIGHT = 1e5  # of the balance against the cost, in the least-squares problem
-_NOBLE_METALS = element_class("oxidising_oxides_and_fluorides")
-_STRONG_REDUCERS = element_class("reduce_halides_violently")
-_NEVER_USED = OXIDISERS | GASES | {"Br2", "CS2"}
+_IMBALANCE_EV = 1e3
 
 
 class _Mixture(NamedTuple):
@@ -54,7 +49,7 @@ def can_react_directly(target: Formula) -> bool:
     elements = target.amounts.keys()
     if "H" in elements or elements <= NON_METALS:
         return False
-    if ("C" in elements or "N" in elements) and len(elements & VOLATILE) > 1:
+    if ("C" in elements or "N" in elements) and len(elements & GAS_FORMING) > 1:
         return False
     return not is_implausible(target)
 
@@ -64,8 +59,7 @@ def direct_routes(
     usable: Sequence[Reagent],
     papers: Mapping[Reagent, int],
     limits: Limits,
-    accepts: Callable[[Route], bool],
-) -> list[Route]:
+) -> list[Candidate]:
     """The feasible sets, the most stable mixture first. The network gives them no probability.
 
     `usable` has the known and the stocked reagents that a route could hold, and `papers` is the model's vocabulary.
@@ -80,12 +74,12 @@ def direct_routes(
     shares *= sum(target.amounts.values()) / np.array([sum(one.amounts.values()) for one in reagents])
     costs = np.array([0 if one in limits.require else _cost_ev(one, papers.get(one, 0)) for one in reagents])
 
-    routes: list[Route] = []
+    routes: list[Candidate] = []
     for columns in _balanced_sets(shares, costs):
-        route = Route(tuple(by_name(reagents[column] for column in columns)), 0.0)
+        route = Candidate(tuple(by_name(reagents[column] for column in columns)), 0.0)
         if routes and _free_elements(route.reagents) > _free_elements(routes[0].reagents):
             continue
-        if accepts(route) and _is_workable(target, route.reagents):
+        if limits.allows(target, route.reagents) and _is_workable(target, route.reagents):
             routes.append(route)
         if len(routes) == _MOST_ROUTES:
             break
@@ -99,9 +93,14 @@ def _candidates(target: Formula, usable: Sequence[Reagent], limits: Limits) -> l
     return [
         one
         for one in within
-        if (len(one.elements) <= 2 or one in own) and one.name not in _NEVER_USED and limits.permits(one)
+        if (len(one.elements) <= 2 or one in own) and _is_a_quiet_solid(one) and limits.permits(one)
         if one.key != target.key
     ]
+
+
+def _is_a_quiet_solid(one: Reagent) -> bool:
+    profile = reagent_profile(one)
+    return not (profile.is_oxidiser or profile.is_gas or profile.is_liquid)
 
 
 def _cost_ev(one: Reagent, papers: int) -> float:
@@ -116,7 +115,7 @@ def _cost_ev(one: Reagent, papers: int) -> float:
 
 def _balanced_sets(shares: np.ndarray, costs: np.ndarray) -> list[tuple[int, ...]]:
     """The columns of sets that balance, the cheapest first. Each set leads to those that lack one of its reagents."""
-    first = _cheapest_mixture(shares, costs, ())
+    first = _mixture_without(shares, costs, ())
     heap = [first] if first else []
     found: list[tuple[int, ...]] = []
     solved: set[tuple[int, ...]] = set()
@@ -129,18 +128,18 @@ def _balanced_sets(shares: np.ndarray, costs: np.ndarray) -> list[tuple[int, ...
             left_out = tuple(sorted((*mixture.left_out, column)))
             if len(solved) < _MOST_BALANCES and left_out not in solved:
                 solved.add(left_out)
-                if other := _cheapest_mixture(shares, costs, left_out):
+                if other := _mixture_without(shares, costs, left_out):
                     heapq.heappush(heap, other)
     return found
 
 
-def _cheapest_mixture(shares: np.ndarray, costs: np.ndarray, left_out: tuple[int, ...]) -> _Mixture | None:
-    """A linear programme, solved as least squares so that a rounded formula balances too."""
-    from scipy.optimize import nnls  # few targets need it, and a command should not wait for it
-
-    system = np.vstack([_BALANCE_WEIGHT * shares, costs])
-    system[:, list(left_out)] = 0
-    atom_fractions, _ = nnls(system, np.append(np.full(len(shares), _BALANCE_WEIGHT), 0), maxiter=50 * len(costs))
+def _mixture_without(shares: np.ndarray, costs: np.ndarray, left_out: tuple[int, ...]) -> _Mixture | None:
+    """So that a rounded formula balances too, an element may be short or spare, at a price above any reagent's."""
+    elements, kept = np.eye(len(shares)), [column for column in range(len(costs)) if column not in left_out]
+    prices = np.concatenate([np.full(2 * len(shares), _IMBALANCE_EV), costs[kept]])
+    amounts = cheapest_mixture(np.hstack([elements, -elements, shares[:, kept]]), prices, [1.0] * len(shares))
+    atom_fractions = np.zeros(len(costs))
+    atom_fractions[kept] = amounts[2 * len(shares) :]
     supplied = shares * atom_fractions
     if abs(supplied.sum(1) - 1).max() > ROUNDING:
         return None
@@ -151,28 +150,7 @@ def _cheapest_mixture(shares: np.ndarray, costs: np.ndarray, left_out: tuple[int
 def _is_workable(target: Formula, reagents: Sequence[Reagent]) -> bool:
     if len(reagents) > max(MAX_REAGENTS, len(target.amounts)):
         return False
-    if _can_ignite_by_exchange(reagents) or not is_feasible(target, reagents):
-        return False
-    return isinstance(judge(target, reagents), Atmospheres)
-
-
-def _can_ignite_by_exchange(reagents: Sequence[Reagent]) -> bool:
-    """Whether a free element can take the halogen or oxygen of a nobler one, as in Li + CoCl2 or P + HgO.
-
-    `judge` refuses a thermite of oxides, but not these.
-    """
-    free = {element for one in reagents if len(one.elements) == 1 for element in one.elements}
-    for one in reagents:
-        if not one.elements.isdisjoint(_STRONG_REDUCERS):
-            continue
-        is_halide, is_oxide = not one.elements.isdisjoint(HALOGENS), "O" in one.elements
-        if is_halide and free & _STRONG_REDUCERS:
-            return True
-        if (is_halide or is_oxide) and "P" in free:
-            return True
-        if (is_oxide or "F" in one.elements) and one.elements & _NOBLE_METALS and free - _NOBLE_METALS:
-            return True
-    return False
+    return can_be_offered(target, reagents)
 
 
 def _free_elements(reagents: Sequence[Reagent]) -> int:

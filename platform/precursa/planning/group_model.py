@@ -4,17 +4,17 @@ So the base's ranking is never overwritten, and the group's routes only push it 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from math import inf
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.features.familiarity import Familiarity
 from precursa.features.families import cation_shares
 from precursa.model.bundle import Bundle
-from precursa.planning.results import Route
+from precursa.planning.candidates import Candidate
 
 _LIKELY = 0.15  # a lesser route of the group's network is a mix of two styles more often than a habit
 _BASE_SHARE = 0.5  # of what the group's routes leave; the rest is for variations on those, which are not listed
@@ -22,20 +22,21 @@ _HABIT_USES = 8  # that make a habit, in a group that keeps to one bottle only h
 _RUNNER_UP = 0.25  # of the probability of the base's first route, for a group's route that may not lead
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Change:
     """What a group's network changes for one target."""
 
-    routes: list[Route] = field(default_factory=list)
+    routes: Sequence[Candidate] = ()
     scale: float = 1.0  # of the base's probabilities
 
-    def before(self, base: Iterable[Route], allowed: Sequence[Route]) -> list[Route]:
-        """The group's allowed routes and the base's others, likeliest first."""
+    def before(self, base: Iterable[Candidate], allows: Callable[[Sequence[Reagent]], bool]) -> list[Candidate]:
+        """The group's routes that the limits allow, and the base's others, likeliest first."""
+        if not self.routes:
+            return list(base)
         given = {frozenset(route.reagents) for route in self.routes}
-        others = [route for route in base if frozenset(route.reagents) not in given]
-        _scale(others, self.scale)
-        routes = [*(route for route in self.routes if route in allowed), *others]
-        return sorted(routes, key=lambda route: -route.probability) if given else routes
+        others = [_scaled(route, self.scale) for route in base if frozenset(route.reagents) not in given]
+        routes = [*(route for route in self.routes if allows(route.reagents)), *others]
+        return sorted(routes, key=lambda route: -route.probability)
 
 
 class GroupModel:
@@ -50,7 +51,7 @@ class GroupModel:
         self._elements_used = Familiarity(bundle.familiarity.papers - base.familiarity.papers)
         sources: defaultdict[frozenset[str], Counter[Reagent]] = defaultdict(Counter)
         for reagent, uses in self._uses.items():
-            sources[reagent.elements - VOLATILE][reagent] = uses
+            sources[reagent.elements - GAS_FORMING][reagent] = uses
         self._least_uses = _HABIT_USES * odds_of_switching(sources.values())
 
     def is_near(self, target: Formula) -> bool:
@@ -61,7 +62,7 @@ class GroupModel:
         used = self._elements_used.known(target) & cations.keys()
         return round(sum(cations[element] for element in used), 9) > 0.5
 
-    def change(self, target: Formula, own: Sequence[Route], base: Sequence[Route]) -> Change:
+    def change(self, target: Formula, own: Sequence[Candidate], base: Sequence[Candidate]) -> Change:
         """`own` and `base` are the routes of the two networks, best first."""
         usual = set(base[0].reagents) if base else set()
         least_for_first = min(_LIKELY, base[0].probability) if base else 0.0
@@ -76,10 +77,11 @@ class GroupModel:
 
         uses = max((self._uses[reagent] for reagent in set(departures[0].reagents) - usual), default=inf)
         if base and not (uses >= self._least_uses and self.is_near(target)):
-            _scale(departures, _RUNNER_UP * base[0].probability)
+            departures = [_scaled(route, _RUNNER_UP * base[0].probability) for route in departures]
             return Change(departures, 1 - sum(route.probability for route in departures))
         if self._families and uses < inf:
-            _scale(departures, uses / (uses + 0.5))  # the network is as sure after one use as after fifty
+            trust = uses / (uses + 0.5)  # the network is as sure after one use as after fifty
+            likely = [_scaled(route, trust) if route in departures else route for route in likely]
         return Change(likely, _BASE_SHARE * max(0.0, 1 - sum(route.probability for route in likely)))
 
     def _may_offer(self, reagent: Reagent, target: Formula) -> bool:
@@ -96,6 +98,5 @@ def odds_of_switching(choices: Iterable[Counter[Reagent]]) -> float:
     return (1 - chance_of_same) / chance_of_same
 
 
-def _scale(routes: Iterable[Route], factor: float) -> None:
-    for route in routes:
-        route.probability = route.share = factor * route.probability
+def _scaled(route: Candidate, factor: float) -> Candidate:
+    return Candidate(route.reagents, factor * route.probability)

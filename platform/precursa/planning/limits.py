@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from precursa.chemistry.elements import INDEX, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, INDEX
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.labels import is_name
@@ -15,7 +15,8 @@ from precursa.errors import InputError, naming
 from precursa.model.search import MAX_REAGENTS
 from precursa.planning.exclusions import KINDS, kind_named
 from precursa.planning.options import Options
-from precursa.procedure.drying import must_be_dry, undryable
+from precursa.procedure.choose.hydrates import undryable
+from precursa.procedure.profile.target import target_profile
 
 MAX_NAMED = 10_000  # reagents in the stock, among the exclusions, or among the failed sets
 MAX_FAILED_ALIKE = 200  # failed sets of the same elements, each of which widens the search for such a target
@@ -51,10 +52,21 @@ class Limits:
 
     def failed_for(self, target: Formula) -> Sets:
         """The failed sets that could be routes to this target: those with just its elements."""
-        return _by_system(self.failed).get(frozenset(target.amounts) - VOLATILE, frozenset())
+        return _by_system(self.failed).get(frozenset(target.amounts) - GAS_FORMING, frozenset())
 
     def too_wet_for(self, target: Formula) -> frozenset[Reagent]:
-        return self.wet if self.wet and must_be_dry(target) else frozenset()
+        return self.wet if self.wet and target_profile(target).must_be_dry else frozenset()
+
+    def allows_set(self, target: Formula, reagents: Iterable[Reagent]) -> bool:
+        """By the limits that the search cannot apply, as they are on whole sets or depend on the target."""
+        chosen = frozenset(reagents)
+        if chosen in self.failed_for(target) or not self.require <= chosen:
+            return False
+        return chosen.isdisjoint(self.too_wet_for(target))
+
+    def allows(self, target: Formula, reagents: Collection[Reagent]) -> bool:
+        """By all the limits."""
+        return all(map(self.permits, reagents)) and self.allows_set(target, reagents)
 
     @cached_property
     def on_reagents(self) -> "Limits":
@@ -66,13 +78,13 @@ NO_LIMITS = Limits()
 
 
 def read_limits(options: Options) -> Limits:
-    for what, given, most in (
-        ("the stock may name", options.stock or (), MAX_NAMED),
-        ("you may exclude", options.exclude, MAX_NAMED),
-        ("you may require", options.require, MAX_REAGENTS),
-    ):
-        if len(given) > most:
-            raise InputError(f"{what} at most {most:,} reagents")
+    """The limits that the options set. Raises `InputError` if they are too long or contradict each other."""
+    if len(options.stock or ()) > MAX_NAMED:
+        raise InputError(f"the stock may name at most {MAX_NAMED:,} reagents")
+    if len(options.exclude) > MAX_NAMED:
+        raise InputError(f"you may exclude at most {MAX_NAMED:,} reagents")
+    if len(options.require) > MAX_REAGENTS:
+        raise InputError(f"you may require at most {MAX_REAGENTS} reagents")
     stock = options.bottles()
     limits = replace(
         _exclusions(options.exclude),
@@ -112,7 +124,7 @@ def _failed(sets: tuple[tuple[str, ...], ...]) -> Sets:
         raise InputError(f"the failed sets may name at most {MAX_NAMED:,} different reagents")
     with naming("failed"):
         read = {text: reagent(text) for text in names}
-    failed = frozenset(frozenset(map(read.__getitem__, texts)) for texts in sets)
+    failed = frozenset(frozenset(read[text] for text in texts) for texts in sets)
     for elements, alike in _by_system(failed).items():
         if len(alike) > MAX_FAILED_ALIKE:
             raise InputError(
@@ -125,7 +137,7 @@ def _failed(sets: tuple[tuple[str, ...], ...]) -> Sets:
 def _by_system(failed: Sets) -> Mapping[frozenset[str], Sets]:
     alike = defaultdict(list)
     for reagents in failed:
-        alike[frozenset().union(*[one.elements for one in reagents]) - VOLATILE].append(reagents)
+        alike[frozenset().union(*[one.elements for one in reagents]) - GAS_FORMING].append(reagents)
     return {elements: frozenset(sets) for elements, sets in alike.items()}
 
 

@@ -14,6 +14,7 @@ from precursa.chemistry.reagents.bottles import Bottle, Stock
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.chemistry.reagents.lists import split_reagents
 from precursa.chemistry.reagents.purity import LEAST_PURITY
+from precursa.corpus.availability import is_mark, is_marked_absent
 from precursa.corpus.recipe import Recipe
 from precursa.errors import InputError, naming
 from precursa.planning.runs import Atmosphere, Hours, Phases, Run, Runs, Temperature
@@ -109,8 +110,15 @@ def _first_problem(errors: list[ErrorDetails], values: Mapping[str, object], kno
 @lru_cache(maxsize=4)
 def _read_stock(entries: tuple[str | Bottle, ...]) -> Stock:
     """The shelf of these entries. It is kept, as each target of a request asks for it again."""
+    labels: list[str | Bottle] = []
+    for entry in entries:
+        if isinstance(entry, str) and is_mark(entry) and labels:  # it was split from its reagent at a comma
+            labels[-1] = f"{labels[-1]}, {entry}"
+        else:
+            labels.append(entry)
+    shelved = [entry for entry in labels if isinstance(entry, Bottle) or not is_marked_absent(entry)]
     with naming("stock"):
-        return Stock(Bottle(entry) if isinstance(entry, str) else entry for entry in entries)
+        return Stock(Bottle(entry) if isinstance(entry, str) else entry for entry in shelved)
 
 
 Reagents = Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]

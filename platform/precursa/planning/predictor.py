@@ -2,30 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from functools import cached_property
-from itertools import compress, islice, repeat
+from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import expand_series
 from precursa.errors import InputError
-from precursa.home import citations_path, expanded
+from precursa.home import expanded
 from precursa.model.bundle import BUNDLED, Bundle
-from precursa.planning.details import fill_details
 from precursa.planning.limits import read_limits
 from precursa.planning.options import Keywords, Options, Trouble, WeighKeywords, WeighOptions, WorksheetKeywords
 from precursa.planning.ranker import Ranker
-from precursa.planning.results import Result, Route
+from precursa.planning.results import Result
 from precursa.planning.run_files import with_runs_read
 from precursa.planning.series import SeriesRoutes, by_options, deep, series_routes
 from precursa.planning.stages import Stages
 from precursa.planning.targets import with_phase
 
 if TYPE_CHECKING:  # most questions need none of these, and a command should not wait for them
-    from precursa.planning.advice.advisor import Advice
     from precursa.planning.precedents import Precedents
     from precursa.planning.sheets import SheetWithCautions
+    from precursa.planning.troubleshoot import Advice
     from precursa.planning.worksheet import Worksheet
 
 _CHUNK = 8192  # targets read and ranked at a time, which bounds the memory that a long list needs
@@ -39,11 +36,16 @@ class Predictor:
         self.bundle = bundle
         self.name = name
         self.ranker = Ranker(bundle, device=device)
-        self._stages = Stages(self.ranker, self._fill_details)
+        self._stages = Stages(self.ranker)
 
     @classmethod
     def load(cls, source: str | Path | None = None, *, device: str = "cpu") -> Self:
-        """Load the bundled model, a bundle's folder, or a registered model such as `models:/precursa@champion`."""
+        """Load a model.
+
+        Args:
+            source: a bundle's folder, or a registered model such as `models:/precursa@champion`; None for the bundled.
+            device: where the network runs: "cpu" or "cuda".
+        """
         return cls(Bundle.load(model_folder(source)), device=device, name="bundled" if source is None else str(source))
 
     def predict(
@@ -55,11 +57,18 @@ class Predictor:
         phase: int | str | None = None,
         **options: Unpack[Keywords],
     ) -> Result:
-        """At most `top` routes to `formula`, with all their details. Raises `InputError` if there is none.
+        """The best routes to one target, with all their details.
 
-        `structure` is the path of a CIF or a POSCAR file, or a pymatgen `Structure`, and alone is enough to name the
-        target. Of several phases in a CIF, `phase` gives one's number from 1, name or formula. `options` are the
-        fields of `Options`: `grams` is the mass of target, and `purity` and `excess` are fractions or texts like "5%".
+        Args:
+            formula: the target, as a chemist writes it.
+            top: the most routes to return, up to 50.
+            structure: the path of a CIF or a POSCAR file, or a pymatgen `Structure`. Alone, it names the target.
+            phase: of several in a CIF, one's number from 1, its name or its formula.
+            **options: the fields of `Options`. `grams` is the mass of target in g. `purity`, `excess` and `additives`
+                are fractions, or texts such as "5%".
+
+        Raises:
+            InputError: if the target or an option cannot be read, or no route is feasible.
 
         >>> route = Predictor.load().predict("BaTiO3", grams=5).routes[0]
         >>> route.precursors, round(route.grams["TiO2"], 3)
@@ -80,10 +89,17 @@ class Predictor:
         structures: Iterable[object] | None = None,
         **options: Unpack[Keywords],
     ) -> list[Result]:
-        """One result for each formula, in order; a bad one has `.error` and no routes. A bad option raises.
+        """One result for each formula, in order. A bad one has `.error` and no routes.
 
-        All but the ranking is filled only with `details`, or when `grams` asks for masses.
-        `structures` has an entry or None for each formula. The other arguments are those of `predict`.
+        Args:
+            formulas: the targets.
+            top: the most routes for each, up to 50.
+            details: fill in all beyond the ranking. `grams` implies it.
+            structures: a structure or None for each formula.
+            **options: as for `predict`.
+
+        Raises:
+            InputError: if an option cannot be read.
 
         >>> [len(result.routes) for result in Predictor.load().predict_many(["BaTiO3", "Ba(TiO3"], top=2)]
         [2, 0]
@@ -112,6 +128,11 @@ class Predictor:
     def predict_series(self, series: str, top: int = 5, **options: Unpack[Keywords]) -> list[Result]:
         """One result, with all its details, for each listed value. `routes[n]` is the same route in every one of them.
 
+        Args:
+            series: a formula with a variable and its values, such as "Ba1-xSrxTiO3 (x = 0, 0.3)".
+            top: the most routes for each member.
+            **options: as for `predict`. `grams` is for each member.
+
         >>> [result.routes[0].precursors for result in Predictor.load().predict_series("Ba1-xSrxTiO3 (x = 0, 0.3)")]
         [('BaCO3', 'TiO2'), ('BaCO3', 'SrCO3', 'TiO2')]
         """
@@ -121,11 +142,17 @@ class Predictor:
         """`predict_series`, for callers that already hold the members and validated options."""
         if len(members) == 1:
             return self.answer(members, options, details=True, structures=[structure])
-        parts = [(run, its, [structure] * len(run)) for its, run in by_options(members, options)]
-        ranked = [one for run, its, alike in parts for one in self.answer(run, deep(its), structures=alike)]
+        groups = by_options(members, options)
+        ranked = []
+        for group_options, group in groups:
+            ranked += self.answer(group, deep(group_options), structures=[structure] * len(group))
         routes = series_routes(ranked, options.top)
-        answers = (self.answer(run, its, details=True, structures=alike, series=routes) for run, its, alike in parts)
-        return [result for results in answers for result in results]
+        results = []
+        for group_options, group in groups:
+            results += self.answer(
+                group, group_options, details=True, structures=[structure] * len(group), series=routes
+            )
+        return results
 
     def troubleshoot(
         self,
@@ -139,9 +166,17 @@ class Predictor:
         top: int = 5,
         **options: Unpack[Keywords],
     ) -> "list[Advice]":
-        """What to change after a firing of `precursors` gave the phases `found`, best first; nothing if it was pure.
+        """What to change after a firing, best first; nothing if it was pure. Each has a route with the change applied.
 
-        `excess` is what that firing had. Each piece of advice has a route for `grams` (5), with the change applied.
+        Args:
+            formula: the target that was aimed at.
+            precursors: the reagents, in the forms that were weighed.
+            found: the phases of the product, with any shares by weight: "La2Zr2O7 15%".
+            temperature_c: of the hottest stage, in °C. This and the next two are taken to be the usual ones if None.
+            time_h: the hours at that temperature.
+            atmosphere: air, oxygen, inert, reducing, sealed, or a gas.
+            top: the most pieces of advice.
+            **options: as for `predict`, but `excess` is what that firing had. `grams` is 5 g unless given.
 
         >>> advice = Predictor.load().troubleshoot("Li7La3Zr2O12", ["LiOH", "La2O3", "ZrO2"], ["La2Zr2O7"])
         >>> advice[0].change, [line.reagent for line in advice[0].route.sheet.lines if line.excess]
@@ -153,7 +188,9 @@ class Predictor:
 
     def advise(self, asked: Trouble) -> "list[Advice]":
         """`troubleshoot`, for callers that already hold a validated question."""
-        return self._stages.advisor.troubleshoot(asked, self.answer)
+        from precursa.planning.troubleshoot import troubleshoot
+
+        return troubleshoot(asked, self._stages)
 
     def worksheet(
         self,
@@ -164,7 +201,14 @@ class Predictor:
         route: int = 1,
         **options: Unpack[WorksheetKeywords],
     ) -> "Worksheet":
-        """The masses for `grams` of a target, or of each member of a series: by `precursors`, or else by that route.
+        """The masses for a target, or for each member of a series, in one table.
+
+        Args:
+            series: a formula, or one with a variable and its values.
+            grams: the mass of each member to make, in g.
+            precursors: a set of your own. If None, a suggested route is used.
+            route: the rank of that route, from 1.
+            **options: as for `predict`.
 
         >>> [one.form for one in Predictor.load().worksheet("Ba1-xSrxTiO3 (x = 0, 0.3)", 2).reagents]
         ['BaCO3', 'SrCO3', 'TiO2']
@@ -183,7 +227,16 @@ class Predictor:
     def weigh(
         formula: str, precursors: Sequence[str], grams: float, **options: Unpack[WeighKeywords]
     ) -> "SheetWithCautions":
-        """The masses, in grams, of `precursors` that make `grams` of `formula`. `options` are those of `predict`.
+        """The masses, objections and procedure for a set of your own.
+
+        Args:
+            formula: the target, with all its amounts given.
+            precursors: the reagents, each as its bottle is labelled. One with a share, as "BaF2 3 wt%", is an additive.
+            grams: the mass of target to make, in g.
+            **options: `stock`, `purity`, `excess`, `auto_excess`, `ratio` and `additives`, as for `predict`.
+
+        Raises:
+            InputError: if no amounts of these reagents give the target.
 
         >>> round(Predictor.weigh("LiCoO2", ["Li2CO3", "Co3O4"], 5, excess={"Li": "5%"}).grams["Li2CO3"], 3)
         1.982
@@ -205,23 +258,10 @@ class Predictor:
             "metrics": self.bundle.metrics,
         }
 
-    @cached_property
+    @property
     def precedents(self) -> "Precedents | None":
-        """From the bundle's own recipes, else from the public ones that `precursa fetch` saved; and from a group's."""
-        base = self.bundle.base or self.bundle
-        paths = [path for path in (self.bundle.recipes_path, base.recipes_path or citations_path()) if path]
-        if not (paths := [path for path in dict.fromkeys(paths) if path.exists()]):
-            return None
-        from precursa.planning.precedents import Precedents
-
-        return Precedents(*paths)
-
-    def _fill_details(self, routes: Sequence[tuple[Formula, Route]], batches: Sequence[WeighOptions]) -> None:
-        """Routes go together by the model of conditions that fires them: a group's, or its base's."""
-        models = {target: self.ranker.conditions_for(target) for target in dict(routes)}
-        for model in dict.fromkeys(models.values()):
-            chosen = [models[target] is model for target, _ in routes]
-            fill_details(list(compress(routes, chosen)), list(compress(batches, chosen)), model, self.precedents)
+        """The recipes that routes cite: the bundle's own, else the public ones that `precursa fetch` saved."""
+        return self._stages.evidence.precedents
 
 
 def model_folder(source: str | Path | None) -> Path:

@@ -5,41 +5,70 @@ Bi2O3 + Cu + Se. An infeasible set passes its weight on to the sets that correct
 """
 
 import heapq
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible, needed
 from precursa.chemistry.reagents.identity import Reagent, by_name
 from precursa.energetics.heat import thermite
 from precursa.energetics.plausibility import is_implausible
+from precursa.knowledge.gases import Atmosphere
+from precursa.planning.candidates import Candidate
 from precursa.planning.exclusions import KINDS
-from precursa.planning.results import Route
-from precursa.procedure.atmosphere import SOLID_OXYGEN, Atmospheres, Fault, Obstacle
-from precursa.procedure.demands import demand_of
-from precursa.procedure.workability import Question, judge_each
+from precursa.procedure.check import first_danger
+from precursa.procedure.profile.route import Profile
+from precursa.procedure.profile.target import target_profile
+from precursa.procedure.rules import atmosphere, by_products, energy, mixture
 
 _MOST_TRIED = 400  # sets, for one target
 _SIMPLE_SET_SHARE = 0.1  # of the first infeasible set's weight, for each of the two simplest sets
 _LAST_RESORT_SHARE = 0.2  # of its weight, for a set that needs Ag2O in the tube or a calcination before it is sealed
 _MINOR_FRACTION = 0.03  # an element with a smaller share of the atoms cannot correct the oxygen content
-_UNBALANCED = Obstacle(Fault.OTHER, "it does not balance")
 
 ReagentSet = frozenset[Reagent]
-Verdict = Atmospheres | Obstacle
+
+
+class Verdict(Enum):
+    """What `check` says of a set, as far as that bears on how to repair it."""
+
+    FEASIBLE = auto()
+    FEASIBLE_WITH_SOLID_OXYGEN = auto()
+    FEASIBLE_IF_CALCINED_FIRST = auto()
+    THERMITE = auto()
+    SHORT_OF_OXYGEN = auto()
+    SPARE_OXYGEN = auto()
+    BEYOND_REPAIR = auto()
+
+
+# The rules whose objection may go away once the reagents hold just the oxygen of the target.
+_OXYGEN_RULES = {
+    rule.id
+    for rule in (
+        atmosphere.burns_in_oxygen,
+        atmosphere.is_short_of_oxygen,
+        atmosphere.has_oxygen_to_spare,
+        atmosphere.boils_a_toxic_reagent_away,
+        atmosphere.boils_a_reagent_away,
+        atmosphere.seals_gas_in,
+        by_products.decomposes_before_it_is_oxidised,
+    )
+}
 
 
 def needs_exact_oxygen(target: Formula) -> bool:
     """Whether no gas can give the target oxygen, and none, or only a strong one, can take it."""
     if "O" not in target.amounts or "O" in target.unknown or is_implausible(target):
         return False
-    demand = demand_of(target)
-    if demand.reducer is None:
+    tolerance = target_profile(target).tolerance
+    if tolerance.reducing_gas is None:
         return True
-    return demand.choices[:2] == ("inert", "sealed") and not demand.anions and not demand.takes_oxygen
+    is_kept_from_air = tolerance.atmospheres[:2] == (Atmosphere.INERT, Atmosphere.SEALED)
+    return is_kept_from_air and not tolerance.anions and not tolerance.survives_oxygen
 
 
 class _OxygenSource(NamedTuple):
@@ -77,13 +106,13 @@ def sources_for(target: Formula, usable: Sequence[Reagent], papers: Mapping[Reag
 
 class Request(NamedTuple):
     sources: Sources
-    proposed: Sequence[Route]  # by the network
+    proposed: Sequence[Candidate]  # by the network
     wanted: int  # routes
     permits: Callable[[Reagent], bool]  # a set's weight is the same whatever this rules out
-    accepts: Callable[[Route], bool] | None = None  # the user's limits on whole sets
+    accepts: Callable[[Collection[Reagent]], bool] | None = None  # the user's limits on whole sets
 
 
-class _Candidate(NamedTuple):
+class _Entry(NamedTuple):
     """An entry of the heap, on which the heaviest set comes first."""
 
     negative_weight: float
@@ -97,121 +126,111 @@ class _Progress:
     """The state of the best-first search for one request."""
 
     request: Request
-    heap: list[_Candidate] = field(default_factory=list)
+    heap: list[_Entry] = field(default_factory=list)
     tried: set[tuple[ReagentSet, bool]] = field(default_factory=set)  # each with its `is_corrected`
     settled: set[ReagentSet] = field(default_factory=set)  # feasible, and in one of the three lists below
     deferred: set[ReagentSet] = field(default_factory=set)  # feasible with Ag2O, and back on the heap with less weight
-    routes: list[Route] = field(default_factory=list)
-    with_solid_oxygen: list[Route] = field(default_factory=list)
-    calcined_first: list[Route] = field(default_factory=list)
+    routes: list[Candidate] = field(default_factory=list)
+    with_solid_oxygen: list[Candidate] = field(default_factory=list)
+    calcined_first: list[Candidate] = field(default_factory=list)
     has_simple_sets: bool = False
     has_permitted_route: bool = False
 
 
-def repaired_routes(requests: Sequence[Request]) -> list[list[Route]]:
-    """The feasible sets for each request, the heaviest first, with their weights as probabilities.
-
-    The searches advance together, because sets are judged faster in a batch.
-    """
-    searches = [_Progress(request) for request in requests]
-    for search in searches:
-        for route in search.request.proposed:
-            _push(search, route.probability, frozenset(route.reagents), is_corrected=False)
-    active = searches
-    while active:
-        waiting = [(search, reagents) for search in active if (reagents := _advance(search)) is not None]
-        _judge([(search.request.sources, reagents) for search, reagents in waiting])
-        active = [search for search, _ in waiting]
-    return [_final_routes(search) for search in searches]
-
-
-def _judge(sets: Sequence[tuple[Sources, ReagentSet]]) -> None:
-    """Record the verdict on each set."""
-    balanced, questions = [], []
-    for sources, reagents in sets:
-        listed = by_name(reagents)
-        if is_feasible(sources.target, listed):
-            balanced.append((sources, reagents))
-            questions.append(Question(sources.target, listed))
-        else:
-            sources.verdicts[reagents] = _UNBALANCED
-    for (sources, reagents), verdict in zip(balanced, judge_each(questions), strict=True):
-        sources.verdicts[reagents] = verdict
+def repaired_routes(request: Request) -> list[Candidate]:
+    """The feasible sets, the heaviest first, with their weights as probabilities."""
+    search = _Progress(request)
+    for route in request.proposed:
+        _push(search, route.probability, frozenset(route.reagents), is_corrected=False)
+    verdicts = request.sources.verdicts
+    while search.heap and len(search.tried) < _MOST_TRIED and len(search.routes) < request.wanted:
+        entry = heapq.heappop(search.heap)
+        attempt = (entry.reagents, entry.is_corrected)
+        if attempt in search.tried or entry.reagents in search.settled:
+            continue
+        search.tried.add(attempt)
+        if entry.reagents not in verdicts:
+            verdicts[entry.reagents] = _verdict(request.sources.target, by_name(entry.reagents))
+        _apply_verdict(search, entry, verdicts[entry.reagents])
+    return _final_routes(search)
 
 
-def _advance(search: _Progress) -> ReagentSet | None:
-    """Work through the heap, and return the first set that has no verdict yet; or None when the search is over."""
-    verdicts = search.request.sources.verdicts
-    while search.heap and len(search.tried) < _MOST_TRIED and len(search.routes) < search.request.wanted:
-        reagents = search.heap[0].reagents
-        if reagents not in verdicts:
-            return reagents
-        candidate = heapq.heappop(search.heap)
-        attempt = (reagents, candidate.is_corrected)
-        if attempt not in search.tried and reagents not in search.settled:
-            search.tried.add(attempt)
-            _apply_verdict(search, candidate, verdicts[reagents])
-    return None
+def _verdict(target: Formula, reagents: Sequence[Reagent]) -> Verdict:
+    if not is_feasible(target, reagents):
+        return Verdict.BEYOND_REPAIR
+    profile = Profile(target, reagents)
+    danger = first_danger(profile)
+    if danger is None:
+        if profile.exchange.calcined_first:
+            return Verdict.FEASIBLE_IF_CALCINED_FIRST
+        return Verdict.FEASIBLE_WITH_SOLID_OXYGEN if profile.exchange.oxygen_from_solid else Verdict.FEASIBLE
+    if danger.rule == mixture.is_a_thermite.id:
+        return Verdict.THERMITE
+    if danger.rule in _OXYGEN_RULES and profile.exchange.oxygen:
+        return Verdict.SPARE_OXYGEN if profile.exchange.oxygen > 0 else Verdict.SHORT_OF_OXYGEN
+    if danger.rule == energy.is_uphill.id and profile.released.get("O2", 0) > 0:
+        return Verdict.SPARE_OXYGEN
+    return Verdict.BEYOND_REPAIR
 
 
-def _apply_verdict(search: _Progress, candidate: _Candidate, verdict: Verdict) -> None:
-    reagents, weight = candidate.reagents, -candidate.negative_weight
-    if isinstance(verdict, Obstacle):
-        _pass_weight_on(search, candidate, verdict.fault, share=1)
-    elif verdict.is_staged:  # a set with no gas needs one firing less, and leaves nothing to burst the tube
-        search.settled.add(reagents)
-        search.calcined_first.append(Route(tuple(by_name(reagents)), weight * _LAST_RESORT_SHARE))
-        _pass_weight_on(search, candidate, Fault.OTHER, share=0)
-    elif SOLID_OXYGEN not in verdict.gases.values():
+def _apply_verdict(search: _Progress, entry: _Entry, verdict: Verdict) -> None:
+    reagents, weight = entry.reagents, -entry.negative_weight
+    if verdict is Verdict.FEASIBLE:
         _add_route(search, reagents, weight)
-    elif not candidate.is_corrected:  # feasible, but a set that needs no Ag2O beside it is simpler
+    elif verdict is Verdict.FEASIBLE_IF_CALCINED_FIRST:  # a set with no gas leaves nothing to burst the tube
+        search.settled.add(reagents)
+        search.calcined_first.append(Candidate(tuple(by_name(reagents)), weight * _LAST_RESORT_SHARE))
+        _pass_weight_on(search, entry, Verdict.BEYOND_REPAIR, share=0)
+    elif verdict is not Verdict.FEASIBLE_WITH_SOLID_OXYGEN:
+        _pass_weight_on(search, entry, verdict, share=1)
+    elif not entry.is_corrected:  # feasible, but a set that needs no Ag2O beside it is simpler
         search.deferred.add(reagents)
         search.tried.discard((reagents, True))
         _push(search, weight * _LAST_RESORT_SHARE, reagents, is_corrected=True)
-        _pass_weight_on(search, candidate, Fault.SHORT_OF_OXYGEN, share=1 - _LAST_RESORT_SHARE)
+        _pass_weight_on(search, entry, Verdict.SHORT_OF_OXYGEN, share=1 - _LAST_RESORT_SHARE)
     elif reagents in search.deferred and "Os" in search.request.sources.target.amounts:
         _add_route(search, reagents, weight)  # a source of oxygen in the tube is usual only for Os
     elif reagents in search.deferred:
         search.settled.add(reagents)
-        search.with_solid_oxygen.append(Route(tuple(by_name(reagents)), weight))
+        search.with_solid_oxygen.append(Candidate(tuple(by_name(reagents)), weight))
 
 
 def _add_route(search: _Progress, reagents: ReagentSet, weight: float) -> None:
-    request, route = search.request, Route(tuple(by_name(reagents)), weight)
+    request, route = search.request, Candidate(tuple(by_name(reagents)), weight)
     search.settled.add(reagents)
     if all(map(request.permits, reagents)):
         search.has_permitted_route = True
-    if request.accepts is None or request.accepts(route):
+    if request.accepts is None or request.accepts(route.reagents):
         search.routes.append(route)
 
 
-def _final_routes(search: _Progress) -> list[Route]:
+def _final_routes(search: _Progress) -> list[Candidate]:
     """The routes found, and the last resorts if the permitted reagents give no other."""
     request = search.request
     if search.has_permitted_route:
         return search.routes
     permitted = [route for route in search.with_solid_oxygen if all(map(request.permits, route.reagents))]
     last_resorts = permitted or search.calcined_first
-    accepted = [route for route in last_resorts if request.accepts is None or request.accepts(route)]
+    accepted = [route for route in last_resorts if request.accepts is None or request.accepts(route.reagents)]
     return (search.routes + accepted)[: request.wanted]
 
 
-def _pass_weight_on(search: _Progress, candidate: _Candidate, fault: Fault, share: float) -> None:
+def _pass_weight_on(search: _Progress, entry: _Entry, fault: Verdict, share: float) -> None:
     """Divide a `share` of a set's weight among its repairs. The first set to do so also feeds the simplest sets."""
-    sources, weight = search.request.sources, -candidate.negative_weight
+    sources, weight = search.request.sources, -entry.negative_weight
     if not search.has_simple_sets:
         search.has_simple_sets = True
         for simple in _simplest_sets(sources):
             _push(search, weight * _SIMPLE_SET_SHARE, simple, is_corrected=False)
         share -= 2 * _SIMPLE_SET_SHARE
-    if fault is Fault.THERMITE:
-        repairs = _with_fuel_prereacted(sources, candidate.reagents)
-    elif fault is Fault.OTHER or candidate.is_corrected:
+    if fault is Verdict.THERMITE:
+        repairs = _with_fuel_prereacted(sources, entry.reagents)
+    elif fault is Verdict.BEYOND_REPAIR or entry.is_corrected:
         return
     else:
-        repairs = _with_oxygen_corrected(sources, candidate.reagents, needs_more=fault is Fault.SHORT_OF_OXYGEN)
+        repairs = _with_oxygen_corrected(sources, entry.reagents, needs_more=fault is Verdict.SHORT_OF_OXYGEN)
     total = sum(sources.weights[added] for added in {added for _, added in repairs} & sources.in_vocabulary)
-    is_corrected = candidate.is_corrected or fault is not Fault.THERMITE
+    is_corrected = entry.is_corrected or fault is not Verdict.THERMITE
     for repaired, added in repairs:
         if search.request.permits(added):
             fraction = sources.weights[added] / max(total, sources.weights[added])
@@ -219,13 +238,13 @@ def _pass_weight_on(search: _Progress, candidate: _Candidate, fault: Fault, shar
 
 
 def _push(search: _Progress, weight: float, reagents: ReagentSet, is_corrected: bool) -> None:
-    heapq.heappush(search.heap, _Candidate(-weight, sorted([one.key for one in reagents]), is_corrected, reagents))
+    heapq.heappush(search.heap, _Entry(-weight, sorted([one.key for one in reagents]), is_corrected, reagents))
 
 
 def _simplest_sets(sources: Sources) -> tuple[ReagentSet, ReagentSet]:
     """The simplest and commonest source of each element: first without oxygen, then with the cations as oxides."""
     known = [one for one in sources.weights if one in sources.in_vocabulary and not KINDS["peroxide"](one)]
-    known.sort(key=lambda one: (len(one.elements - {"O"}), not one.elements - VOLATILE <= sources.major_elements))
+    known.sort(key=lambda one: (len(one.elements - {"O"}), not one.elements - GAS_FORMING <= sources.major_elements))
     without_oxygen, as_oxides = set(), set()
     for element in needed(sources.target):
         holders = [one for one in known if element in one.elements]
@@ -234,7 +253,7 @@ def _simplest_sets(sources: Sources) -> tuple[ReagentSet, ReagentSet]:
         oxygen_free = next((one for one in holders if "O" not in one.elements), holders[0])
         oxide = next((one for one in holders if "O" in one.elements), holders[0])
         without_oxygen.add(oxygen_free)
-        as_oxides.add(oxygen_free if element in VOLATILE else oxide)
+        as_oxides.add(oxygen_free if element in GAS_FORMING else oxide)
     return frozenset(without_oxygen), frozenset(as_oxides)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field, TypeAdapter, computed_field
 
@@ -12,9 +12,11 @@ from precursa.chemistry.reactions.balancing import Reaction
 from precursa.chemistry.reactions.weighing import WeighingSheet
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.energetics.stability import Stability
-from precursa.planning.conditions import Conditions
-from precursa.planning.firing import Firing
-from precursa.procedure.steps import Step
+from precursa.procedure.firing import Firing
+from precursa.procedure.render.step import Step
+from precursa.procedure.render.steps import render
+from precursa.procedure.render.summary import FiringSummary
+from precursa.procedure.types import NO_WISH, Objection, Wish
 
 PROBABILITY_MEANING = "A probability says how likely the literature is to use a set, not whether the synthesis works."
 FINE_TUNED_MEANING = (
@@ -23,7 +25,7 @@ FINE_TUNED_MEANING = (
 )
 
 
-@dataclass(slots=True, unsafe_hash=True)
+@dataclass(frozen=True, slots=True)
 class Energetics:
     """What computed energies say about a route. None of it is a chance that the synthesis works."""
 
@@ -45,7 +47,7 @@ class Precedent:
     other_precursors: tuple[str, ...] = ()  # what it used, if that is not the route's set
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Route:
     """One feasible set of precursors. The fields from `reaction` on are filled only when details are asked for."""
 
@@ -55,16 +57,16 @@ class Route:
     unseen: tuple[str, ...] = ()  # precursors the model was not trained on, scored from their composition alone
     reaction: Reaction | None = None  # None while an amount in the target, or a ratio of reagents, is unknown
     sheet: WeighingSheet | None = None
-    temperature: Firing | None = None  # with atmosphere and time
-    procedure: tuple[Step, ...] = ()  # empty if no furnace procedure gives the target; `temperature` then says why
+    temperature: FiringSummary | None = None  # with atmosphere and time
     suggested_excess: dict[str, float] | None = None  # by element, as a fraction; in the masses only if asked for
     energetics: Energetics | None = None
     precedents: tuple[Precedent, ...] = ()
-    cautions: tuple[str, ...] = ()
+    objections: tuple[Objection, ...] = ()  # the dangers first
     notes: tuple[str, ...] = ()  # why there is no reaction, or no masses
     history: tuple[str, ...] = ()  # what the group's `runs` say about it
     standing: Annotated[float, Field(exclude=True)] = 0.0  # by those runs: negative if it worked, positive if in doubt
-    conditions: Annotated[Conditions | None, Field(exclude=True)] = None  # to use in place of the usual ones
+    wish: Annotated[Wish, Field(exclude=True)] = field(default=NO_WISH, repr=False)  # of a run or a remedy
+    firing: Annotated[Firing | None, Field(exclude=True)] = field(default=None, repr=False)  # if it may be carried out
 
     @computed_field
     @property
@@ -78,29 +80,28 @@ class Route:
         """By the exact form to weigh."""
         return self.sheet.grams if self.sheet else None
 
+    @computed_field
+    @property
+    def procedure(self) -> tuple[Step, ...]:
+        """Empty if no furnace procedure gives the target, or if there is a danger. It is worded when it is read."""
+        if self.firing is None:
+            return ()
+        return render(self.firing, self.energetics.impurities if self.energetics else ())
 
-@dataclass(slots=True)
+    @computed_field
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """The texts of the objections that are more than a note."""
+        return tuple([objection.text for objection in self.objections if objection.severity != "note"])
+
+
+@dataclass(frozen=True, slots=True)
 class TwoStep(Route):
     """The last step of a route through one or two intermediates. Energies chose it, so it has no probability."""
 
     probability: None = None  # type: ignore[assignment]
     share: None = None  # type: ignore[assignment]
     made_from: dict[str, Route] = field(default_factory=dict)  # by intermediate, each for the mass that this step takes
-
-
-def _written_when_read(slot: Any) -> property:
-    """A field that may be given a function, which is called when the field is first read, compared or saved."""
-
-    def read(route: Route) -> object:
-        if callable(value := slot.__get__(route)):
-            slot.__set__(route, value := value())
-        return value
-
-    return property(read, slot.__set__)
-
-
-# A screen of a million targets shows none of their steps, and the words for them cost a tenth of all the details.
-Route.procedure = _written_when_read(Route.procedure)  # type: ignore[assignment, misc]
 
 
 @dataclass(slots=True)

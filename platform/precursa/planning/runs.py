@@ -56,7 +56,9 @@ def _as_in_a_file(column: str) -> Callable[[object], object]:
 
 
 def _parts(value: object) -> list[object]:
-    parts = [] if _is_blank(value) else list(value) if isinstance(value, list | tuple) else [value]
+    if _is_blank(value):
+        return []
+    parts = list(value) if isinstance(value, list | tuple) else [value]
     if len(parts) > _MOST_NAMED:
         raise InputError(f"a run may name at most {_MOST_NAMED} reagents, and as many phases")
     return parts

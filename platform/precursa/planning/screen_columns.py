@@ -6,10 +6,10 @@ import pyarrow as pa
 
 from precursa.chemistry.wording import mass_text
 from precursa.energetics.stability import Status, statuses
-from precursa.planning.firing import Span
 from precursa.planning.options import Options, ScreenOptions
 from precursa.planning.precedents import Precedents
 from precursa.planning.results import Result, Route, unseen_note
+from precursa.procedure.firing import Span
 
 _TEXT, _NUMBER = pa.string(), pa.float64()
 _OF_THE_TARGET = {

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -22,14 +21,13 @@ from precursa.model.inputs import Inputs, Structures
 from precursa.model.kernels import keep_freed_memory
 from precursa.model.network import Encoded, Network
 from precursa.model.search import search
+from precursa.planning.candidates import Candidate
 from precursa.planning.limits import NO_LIMITS, Limits
-from precursa.planning.results import Route
 
 _BATCH_BEAMS = {"cpu": 4608, "gpu": 16384}  # on a CPU, as many as stay in cache
 WORTH_SIEVING = 16  # rows; fewer are judged faster one set at a time
 _ENCODED_ONCE = 64  # rows
-Leading = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.int64]]  # see `Sieve.leading`
-_Set = tuple[tuple[Reagent, ...], float]
+Clearing = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.bool_]]  # see `Sieve.cleared`
 
 
 class Read(NamedTuple):
@@ -41,9 +39,10 @@ class Read(NamedTuple):
 
 
 class Proposed(NamedTuple):
-    routes: Iterator[Route]
-    sure: int  # how many of the first the sieve passed
-    may_be_more: bool
+    """The sets that one search found for one target."""
+
+    candidates: Iterator[Candidate]  # the likeliest first
+    may_be_more: bool  # a wider search could find others
 
 
 @dataclass(frozen=True)
@@ -100,8 +99,10 @@ class SetSearch:
 
     def read(self, targets: Sequence[Formula], structures: Structures | None) -> Read:
         arrays = self.inputs.rows(targets, structures)
-        steps, slots, columns = arrays["needed"], arrays["elements"] != NO_ELEMENT, arrays["candidates"] > 0
-        rows, order = tensors(arrays, self.device), np.lexsort((columns.sum(1), slots.sum(1), steps.sum(1))).tolist()
+        candidates = (arrays["candidates"] > 0).sum(1)
+        elements = (arrays["elements"] != NO_ELEMENT).sum(1)
+        order = np.lexsort((candidates, elements, arrays["needed"].sum(1))).tolist()
+        rows = tensors(arrays, self.device)
         return Read(rows, order, self.encode(rows) if len(targets) <= _ENCODED_ONCE else None)
 
     @torch.inference_mode()
@@ -117,10 +118,11 @@ class SetSearch:
         return self.encode(batch_of(read.rows, chosen))
 
     def likeliest(
-        self, read: Read, pending: list[int], beams: int, keep: int, sieve: Leading | None = None
+        self, read: Read, pending: list[int], beams: int, keep: int, sieve: Clearing | None = None
     ) -> Iterator[Proposed]:
         """For each pending row, its sets with raw probabilities, best first."""
-        network, most = self.network, max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)
+        network = self.network
+        most = max(1, _BATCH_BEAMS["cpu" if self.device.type == "cpu" else "gpu"] // beams)  # rows at a time
         for start in range(0, len(pending), most):
             index = np.array(pending[start : start + most])
             found = search(
@@ -133,12 +135,15 @@ class SetSearch:
                 first_added=self.first_added,
             )
             scores, paths, may_be_more = (each.cpu().numpy() for each in found)
-            sets, sure = self._sets(scores, paths), [0] * len(index)
-            if not network.ordered or network.config.length_penalty:
-                sets = (iter(network.distinct(list(each))) for each in sets)
-            elif sieve and len(index) >= WORTH_SIEVING:
-                sure = sieve(index, paths).tolist()
-            yield from map(Proposed, map(starmap, repeat(Route), sets), sure, may_be_more.tolist())
+            is_reordered = not network.ordered or network.config.length_penalty
+            if sieve and len(index) >= WORTH_SIEVING and not is_reordered:
+                cleared = sieve(index, paths)
+            else:
+                cleared = np.zeros(scores.shape, dtype=bool)
+            for candidates, has_more in zip(
+                self._candidates(scores, paths, cleared), may_be_more.tolist(), strict=True
+            ):
+                yield Proposed(self._distinct(candidates) if is_reordered else candidates, has_more)
 
     @cached_property
     def by_token(self) -> NDArray[np.object_]:
@@ -155,14 +160,26 @@ class SetSearch:
         supplied = (self.tables["reagent_contains"] & self.permitted).any(1)
         return (supplied[rows["elements"].long()] | ~rows["needed"]).all(1).tolist()
 
-    def _sets(self, scores: NDArray[np.float32], paths: NDArray[np.int64]) -> Iterator[Iterator[_Set]]:
-        """Each row's sets, cut from flat lists as they are asked for: this is most of the Python that one costs."""
-        filled = scores > -math.inf
-        paths = paths[filled]
-        reagents, ends = (
-            tuple(self.by_token[paths[paths > 0]].tolist()),
-            np.count_nonzero(paths, axis=1).cumsum().tolist(),
-        )
-        starts, raw, stops = [0, *ends], np.exp(scores[filled], dtype=float).tolist(), filled.sum(1).cumsum().tolist()
-        for part in map(slice, [0, *stops], stops):
-            yield zip(map(reagents.__getitem__, map(slice, starts[part], ends[part])), raw[part], strict=True)
+    def _candidates(
+        self, scores: NDArray[np.float32], paths: NDArray[np.int64], cleared: NDArray[np.bool_]
+    ) -> Iterator[Iterator[Candidate]]:
+        """Each row's sets. They are cut from flat lists only as they are asked for, as most never are."""
+        found = scores > -math.inf
+        paths = paths[found]
+        reagents = tuple(self.by_token[paths[paths > 0]].tolist())
+        bounds = [0, *np.count_nonzero(paths, axis=1).cumsum().tolist()]
+        probabilities, is_cleared = np.exp(scores[found], dtype=float).tolist(), cleared[found].tolist()
+
+        def of_a_row(first: int, last: int) -> Iterator[Candidate]:
+            for place in range(first, last):
+                yield Candidate(reagents[bounds[place] : bounds[place + 1]], probabilities[place], is_cleared[place])
+
+        first = 0
+        for last in found.sum(1).cumsum().tolist():
+            yield of_a_row(first, last)
+            first = last
+
+    def _distinct(self, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+        """For a network whose sequences are not the sets themselves, or not in the order in which they are offered."""
+        sequences = [(candidate.reagents, candidate.probability) for candidate in candidates]
+        return iter([Candidate(reagents, probability) for reagents, probability in self.network.distinct(sequences)])

@@ -1,7 +1,6 @@
 """One route for all the members of a series, so that they differ in their composition and in nothing else."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations, groupby
 from math import log
 
@@ -13,17 +12,19 @@ from precursa.planning.options import Options
 from precursa.planning.results import Result, Route
 from precursa.planning.series_stock import with_series_stock
 
-# For each route of a series, the reagents of all its members together.
-SeriesRoutes = tuple[frozenset[Reagent], ...]
+_ReagentSet = frozenset[Reagent]
+_Member = dict[_ReagentSet, float]  # the probability of each of its sets, the best first
+SeriesRoutes = tuple[_ReagentSet, ...]  # for each route, the reagents of all the members together
 
 DEPTH = 20  # a route must be among so many for every member
 ALIGNED = "Routes are ranked for the series as a whole, so each number is the same route for every member."
 NOT_ALIGNED = "No one route serves every member of the series, so each member is ranked by itself."
 _SEED_MEMBERS = 3
+_NEVER = 1e-300  # in place of a probability of 0, which has no logarithm
 
 
 def by_options(members: Sequence[str], options: Options) -> list[tuple[Options, list[str]]]:
-    """Runs of members with their options: one that has none of a dopant cannot be required to use its reagent."""
+    """The members in order, grouped by their options: one with none of a dopant is not required to use its reagent."""
     options = with_series_stock(options, members)
     if not options.require:
         return [(options, list(members))]
@@ -33,7 +34,10 @@ def by_options(members: Sequence[str], options: Options) -> list[tuple[Options, 
     def required(member: str) -> tuple[str, ...]:
         return tuple(text for text in options.require if reagent(text).elements.isdisjoint(every - held[member]))
 
-    return [(options.model_copy(update={"require": texts}), list(run)) for texts, run in groupby(members, required)]
+    groups = []
+    for texts, group in groupby(members, key=required):
+        groups.append((options.model_copy(update={"require": texts}), list(group)))
+    return groups
 
 
 def deep(options: Options) -> Options:
@@ -43,43 +47,79 @@ def deep(options: Options) -> Options:
 
 def series_routes(results: Sequence[Result], top: int) -> SeriesRoutes:
     """The best first, by what a group's runs say of them, then by the product of the members' probabilities."""
-    ranked = [{frozenset(route.reagents): route.probability for route in one.routes} for one in results if one.routes]
-    fullest = sorted(ranked, key=lambda sets: -len(_elements(next(iter(sets)))))[:_SEED_MEMBERS]
-    scores: dict[frozenset[Reagent], float] = {}
-    for seed in dict.fromkeys(reagents for sets in fullest for reagents in sets):
-        together = _grown(seed, ranked)
-        used = [next((one for one in sets if one <= together), frozenset[Reagent]()) for sets in ranked]
-        if all(used) and not any(_switches(*pair) for pair in combinations(set(used), 2)):
-            score = sum(log(max(sets[reagents], 1e-300)) for sets, reagents in zip(ranked, used, strict=True))
-            scores.setdefault(frozenset[Reagent]().union(*used), score)
-    judged = [route for one in results for route in one.routes if route.standing]
-    standings = {each: sum(route.standing for route in judged if each.issuperset(route.reagents)) for each in scores}
-    return tuple(sorted(scores, key=lambda together: (standings[together], -scores[together]))[:top])
+    members = []
+    for result in results:
+        if result.routes:
+            members.append({frozenset(route.reagents): route.probability for route in result.routes})
+
+    log_probabilities: dict[_ReagentSet, float] = {}
+    for seed in _seeds(members):
+        used = _set_of_each_member(_grown(seed, members), members)
+        if used is None or any(_switches(first, second) for first, second in combinations(set(used), 2)):
+            continue
+        probabilities = [member[reagents] for member, reagents in zip(members, used, strict=True)]
+        log_probability = sum(log(max(probability, _NEVER)) for probability in probabilities)
+        log_probabilities.setdefault(frozenset[Reagent]().union(*used), log_probability)
+
+    judged_by_runs = [route for result in results for route in result.routes if route.standing]
+
+    def order(together: _ReagentSet) -> tuple[float, float]:
+        standing = sum(route.standing for route in judged_by_runs if together.issuperset(route.reagents))
+        return standing, -log_probabilities[together]
+
+    return tuple(sorted(log_probabilities, key=order)[:top])
 
 
 def kept_to(routes: Sequence[Route], series: SeriesRoutes) -> Iterator[Route]:
     """A member's part of each route. Two that differ only in a dopant's reagent are the same for one with no dopant."""
     for together in series:
-        if route := next((route for route in routes if together.issuperset(route.reagents)), None):
-            yield replace(route)
+        for route in routes:
+            if together.issuperset(route.reagents):
+                yield route
+                break
 
 
-def _grown(together: frozenset[Reagent], ranked: list[dict[frozenset[Reagent], float]]) -> frozenset[Reagent]:
+def _seeds(members: list[_Member]) -> list[_ReagentSet]:
+    """The sets of the members with the most elements, from which the routes of the series are grown."""
+
+    def element_count(member: _Member) -> int:
+        first_set = next(iter(member))
+        return len(_elements(first_set))
+
+    fullest = sorted(members, key=element_count, reverse=True)[:_SEED_MEMBERS]
+    return list(dict.fromkeys(reagents for member in fullest for reagents in member))
+
+
+def _grown(together: _ReagentSet, members: list[_Member]) -> _ReagentSet:
     """With a reagent for each element that only other members have, and no second one for any element."""
-    for sets in ranked:
-        if any(reagents <= together for reagents in sets):
+    for member in members:
+        if any(reagents <= together for reagents in member):
             continue
         supplied = _elements(together)
-        fitting = (one for one in sets if all(_elements([new]) - supplied for new in one - together))
-        together |= next(fitting, together)
+        for reagents in member:
+            if all(_elements([new]) - supplied for new in reagents - together):
+                together |= reagents
+                break
     return together
 
 
-def _switches(first: frozenset[Reagent], second: frozenset[Reagent]) -> bool:
+def _set_of_each_member(together: _ReagentSet, members: list[_Member]) -> list[_ReagentSet] | None:
+    """Each member's likeliest set among these reagents, or None if one has none."""
+    used = []
+    for member in members:
+        within = [reagents for reagents in member if reagents <= together]
+        if not within:
+            return None
+        used.append(within[0])
+    return used
+
+
+def _switches(first: _ReagentSet, second: _ReagentSet) -> bool:
     """Whether two members take an element from different reagents, though either would suit both."""
     shared = _elements(first) & _elements(second)
-    own = [_elements(one for one in side if _elements([one]) <= shared) for side in (first - second, second - first)]
-    return not own[0].isdisjoint(own[1])
+    from_the_first_only = _elements(one for one in first - second if _elements([one]) <= shared)
+    from_the_second_only = _elements(one for one in second - first if _elements([one]) <= shared)
+    return not from_the_first_only.isdisjoint(from_the_second_only)
 
 
 def _elements(reagents: Iterable[Reagent]) -> frozenset[str]:

@@ -1,59 +1,80 @@
-"""Passes the plain sets of a whole search at once: those of oxides and salts of one cation each, to an ordinary oxide.
+"""Finds, for a whole search at once, the sets that concern no rule, so that only the others are checked one by one.
 
-Such a set balances, since the search gives each element a source. What is left of `Sight.passes` is then two sums.
+It adds up the traits and the bounds of `procedure/rules/traits.py` on arrays. It looks only at reagents that each
+bring one element. Such a set balances, since the search gives each element a source.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
-from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 
-from precursa.chemistry.elements import INDEX
-from precursa.chemistry.reactions.feasibility import GASEOUS
-from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.formula import Formula
+from precursa.chemistry.reactions.equations import GASEOUS
 from precursa.features.compositions import NO_ELEMENT, padded_elements
-from precursa.procedure.at_sight import Sight, bounds_of
+from precursa.features.frozen import INDEX
+from precursa.procedure.check import rules_on_routes
+from precursa.procedure.profile.reagent import reagent_profile
+from precursa.procedure.rules.traits import (
+    ALL_TRAITS,
+    GASES_MATTER,
+    MAY_BE_UPHILL,
+    NO_BOUND_HOLDS,
+    TargetBounds,
+    reagent_bounds,
+)
 
-_NEVER = 1e30  # finite, so that an amount of 0 gives no NaN
+_NOT_YET_READ = -1
 
 
 class Sieve:
-    def __init__(self, sights: Sequence[Sight], by_token: NDArray[np.object_]) -> None:
-        self._by_token = by_token
-        self._element, self._costs = np.full(len(by_token), -1), np.zeros((2, len(by_token)))  # filled as they come up
-        self._element[0] = NO_ELEMENT
-        amounts = [sight.target.amounts for sight in sights]
+    def __init__(
+        self, targets: Sequence[Formula], bounds: Sequence[TargetBounds], by_token: NDArray[np.object_]
+    ) -> None:
+        """`by_token` has the reagent of each token of the search, and None for token 0, which pads a set."""
+        amounts = [target.amounts for target in targets]
         self._elements = padded_elements(amounts)
         self._amounts = np.zeros(self._elements.shape)
         self._amounts[self._elements != NO_ELEMENT] = [amount for row in amounts for amount in row.values()]
-        self._allowance_ev = np.array([sight.allowance_ev if sight.ordinary else 0 for sight in sights])
-        self._deficit = np.array([inf if sight.deficit is None else sight.deficit for sight in sights])
+        self._target_traits = np.array([each.traits for each in bounds])
+        self._spare_energy_ev = np.array([each.spare_energy_ev for each in bounds])
+        self._spare_charge = np.array([each.spare_charge for each in bounds])
+        self._upset_by = np.array([each.upset_by for each in bounds])
+        self._has_bounds = self._target_traits & NO_BOUND_HOLDS == 0
 
-    def leading(self, rows: NDArray[np.int64], paths: NDArray[np.int64]) -> NDArray[np.int64]:
-        """How many of each row's first sets are sure to work. `paths` is [rows, sets, steps] tokens, padded with 0."""
-        paths = paths[:, :, : max(paths.any((0, 1)).sum(), 1)] * (self._allowance_ev[rows] > 0)[:, None, None]
-        if len(new := np.flatnonzero(np.bincount(paths[self._element.take(paths) < 0]))):
-            found = zip(*map(_costs, self._by_token[new]), strict=True)
-            self._element[new], self._costs[0, new], self._costs[1, new] = found
-        dense = np.zeros((len(rows), NO_ELEMENT + 1))
-        np.put_along_axis(dense, self._elements[rows], self._amounts[rows], 1)
-        places = self._element.take(paths) + np.arange(0, dense.size, dense.shape[1])[:, None, None]
-        gas_ev, deficit = np.einsum("crks,rks->crk", self._costs.take(paths, 1), dense.take(places))
+        # The same of each reagent, filled in as it first comes up.
+        self._by_token = by_token
+        self._element = np.full(len(by_token), _NOT_YET_READ)
+        self._element[0] = NO_ELEMENT
+        self._traits = np.zeros(len(by_token), dtype=np.int64)
+        self._energy_ev, self._charge = np.zeros(len(by_token)), np.zeros(len(by_token))
 
-        count, most_deficit = np.count_nonzero(paths, axis=2), self._deficit[rows, None]
-        one_each = count == np.count_nonzero(self._amounts[rows], axis=1, keepdims=True) - 1
-        sure = (count > 0) & (gas_ev < self._allowance_ev[rows, None])
-        sure &= (most_deficit == inf) | (one_each & (deficit < most_deficit))
-        passed: NDArray[np.int64] = np.logical_and.accumulate(sure, 1).sum(1)
-        return passed
+    def cleared(self, rows: NDArray[np.int64], paths: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """[rows, sets]: whether each set may be offered as it is. `paths` is [rows, sets, steps] tokens."""
+        longest = max(paths.any((0, 1)).sum(), 1)
+        paths = np.where(self._has_bounds[rows, None, None], paths[:, :, :longest], 0)
+        for token in np.flatnonzero(np.bincount(paths[self._element.take(paths) == _NOT_YET_READ])).tolist():
+            self._read(token)
 
+        by_element = np.zeros((len(rows), NO_ELEMENT + 1))
+        np.put_along_axis(by_element, self._elements[rows], self._amounts[rows], axis=1)
+        atoms = by_element[np.arange(len(rows))[:, None, None], self._element.take(paths)]
+        cost_ev = (atoms * self._energy_ev.take(paths)).sum(2)
+        cost_charge = (atoms * self._charge.take(paths)).sum(2)
 
-@lru_cache(maxsize=8192)
-def _costs(one: Reagent) -> tuple[int, float, float]:
-    """An element, and for each atom of it in the target the energy and the charge that the reagent costs."""
-    bounds = bounds_of(one)
-    if len(one.elements - GASEOUS) != 1 or not (bounds.oxidic and bounds.calm):
-        return INDEX["O"], _NEVER, 0.0
-    return INDEX[bounds.element], min(bounds.gas_ev, _NEVER), bounds.deficit
+        traits = np.bitwise_or.reduce(self._traits.take(paths), axis=2) | self._target_traits[rows, None]
+        traits[traits & self._upset_by[rows, None] > 0] |= NO_BOUND_HOLDS
+        traits[cost_ev > self._spare_energy_ev[rows, None]] |= MAY_BE_UPHILL
+        traits[cost_charge > self._spare_charge[rows, None]] |= GASES_MATTER
+        needs = np.unique([rule.needs for rule in rules_on_routes(ALL_TRAITS)])
+        concerns_a_rule = (traits[:, :, None] & needs == needs).any(2)
+        is_cleared: NDArray[np.bool_] = ~concerns_a_rule & (paths[:, :, 0] > 0)
+        return is_cleared
+
+    def _read(self, token: int) -> None:
+        one = self._by_token[token]
+        bounds = reagent_bounds(reagent_profile(one))
+        brings_one_element = len(one.elements - GASEOUS) == 1
+        self._traits[token] = bounds.traits if brings_one_element else ALL_TRAITS
+        self._element[token] = INDEX[bounds.element]
+        self._energy_ev[token], self._charge[token] = bounds.energy_ev, bounds.charge

@@ -12,7 +12,7 @@ from precursa.chemistry.reagents.choosing import SMALLEST_MASS_G
 from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.planning.sheets import SheetWithCautions
-from precursa.procedure.steps import Step
+from precursa.procedure.render.step import Step
 from precursa.tables.forms import Cell, form_workbook, save_form
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from pydantic_core import from_json, to_json
 
 from precursa.chemistry.reagents.bottles import Bottle
 from precursa.errors import InputError
-from precursa.planning.advice.advisor import Advice
 from precursa.planning.options import MAX_TOP, Options, Reagents, WeighOptions
 from precursa.planning.results import Result
 from precursa.planning.runs import Run, Runs
+from precursa.planning.troubleshoot import Advice
 
 MAX_TARGETS = 10_000
 # One text may name any number of reagents, and takes long to split.

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.model.arrays import Tensors, batch_of, sizes_of
 from precursa.model.bundle import Bundle
@@ -67,14 +67,14 @@ def _questions(
     real, exchanged, made_up = (int(share * count) + 1 for share in _SHARES)
     chances = weights.astype(float) / weights.sum(dtype=float)
     drawn = [targets[row].anhydrous() for row in random.choice(len(targets), real + exchanged, p=chances)]
-    used = [element for target in drawn for element in target.amounts if element not in VOLATILE]
+    used = [element for target in drawn for element in target.amounts if element not in GAS_FORMING]
     pool = used + sorted(set(used)) * (len(used) // 300)  # the rare elements come up too
     changed = [_exchanged(target, pool, random) for target in drawn[real:]]
     return [*drawn[:real], *changed, *made_up_targets(teacher.familiarity, made_up, random)]
 
 
 def _exchanged(target: Formula, pool: Sequence[str], random: np.random.Generator) -> Formula:
-    own = [element for element in target.amounts if element not in VOLATILE]
+    own = [element for element in target.amounts if element not in GAS_FORMING]
     if not own or (new := pool[int(random.integers(len(pool)))]) in target.amounts:
         return target
     old = own[random.integers(len(own))]

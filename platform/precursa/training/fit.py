@@ -23,8 +23,7 @@ from precursa.model.calibration import Calibration
 from precursa.model.config import Config
 from precursa.model.inputs import Featurizer, Inputs, Scales, scale_of, stacked, standardised
 from precursa.planning.ranker import Ranker
-from precursa.procedure.at_sight import Sight
-from precursa.procedure.workability import works
+from precursa.procedure.check import can_be_offered
 from precursa.training import loop
 from precursa.training.conditions import fit_conditions
 from precursa.training.distil import distilled
@@ -111,7 +110,7 @@ def prepare(
 
 def _is_never_offered(recipe: Recipe) -> bool:
     """Of a curated set that the gate refuses, such as K + KO2 + Fe2O3, the network would offer the parts instead."""
-    return recipe.source in CURATED and not works(Sight(recipe.target.anhydrous()), recipe.precursors)
+    return recipe.source in CURATED and not can_be_offered(recipe.target.anhydrous(), recipe.precursors)
 
 
 def _with_examples(own: Arrays, rows: Sequence[Recipe], vocabulary: Mapping[Reagent, int], config: Config) -> Arrays:

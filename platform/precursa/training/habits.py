@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from precursa.chemistry.elements import STATES, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, STATES
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
@@ -91,12 +91,12 @@ def recombined(recipes: Sequence[Recipe], count: int, random: np.random.Generato
 def _sole_sources(recipe: Recipe) -> dict[str, Reagent]:
     """The elements that come from one reagent, which brings no other."""
     sources = {}
-    for element in sorted(recipe.target.amounts.keys() - VOLATILE):
+    for element in sorted(recipe.target.amounts.keys() - GAS_FORMING):
         holders = [each for each in recipe.precursors if element in each.elements]
-        if len(holders) == 1 and holders[0].elements - VOLATILE == {element}:
+        if len(holders) == 1 and holders[0].elements - GAS_FORMING == {element}:
             sources[element] = holders[0]
     return sources
 
 
 def _anions(recipe: Recipe) -> frozenset[str]:
-    return VOLATILE.intersection(recipe.target.amounts)
+    return GAS_FORMING.intersection(recipe.target.amounts)

@@ -7,7 +7,7 @@ basic oxides draw water from the air as they are weighed; the bench uses an ammo
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.corpus.recipe import Recipe, ordered
@@ -19,7 +19,7 @@ def phosphate_examples(recipes: Sequence[Recipe], known: Mapping[Reagent, int]) 
     """For each plain phosphate that is said to be made from P2O5, its row and its recipe as it would be weighed."""
     pentoxide, swaps = reagent("P2O5"), {reagent(oxide): reagent(salt) for oxide, salt in _WEIGHED_AS.items()}
     for row, recipe in enumerate(recipes):
-        if pentoxide in recipe.precursors and VOLATILE.intersection(recipe.target.amounts) - {"F"} == {"O"}:
+        if pentoxide in recipe.precursors and GAS_FORMING.intersection(recipe.target.amounts) - {"F"} == {"O"}:
             precursors = ordered(swaps.get(each, each) for each in recipe.precursors)
             sealed = any(len(each.elements) == 1 for each in precursors)  # an element: the oxygen is counted
             if not sealed and all(each in known for each in precursors) and is_feasible(recipe.target, precursors):

@@ -7,12 +7,13 @@ in them, and a model would never offer it. These examples are derived by rule fr
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from precursa.chemistry.elements import SYMBOLS, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.oxidation import balance_charges
 from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent, reagent
 from precursa.corpus.recipe import Recipe, ordered
 from precursa.features.compositions import Compositions
+from precursa.features.frozen import SYMBOLS
 from precursa.features.oxidation import oxidation_states
 
 # Model-labelled: the oxides that are bought for each metal, the air-stable one first.
@@ -37,7 +38,7 @@ def reduced_oxide_examples(recipes: Sequence[Recipe], known: Mapping[Reagent, in
     for row, slot in zip(*(compositions.fractions >= _MAJOR_FRACTION).nonzero(), strict=True):
         recipe, metal = recipes[row], SYMBOLS[compositions.elements[row, slot]]
         target = recipe.target
-        if metal not in _OXIDES or target.unknown or VOLATILE.intersection(target.amounts) != {"O"}:
+        if metal not in _OXIDES or target.unknown or GAS_FORMING.intersection(target.amounts) != {"O"}:
             continue
         if balance_charges(target).deficit <= 0:  # the ladders share CeVO4's charge between Ce and V; air does not
             continue

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from precursa.chemistry.elements import STATES, SYMBOLS
+from precursa.chemistry.elements import STATES
 from precursa.chemistry.formula import Formula
 from precursa.features.familiarity import Familiarity, anion_groups
+from precursa.features.frozen import SYMBOLS
 
 _ANION_CHARGE = {"O": 2, "S": 2, "Se": 2, "Te": 2, "N": 3, "C": 4, "H": 1, "F": 1, "Cl": 1, "Br": 1, "I": 1}
 _CATIONS = np.array([symbol not in _ANION_CHARGE for symbol in SYMBOLS])

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_formula, parse_target
 from precursa.chemistry.reactions.balancing import balance
@@ -116,16 +116,16 @@ def random_routes(count):
     extra = "LiH2PO4 FePO4 BaTiO3 TiC SiC BiOCl Li3PO4 CO(NH2)2 H2S HCl LiNH2 NaN3 C6H8O7 NH4NO3 CS(NH2)2 H2SO4 LiBH4"
     pool = [*ordinary_reagents(), *map(reagent, extra.split())]
     metals = ["Li", "Na", "Ba", "Ti", "Fe", "P", "Si", "Bi", "Eu", "Mo", "B"]
-    pool = [one for one in pool if one.amounts.keys() <= VOLATILE.union(metals)]
+    pool = [one for one in pool if one.amounts.keys() <= GAS_FORMING.union(metals)]
     for _ in range(count):
-        elements = {*rng.sample(metals, rng.randint(1, 3)), *rng.sample(sorted(VOLATILE), rng.randint(1, 5)), "O"}
+        elements = {*rng.sample(metals, rng.randint(1, 3)), *rng.sample(sorted(GAS_FORMING), rng.randint(1, 5)), "O"}
         related = [one for one in pool if one.elements <= elements]
         reagents = rng.sample(related, min(len(related), rng.randint(1, 5)))
         amounts = Counter()
         for one in reagents:
             moles = rng.choice([1, 2, 0.5, 1 / 3, 0.00004])
             amounts.update({element: moles * amount for element, amount in one.amounts.items()})
-        for element in sorted(VOLATILE):
+        for element in sorted(GAS_FORMING):
             amounts[element] *= rng.choice([0, 0, 1, 1, 0.95, 0.5, 1.2])
         if any(amounts.values()):
             yield Formula.of(amounts), reagents

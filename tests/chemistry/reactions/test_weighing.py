@@ -3,14 +3,12 @@ from pymatgen.core import Element
 
 from precursa import Predictor
 from precursa.chemistry.elements import SYMBOLS
-from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions import weighing
-from precursa.chemistry.reactions.balancing import balance, balance_moles, forms_by_reagent, known_target
+from precursa.chemistry.reactions.balancing import balance_moles, forms_by_reagent, known_target
 from precursa.chemistry.reagents.bottles import VARIABLE_WATER, Bottle, Stock, usual_hydrate
 from precursa.chemistry.reagents.catalogue import ordinary_reagents
 from precursa.chemistry.reagents.identity import reagent
 from precursa.errors import InputError
-from precursa.procedure.hazards import cautions
 
 # Expected masses come from catalogue molar masses, in g/mol.
 LICOO2, LI2CO3, CO3O4, COBALT_NITRATE, HEXAHYDRATE = 97.87, 73.89, 240.80, 182.94, 291.03
@@ -145,24 +143,3 @@ def test_bad_options_name_their_cause(options, cause):
 
 def test_every_element_has_a_weight():
     assert tuple(Element.from_Z(number).symbol for number in range(1, 104)) == SYMBOLS
-
-
-@pytest.mark.parametrize(
-    ("route", "words"),
-    [
-        ("PbTiO3 PbO TiO2", ["Pb: "]),
-        ("SrUO4 SrCO3 U3O8", ["U is radioactive"]),
-        ("SrTiO3 Sr(NO3)2 TiO2", ["NO2"]),
-        ("LiFePO4 Li2CO3 FeC2O4 NH4H2PO4", ["CO,", "NH3"]),
-        ("Li3PS4 Li2S P2S5", ["Li2S reacts with water", "P2S5 reacts with water", "The product reacts"]),
-        ("NaAl Na Al", ["glovebox", "Al can ignite", "The product reacts"]),
-        ("LiMn2O4 LiNO3 Mn(CH3COO)2", ["can ignite", "NO2"]),
-        ("SrTiO3 SrCO3 TiO2", []),
-    ],
-)
-@pytest.mark.parametrize("balanced", [True, False])
-def test_cautions(route, words, balanced):
-    target, *names = route.split()
-    found = cautions(parse_target(target), [*map(reagent, names)], balance(target, names) if balanced else None)
-    assert len(found) == len(words)
-    assert all(any(word in caution for caution in found) for word in words)

@@ -5,7 +5,7 @@ import pytest
 
 from precursa import InputError, Options, Predictor
 from precursa.chemistry.reactions.feasibility import is_feasible
-from precursa.planning.advice.history import Notebook
+from precursa.planning.advice.group_runs import RunIndex
 from precursa.planning.run_files import load_runs, runs_csv
 
 RUNS = Path(__file__).parents[2] / "corpus" / "formats" / "runs.csv"
@@ -81,7 +81,7 @@ def test_a_series_follows_what_worked_for_a_member(predictor):
 def test_a_tube_is_not_sealed_on_a_carbonate_whatever_the_record_says(predictor):
     runs = [run("BaTiO3", "BaCO3; TiO2", atmosphere="sealed")]
     first = predictor.predict("BaTiO3", runs=runs).routes[0]
-    assert (first.temperature.atmosphere, "but for the tube" in first.history[-1]) == ("air", True)
+    assert (first.temperature.atmosphere, "are changed" in first.history[-1]) == ("air", True)
 
 
 def test_a_run_keeps_its_tube_where_that_is_unusual_but_no_gas_forms(predictor):
@@ -103,7 +103,7 @@ def test_troubleshooting_goes_back_to_what_worked(predictor):
 
 
 def test_the_runs_are_indexed_once_for_all_the_implausible_targets_of_a_list(predictor):
-    with patch("precursa.planning.advice.advisor.Notebook", wraps=Notebook) as indexing:
+    with patch("precursa.planning.advice.group_runs.RunIndex", wraps=RunIndex) as indexing:
         *refused, made = predictor.predict_many(["ZnO9"] * 20 + ["LiCoO5"], runs=[run("LiCoO5", "Li2CO3; Co3O4")])
     assert all("implausible" in each.error for each in refused)
     assert sets(made)[0] == ("Co3O4", "Li2CO3")

@@ -9,6 +9,7 @@ from precursa.chemistry.reactions.equations import ROUNDING
 from precursa.chemistry.reactions.furnace_gases import from_gas, is_ammonolysis
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import ammonium, nitrate
+from precursa.knowledge.thresholds import threshold
 
 # In the order in which an equation names them.
 GASES = {gas: dict(atoms_of(gas)) for gas in "CO2 CO H2O NH3 NO2 SO2 S HF HCl HBr HI F2 Cl2 Br2 I2 H2 N2 O2".split()}
@@ -16,6 +17,7 @@ _ATOMS = {gas: tuple(atoms.items()) for gas, atoms in GASES.items()}
 _ORDER = {gas: place for place, gas in enumerate(GASES)}
 _NO_ATOMS = {element: 0.0 for atoms in GASES.values() for element in atoms}
 _HALOGENS = sorted(HALOGENS & _NO_ATOMS.keys(), key=INDEX.__getitem__)  # the lightest takes hydrogen first
+LEAK = threshold("oxygen_leak_per_atom")
 _NOISE_PER_ATOM = 1e-13  # of the target: the error of floats
 
 Moles = Mapping[Reagent, float]
@@ -118,10 +120,12 @@ class _GasBalance:
         if spare["H"]:
             self.release("H2O", spare["H"] / 2)
         if spare["C"] > 0:
-            # Carbon and oxalates give CO where that closes the oxygen balance, as under argon.
+            # Carbon and oxalates give CO where that closes the oxygen balance but for a leak, as under argon.
             lacking_oxygen = 2 * spare["C"] - spare["O"]
-            if lacking_oxygen > 0 and lacking_oxygen <= min(spare["C"], self._carbon_monoxide()) + self.noise:
-                self.release("CO", lacking_oxygen)
+            if lacking_oxygen > 0:
+                as_monoxide = min(lacking_oxygen, spare["C"], self._carbon_monoxide())
+                if lacking_oxygen - as_monoxide <= LEAK * self.target.amounts["O"]:
+                    self.release("CO", as_monoxide)
             if spare["C"] > 0:
                 self.release("CO2", spare["C"])
         if spare["O"]:

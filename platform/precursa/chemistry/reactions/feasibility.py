@@ -4,7 +4,7 @@
 2. The reaction balances with a positive amount of every reagent.
 3. What is left over is a plausible by-product.
 
-The fourth rule, that there is an atmosphere in which the route goes, needs energies: see `procedure/workability.py`.
+The fourth rule, that there is an atmosphere in which the route goes, needs energies: see `procedure/check.py`.
 """
 
 from collections.abc import Collection, Sequence

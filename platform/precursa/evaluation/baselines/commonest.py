@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from precursa.chemistry.elements import ATMOSPHERIC, VOLATILE
+from precursa.chemistry.elements import ATMOSPHERIC, GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
@@ -21,7 +21,7 @@ class Commonest:
         for recipe in train:
             wanted = _sourced(recipe.target)
             for reagent in recipe.precursors:
-                elements = reagent.amounts.keys() - VOLATILE or reagent.amounts.keys() & wanted
+                elements = reagent.amounts.keys() - GAS_FORMING or reagent.amounts.keys() & wanted
                 if len(elements) == 1:
                     self._sources["O" in recipe.target.amounts, elements.pop()][reagent] += 1
 
@@ -47,4 +47,4 @@ class Commonest:
 
 def _sourced(target: Formula) -> set[str]:
     """The sulfur of a sulfide has a source of its own; that of a sulfate comes with a cation."""
-    return target.amounts.keys() - (VOLATILE if "O" in target.amounts else ATMOSPHERIC)
+    return target.amounts.keys() - (GAS_FORMING if "O" in target.amounts else ATMOSPHERIC)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from precursa.chemistry.elements import VOLATILE
+from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.corpus.recipe import Recipe
@@ -14,14 +14,15 @@ from precursa.corpus.same_phase import is_same_phase
 from precursa.energetics.hull import energy_ev, hull
 from precursa.energetics.surroundings import FIRING_K, FIRING_OXYGEN_BAR
 from precursa.energetics.table import table
+from precursa.knowledge.thresholds import threshold
 from precursa.planning.advice.case import is_cold
 from precursa.planning.advice.findings import Finding, main_elements, read_findings
-from precursa.planning.firing import Firing
+from precursa.procedure.firing import Conditions
 
-MOSTLY_SPENT = 0.7  # of the driving force
-_TRACE = 0.05  # of the product
-_ALIKE = 0.5  # what a pair counts for if it only has the same cations, as La(OH)3 has for La2O3
-_LEAST_FORCE_EV = 0.02  # per atom; a share of less would be noise
+MOSTLY_SPENT = threshold("mostly_spent_share")
+_TRACE = threshold("dead_end_trace_share")
+_ALIKE = threshold("like_pair_share")
+_LEAST_FORCE_EV = threshold("least_driving_force_ev_per_atom")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +34,8 @@ class DeadEnd:
         """The share of the product that the phase took, if these reagents can form it in the same way."""
         if self.pair.issubset(reagents):
             return self.phase.share
-        alike = {one.elements - VOLATILE for one in self.pair} <= {one.elements - VOLATILE for one in reagents}
-        return _ALIKE * self.phase.share * (alike and bool(pairs_forming(self.phase, reagents)))
+        is_alike = {one.elements - GAS_FORMING for one in self.pair} <= {one.elements - GAS_FORMING for one in reagents}
+        return _ALIKE * self.phase.share if is_alike and pairs_forming(self.phase, reagents) else 0.0
 
 
 def pairs_forming(phase: Finding, reagents: Iterable[Reagent]) -> list[frozenset[Reagent]]:
@@ -46,7 +47,7 @@ def pairs_forming(phase: Finding, reagents: Iterable[Reagent]) -> list[frozenset
     return [frozenset(pair) for pair in combinations(sources, 2) if wanted <= pair[0].elements | pair[1].elements]
 
 
-def dead_ends(target: Formula, runs: Sequence[Recipe], usual: Firing) -> list[DeadEnd]:
+def dead_ends(target: Formula, runs: Sequence[Recipe], usual: Conditions) -> list[DeadEnd]:
     """From runs for any target. A pair is judged by its hottest runs, and cleared by one that gave this target."""
     hottest: dict[frozenset[Reagent], float] = {}
     cleared = set[frozenset[Reagent]]()
@@ -62,11 +63,8 @@ def dead_ends(target: Formula, runs: Sequence[Recipe], usual: Firing) -> list[De
         for end in _seen_in(run, target, usual):
             is_hottest = not run.temperature_c or run.temperature_c >= hottest.get(end.pair, 0)
             key = end.pair, end.phase.cations
-            if (
-                is_hottest
-                and end.pair not in cleared
-                and end.phase.share > (worst[key].phase.share if key in worst else 0)
-            ):
+            is_worst = key not in worst or end.phase.share > worst[key].phase.share
+            if is_hottest and is_worst and end.pair not in cleared:
                 worst[key] = end
     return list(worst.values())
 
@@ -79,9 +77,11 @@ def risk(ends: Iterable[DeadEnd], reagents: Collection[Reagent]) -> float:
     return sum(by_phase.values())
 
 
-def _seen_in(run: Recipe, target: Formula, usual: Firing) -> Iterator[DeadEnd]:
+def _seen_in(run: Recipe, target: Formula, usual: Conditions) -> Iterator[DeadEnd]:
     """A cold firing also shows phases that are only on the way, unless they leave too little force to go on."""
-    for phase in [] if run.worked else read_findings(run.found, run.target)[0]:
+    if run.worked:
+        return
+    for phase in read_findings(run.found, run.target)[0]:
         if phase.share < _TRACE or not phase.cations or not phase.cations <= target.amounts.keys():
             continue
         if is_same_phase(Formula.of(phase.amounts), target):

@@ -4,24 +4,22 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from precursa.chemistry.elements import STATES, VOLATILE
+from precursa.chemistry.elements import GAS_FORMING, STATES
 from precursa.chemistry.formula import Formula
 from precursa.chemistry.parser import parse_target
-from precursa.corpus.phases import Role, formula_named, roles, sign_named, without_qualifiers
-from precursa.corpus.phases import Sign as Sign
+from precursa.corpus.phases import Role, Sign, formula_named, roles, sign_named, without_qualifiers
 from precursa.corpus.recipe import Phase
 from precursa.corpus.structure_types import type_named
 from precursa.energetics.hosts import LARGE_CATIONS
 from precursa.errors import InputError
+from precursa.knowledge.files import numbers
+from precursa.knowledge.thresholds import threshold
 
-UNSTATED_SHARE = 0.2  # of the product, for a phase that was seen and not measured
-MINOR = 0.1  # of the cations: an element with less is a dopant
-# Model-labelled. The atoms on the large sites, on the small ones, and of oxygen, in the usual impurity of each type.
-_TYPES = {
-    "pyrochlore": (2, 2, 7), "perovskite": (1, 1, 3), "garnet": (3, 5, 12), "scheelite": (1, 1, 4),
-    "sillenite": (25, 1, 39), "mullite": (2, 4, 9), "bronze": (2, 4, 11), "ruddlesden": (2, 1, 4),
-    "spinel": (0, 3, 4), "fluorite": (0, 1, 2), "rock salt": (0, 1, 1),
-}  # fmt: skip
+UNSTATED_SHARE = threshold("unstated_phase_share")
+MINOR = threshold("minor_in_a_phase_share")
+_LARGE_SITES = numbers("impurity_types.csv", "large_sites")
+_SMALL_SITES = numbers("impurity_types.csv", "small_sites")
+_OXYGEN = numbers("impurity_types.csv", "oxygen")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +32,7 @@ class Finding:
 
     @property
     def cations(self) -> frozenset[str]:
-        return main_elements(self.amounts) - VOLATILE
+        return main_elements(self.amounts) - GAS_FORMING
 
 
 def read_findings(phases: Sequence[Phase], target: Formula) -> tuple[list[Finding], list[InputError]]:
@@ -68,7 +66,7 @@ def _finding(phase: Phase, target: Formula) -> Finding:
         text, formula = named
         return Finding(text, share, formula.anhydrous().amounts)
     if structure_type := type_named(phase.name):
-        if structure_type in _TYPES and (amounts := _on_sites(target, *_TYPES[structure_type])):
+        if structure_type in _OXYGEN and (amounts := _on_sites(target, structure_type)):
             return Finding(phase.name, share, amounts, assumed=True)
         return Finding(phase.name, share, sign=Sign.UNIDENTIFIED)
     if sign := sign_named(phase.name):
@@ -82,18 +80,22 @@ def _finding(phase: Phase, target: Formula) -> Finding:
     )
 
 
-def _on_sites(target: Formula, large: int, small: int, oxygen: int) -> dict[str, float] | None:
-    """The target's most abundant cation of each size, and of equals the most charged. Lithium fits neither."""
+def _on_sites(target: Formula, structure_type: str) -> dict[str, float] | None:
+    """The target's most abundant cation of each size, and of equals the most charged. Lithium fits neither site."""
+    if "O" not in target.amounts:
+        return None
     cations = sorted(
-        target.amounts.keys() - VOLATILE - {"Li"},
+        target.amounts.keys() - GAS_FORMING - {"Li"},
         key=lambda element: (-round(target.amounts[element], 2), -STATES[element].in_air[-1], element),
     )
-    amounts: dict[str, float] = {}
-    for count, is_large in ((large, True), (small, False)):
-        fitting = [element for element in cations if (element in LARGE_CATIONS) == is_large]
-        if count and not fitting:
+    large = next((element for element in cations if element in LARGE_CATIONS), None)
+    small = next((element for element in cations if element not in LARGE_CATIONS), None)
+    if structure_type == "pyrochlore" and large == "Pb" and small in ("Nb", "Ta"):
+        structure_type = "lead-deficient pyrochlore"
+    amounts = {}
+    for cation, sites in ((large, _LARGE_SITES[structure_type]), (small, _SMALL_SITES[structure_type])):
+        if sites and cation is None:
             return None
-        amounts |= {fitting[0]: count} if count else {}
-    if (large, oxygen) == (2, 7) and "Pb" in amounts and not {"Nb", "Ta"}.isdisjoint(amounts):
-        amounts, oxygen = {each: 3 if each == "Pb" else 4 for each in amounts}, 13  # these pyrochlores lack lead
-    return amounts | {"O": oxygen} if "O" in target.amounts else None
+        if sites and cation:
+            amounts[cation] = sites
+    return amounts | {"O": _OXYGEN[structure_type]}

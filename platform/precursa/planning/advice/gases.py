@@ -3,140 +3,94 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from precursa.chemistry.elements import HALOGENS, STATES, SYMBOLS
-from precursa.chemistry.formula import Formula
-from precursa.chemistry.oxidation import REDUCIBLE, balance_charges
-from precursa.features.compositions import Compositions
-from precursa.features.oxidation import oxidation_states
+from precursa.knowledge.gases import AIR, HYDROGEN_IN_ARGON, MOIST_HYDROGEN, OXYGEN, VACUUM, Atmosphere, Gas
 from precursa.planning.advice.case import Case, Remedy, atmosphere_in_words, named
 from precursa.planning.advice.findings import Finding
-from precursa.procedure.demands import demand_of
-
-_REAL_SHIFT = 0.25  # in a mean oxidation state
-_FAR_ABOVE_AIR = 0.6  # Ni(III) has to be made as the target forms; the Cu(III) of a cuprate comes on cooling
+from precursa.planning.advice.states import forms_only_in_oxygen, keeps_in_air
+from precursa.procedure.types import Wish
 
 
 def gas_remedies(case: Case) -> Iterator[Remedy]:
-    high, low = oxidised(case), reduced(case)
-    if (used := case.run.atmosphere) and not _will_do(case, used):
-        seen = f" That is why it gave {named(high or low)}." if high or low else ""
-        gas = atmosphere_in_words(used).capitalize()
-        reason = f"{gas} does not suit this route: {case.usual.atmosphere_reason}.{seen}"
-        where = "in a sealed tube" if case.usual.atmosphere == "sealed" else f"in {case.usual.gas}"
-        yield Remedy("atmosphere", 1.5 if seen else 1.1, f"{reason} Fire it {where}.", case.as_run)
-    elif high and not low:
-        yield _less_oxygen(case, high)
-    elif low and not high:
-        yield from _more_oxygen(case, low)
-    elif taken := taken_from_air(case):
-        reason = (
-            f"No reagent brought the carbon or hydrogen of {named(taken)}, so it came from the air, the solvent or an "
-            "old bottle. Use fresh or dried reagents, fire and cool in dry gas free of CO2, and store the powder dry."
-        )
-        dry = "oxygen" if case.atmosphere == "air" and "oxygen" in case.gases else case.as_run.atmosphere
-        # A hydroxide does not survive firing, so it formed afterwards, from an oxide that had not reacted.
-        weight = 1.0 if any("C" in each.amounts for each in taken) else 0.6
-        yield Remedy("atmosphere", weight, reason, replace(case.as_run, atmosphere=dry, gas=case.gases.get(dry or "")))
+    if not case.keeps_its_gas and not _is_harmless(case):
+        yield _back_to_the_usual_gas(case)
+    elif case.oxidised and not case.reduced:
+        yield _less_oxygen(case) if case.profile.target.has_oxygen else _no_oxygen(case)
+    elif case.reduced and not case.oxidised:
+        yield from _more_oxygen(case)
+    elif phases := _taken_from_air(case):
+        yield _dry_gas(case, phases)
 
 
-def _will_do(case: Case, atmosphere: str) -> bool:
+def _is_harmless(case: Case) -> bool:
     """An oxide that keeps in air is not sure to be spoilt by argon, nor by air where oxygen is only advised."""
-    choices = demand_of(case.target).choices
-    is_hardy = "air" in choices or (choices == ("oxygen",) and not _needs_oxygen(case.target))
-    return atmosphere in case.gases or (is_hardy and atmosphere in ("air", "oxygen", "inert") and not reduced(case))
+    target = case.profile.target
+    is_hardy = keeps_in_air(target) and not forms_only_in_oxygen(target)
+    return is_hardy and not case.reduced and (case.gas.is_oxidising or case.gas.atmosphere is Atmosphere.INERT)
 
 
-def _needs_oxygen(target: Formula) -> bool:
-    high = (state - STATES[ion].in_air[-1] for ion, state in _states(target.amounts).items() if ion in ("Ni", "Cu"))
-    return demand_of(target).choices == ("oxygen",) and max(high, default=0) > _FAR_ABOVE_AIR
+def _back_to_the_usual_gas(case: Case) -> Remedy:
+    used = atmosphere_in_words(case.gas.atmosphere).capitalize()
+    cause = f"{used} does not suit this route: {case.usual.gas_reason}."
+    if explained := case.oxidised or case.reduced:
+        return Remedy("atmosphere", 1.5, f"{cause} That is why it gave {named(explained)}.", case.as_run)
+    return Remedy("atmosphere", 1.1, cause, case.as_run)
 
 
-def solid_state_phases(case: Case) -> list[Finding]:
-    """Those that the gas does not explain. It also explains what is left when it takes one cation away."""
-    if "O" not in case.target.amounts:
-        return [each for each in case.phases if each not in oxidised(case)]
-    return [] if oxidised(case) or reduced(case) else case.phases
+def _no_oxygen(case: Case) -> Remedy:
+    cause = f"The oxygen of {named(case.oxidised)} came from air, from water or from an oxidised reagent."
+    tip = "Use fresh reagents, weigh and grind them in a glove box, and"
+    if VACUUM in case.profile.suitable.gases:
+        return Remedy("atmosphere", 1.3, cause, _in(VACUUM, case), f"{tip} bake the tube out before sealing it.")
+    return Remedy("atmosphere", 1.3, cause, case.as_run, f"{tip} pass the gas over a getter such as hot titanium.")
 
 
-def oxidised(case: Case) -> list[Finding]:
-    """Phases with more oxygen than the target can live beside."""
-    if "O" not in case.target.amounts:
-        return [each for each in case.phases if "O" in each.amounts]
-    if "air" in (choices := demand_of(case.target).choices) or choices == ("oxygen",):
-        return []
-    own = _states(case.target.amounts)
-    return [
-        each
-        for each in case.phases
-        if (ions := each.cations & REDUCIBLE)
-        and "O" in each.amounts
-        and (
-            any(_states(each.amounts)[ion] > own[ion] + _REAL_SHIFT for ion in ions)
-            # Which of two ions is the low one is moot, as in Sr2FeMoO6, so a phase that air would leave counts too.
-            or (len(own.keys() & REDUCIBLE) > 1 and balance_charges(Formula.of(each.amounts)).deficit < 1e-6)
-        )
-    ]
+def _less_oxygen(case: Case) -> Remedy:
+    cause = f"There was too much oxygen: the target needs a lower oxidation state than that of {named(case.oxidised)}."
+    if case.gas.atmosphere is Atmosphere.REDUCING:
+        drier = HYDROGEN_IN_ARGON if case.gas == MOIST_HYDROGEN else case.gas
+        tip = "Check for leaks, and use a faster flow of dry gas, with the powder in a thin layer."
+        return Remedy("atmosphere", 1.3, cause, _in(drier, case), tip)
+    for gas in case.profile.suitable.gases:
+        if gas.atmosphere is Atmosphere.REDUCING:
+            return Remedy("atmosphere", 1.3, cause, _in(gas, case), "Check for leaks, and purge before heating.")
+    if case.gas.is_sealed_in:
+        tip = "Dry the reagents, bake the tube out before sealing it, and check the seal."
+    else:
+        tip = "Check for leaks, purge before heating, put a getter such as titanium upstream, and cool under the gas."
+    return Remedy("atmosphere", 1.3, cause, case.as_run, tip)
 
 
-def reduced(case: Case) -> list[Finding]:
-    """Phases with a cation below both its state in the target and any that it keeps in air."""
-    if "O" not in case.target.amounts:
-        return []
-    own, needs_oxygen = _states(case.target.amounts), _needs_oxygen(case.target)
-    given = [one.amounts for one in case.run.precursors]
-    found = []
-    for each in case.phases:
-        states = _states(each.amounts)
-        floors = {ion: own[ion] if needs_oxygen else min(own[ion], STATES[ion].in_air[0]) for ion in each.cations}
-        if any(states[ion] < floor - _REAL_SHIFT for ion, floor in floors.items()):
-            found += [each] * (needs_oxygen or each.amounts not in given)
-    return found
+def _more_oxygen(case: Case) -> Iterator[Remedy]:
+    cause = (
+        f"There was too little oxygen: the target needs a higher oxidation state than that of {named(case.reduced)}."
+    )
+    if case.gas.is_sealed_in:
+        return
+    flowing = [gas for gas in case.profile.suitable.gases if not gas.is_sealed_in]
+    if richer := [gas for gas in flowing if gas.oxygen_bar > case.gas.oxygen_bar]:
+        yield Remedy("atmosphere", 1.25, cause, _in(min(richer, key=lambda gas: gas.oxygen_bar), case))
+    elif case.gas.atmosphere is Atmosphere.REDUCING:
+        yield Remedy("atmosphere", 1.25, cause, _in(MOIST_HYDROGEN, case), "Take less hydrogen, or more water.")
+    elif case.gas.atmosphere is Atmosphere.OXYGEN:
+        yield Remedy("atmosphere", 0.7, cause, case.as_run, "Use a faster flow of the gas, and cool slowly in it.")
 
 
-def taken_from_air(case: Case) -> list[Finding]:
-    brought = frozenset(case.target.amounts).union(*(one.elements for one in case.run.precursors))
-    return [each for each in case.phases if each.amounts.keys() & {"C", "H"} - brought]
+def _taken_from_air(case: Case) -> list[Finding]:
+    brought = frozenset(case.target.amounts).union(*(one.elements for one in case.profile.reagents))
+    return [phase for phase in case.phases if (phase.amounts.keys() & {"C", "H"}) - brought]
 
 
-def _less_oxygen(case: Case, phases: list[Finding]) -> Remedy:
-    if "O" not in case.target.amounts:
-        reason = (
-            f"The oxygen of {named(phases)} came from air, from water or from an oxidised reagent. Use fresh reagents, "
-            "weigh and grind them in a glove box, and "
-        )
-        if "sealed" in case.gases:
-            reason += "bake the tube out under vacuum before sealing it."
-            return Remedy("atmosphere", 1.3, reason, replace(case.as_run, atmosphere="sealed", gas=None))
-        return Remedy("atmosphere", 1.3, f"{reason}pass the gas over a getter such as hot titanium.", case.as_run)
-    reason = f"There was too much oxygen: the target needs a lower oxidation state than that of {named(phases)}."
-    if case.atmosphere != "reducing" and (gas := case.gases.get("reducing")):
-        reason += f" Check the furnace for leaks, purge it before heating, and fire and cool in {gas}."
-        return Remedy("atmosphere", 1.3, reason, replace(case.as_run, atmosphere="reducing", gas=gas))
-    if case.atmosphere == "reducing":
-        gas = "5% H2 in Ar" if "moist" in (case.usual.gas or "moist") else case.usual.gas
-        reason += f" Fire and cool in a faster flow of dry {gas}, with the powder in a thin layer."
-        return Remedy("atmosphere", 1.3, reason, replace(case.as_run, atmosphere="reducing", gas=gas))
-    reason += " Check for leaks, purge before heating, put a getter such as titanium upstream, and cool under the gas."
-    return Remedy("atmosphere", 1.3, reason, case.as_run)
+def _dry_gas(case: Case, phases: list[Finding]) -> Remedy:
+    cause = (
+        f"No reagent brought the carbon or hydrogen of {named(phases)}, so it came from the air, the solvent or an "
+        "old bottle."
+    )
+    tip = "Use fresh or dried reagents, keep water and CO2 out of the gas, and store the powder dry."
+    wish = _in(OXYGEN, case) if case.gas == AIR and OXYGEN in case.profile.suitable.gases else case.as_run
+    # A hydroxide does not survive firing, so it formed afterwards, from an oxide that had not reacted.
+    is_carbonate = any("C" in phase.amounts for phase in phases)
+    return Remedy("atmosphere", 1.0 if is_carbonate else 0.6, cause, wish, tip)
 
 
-def _more_oxygen(case: Case, phases: list[Finding]) -> Iterator[Remedy]:
-    reason = f"There was too little oxygen: the target needs a higher oxidation state than that of {named(phases)}."
-    richer = {"reducing": "inert", "inert": "air", "air": "oxygen"}.get(case.atmosphere)
-    if richer in case.gases:
-        advice = f"Fire and cool slowly in {'flowing ' * (richer != 'air')}{case.gases[richer]}."
-        conditions = replace(case.as_run, atmosphere=richer, gas=case.gases[richer])
-        yield Remedy("atmosphere", 1.25, f"{reason} {advice}", conditions)
-    elif case.atmosphere == "reducing":
-        gas = "1% H2 in Ar, moist"
-        yield Remedy("atmosphere", 1.25, f"{reason} Use a milder gas: {gas}.", replace(case.as_run, gas=gas))
-    elif case.atmosphere == "oxygen":
-        yield Remedy("atmosphere", 0.7, f"{reason} Use a faster flow of O2, and cool slowly in it.", case.as_run)
-
-
-def _states(amounts: dict[str, float]) -> dict[str, float]:
-    if amounts.keys().isdisjoint(HALOGENS | {"O", "S"}):
-        return dict.fromkeys(amounts, 0.0)  # a metal, a carbide or a phosphide
-    row = Compositions.of([amounts])
-    states = zip(row.elements[0].tolist(), oxidation_states(row)[0].tolist(), strict=True)
-    return {SYMBOLS[index]: state for index, state in states}
+def _in(gas: Gas, case: Case) -> Wish:
+    return replace(case.as_run, atmosphere=gas.atmosphere, gas=gas)

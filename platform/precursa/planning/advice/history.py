@@ -1,88 +1,59 @@
 """What a group's runs say about the routes to one target. Nothing is trained."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from math import inf
 from typing import TypeVar
 
-from precursa.chemistry.elements import VOLATILE
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reactions.balancing import balance_moles
 from precursa.chemistry.reactions.feasibility import is_feasible
-from precursa.chemistry.reagents.identity import Reagent
+from precursa.chemistry.reagents.identity import Reagent, by_name
 from precursa.chemistry.wording import listed
 from precursa.corpus.cases import ReagentSet
 from precursa.corpus.plausible_runs import why_impossible
-from precursa.corpus.recipe import UNCLEAR, Recipe
+from precursa.corpus.recipe import FAILED, UNCLEAR, Recipe
 from precursa.corpus.same_phase import is_same_phase
-from precursa.energetics.heat import thermite
-from precursa.errors import InputError
-from precursa.model.conditions import ConditionsModel
+from precursa.knowledge.thresholds import threshold
 from precursa.planning.advice.case import Case, how_fired, is_cold, purity
-from precursa.planning.advice.dead_ends import DeadEnd, dead_ends, pairs_forming, risk
+from precursa.planning.advice.dead_ends import DeadEnd, dead_ends, risk
 from precursa.planning.advice.findings import read_findings
-from precursa.planning.advice.remedies import remedies
-from precursa.planning.conditions import Conditions, stays_solid
-from precursa.planning.firing import Firing, Span, plan_firing
-from precursa.planning.results import Result, Route, TwoStep
-from precursa.procedure.atmosphere import Atmospheres
-from precursa.procedure.methods import Method, apparatus_limit
-from precursa.procedure.temperature_limits import ceiling
-from precursa.procedure.workability import judge
+from precursa.planning.advice.remedies import next_firings
+from precursa.planning.advice.wishes import Granted, granted, wish_of
+from precursa.planning.details import balance_of
+from precursa.planning.evidence import EvidenceSource
+from precursa.planning.results import Route, TwoStep
+from precursa.procedure.choose.conditions import choose_conditions
+from precursa.procedure.firing import Conditions
+from precursa.procedure.profile.route import Profile
+from precursa.procedure.types import NO_EVIDENCE, Evidence, Objection, Wish
 
-_NEAR_MISS = 0.75  # of the product: worth another firing before other reagents are tried
-_WORKED, _GIVEN_UP = -10.0, 10.0  # beyond any risk of dead ends
+_NEAR_MISS = threshold("near_miss_share")
+_SAME_C = threshold("least_advised_step_c")
+_WORKED, _GIVEN_UP = -10.0, 10.0  # standings beyond any risk of dead ends
 _RUNS_TOLD = 3
 
 _Route = TypeVar("_Route", bound=Route)
 
 
-class Notebook:
-    """The runs by their cations, so that a long list of targets looks each up at once."""
-
-    def __init__(self, runs: Iterable[Recipe], model: ConditionsModel | None) -> None:
-        self._model = model
-        self._by_element: dict[str, list[tuple[int, Recipe]]] = defaultdict(list)
-        self._blamed: dict[int, list[frozenset[str]]] = {}  # the cations of each phase that a pair formed
-        for row, run in enumerate(runs):
-            for element in run.target.amounts.keys() - VOLATILE:
-                self._by_element[element].append((row, run))
-
-    def about(self, target: Formula, earlier: Sequence[Recipe] = ()) -> "History | None":
-        """None unless it was tried, or a run that shares two of its cations left a phase that it could form."""
-        cations = target.amounts.keys() - VOLATILE
-        near = dict(each for element in cations for each in self._by_element.get(element, ()))
-        rows = [row for row in sorted(near) if len(cations & near[row].target.amounts.keys()) >= min(2, len(cations))]
-        history = History(target, [*earlier, *(near[row] for row in rows)], self._model)
-        is_warned = any(phase <= cations for row in rows for phase in self._formed(row, near[row]))
-        return history if history.tried or history.unclear or is_warned else None
-
-    def _formed(self, row: int, run: Recipe) -> list[frozenset[str]]:
-        if row not in self._blamed:
-            phases = [] if run.worked or run.outcome == UNCLEAR else read_findings(run.found, run.target)[0]
-            self._blamed[row] = [phase.cations for phase in phases if pairs_forming(phase, run.precursors)]
-        return self._blamed[row]
-
-
 class History:
-    def __init__(self, target: Formula, runs: Sequence[Recipe], model: ConditionsModel | None) -> None:
-        self.target, self._model = target, model
+    def __init__(self, target: Formula, runs: Sequence[Recipe], source: EvidenceSource) -> None:
+        """`runs` may be for any target: those for others only tell of dead ends."""
+        self.target = target
         self.tried: dict[ReagentSet, list[Recipe]] = {}  # for this target, in the order given
         self.unclear: list[Recipe] = []  # for this target; they are queried, and not followed
-        self._runs: list[Recipe] = []  # for any target
-        self._usual: dict[ReagentSet, Firing] = {}
-        self._can_be_offered: dict[ReagentSet, bool] = {}
+        self._runs: list[Recipe] = []
+        self._source = source
+        self._evidence: dict[ReagentSet, Evidence] = {}
+        self._why_refused: dict[ReagentSet, str | None] = {}
         same = {each for each in {run.target for run in runs} if is_same_phase(each.anhydrous(), target.anhydrous())}
         for run in runs:
             # A stored model may hold a run that was never queried.
-            if run.outcome == UNCLEAR or (run.worked and why_impossible(run)):
-                if run.target in same:
-                    self.unclear.append(run)
-                continue
-            self._runs.append(run)
-            if run.target in same:
+            is_unclear = run.outcome == UNCLEAR or (run.worked and why_impossible(run))
+            if not is_unclear:
+                self._runs.append(run)
+            if run.target in same and is_unclear:
+                self.unclear.append(run)
+            elif run.target in same:
                 self.tried.setdefault(frozenset(run.precursors), []).append(run)
 
     @cached_property
@@ -97,16 +68,15 @@ class History:
         return {reagents: best[reagents] for reagents in order}
 
     def success(self, reagents: ReagentSet) -> Recipe | None:
-        """The best run of a set that worked, if the set balances and is safe.
+        """The best run of a set that worked, if the set balances and has a firing that is safe.
 
-        Nothing more is asked of it, since a run is a fact where the gate on energies is a guess.
+        Nothing more is asked of it, since a run is a fact where an objection of infeasibility is an estimate.
         """
         if reagents not in self.worked:
             return None
-        if reagents not in self._can_be_offered:
-            balances = is_feasible(self.target, list(reagents))
-            self._can_be_offered[reagents] = balances and not thermite(self.target, list(reagents), None)
-        return self.worked[reagents] if self._can_be_offered[reagents] else None
+        if reagents not in self._why_refused:
+            self._why_refused[reagents] = self._why_not_offered(reagents)
+        return None if self._why_refused[reagents] else self.worked[reagents]
 
     def successes(self) -> Iterator[ReagentSet]:
         """The sets that worked and can be offered, the best first. Each is judged only when it is reached."""
@@ -120,31 +90,34 @@ class History:
         routes = list(routes)
         ends = self.dead_ends(frozenset(routes[0].reagents)) if routes else []
         places = {reagents: place for place, reagents in enumerate(self.worked)}
+        judged = []
         for route in routes:
             reagents = frozenset(route.reagents)
-            route.history = tuple(self._told(reagents) if reagents in self.tried else _warnings(ends, reagents))
             if self.success(reagents):
-                route.standing = _WORKED - len(places) + places[reagents]
+                standing = _WORKED - len(places) + places[reagents]
             elif reagents in self.tried and not self._is_promising(reagents):
-                route.standing = _GIVEN_UP - max(purity(run) or 0 for run in self.tried[reagents])
+                standing = _GIVEN_UP - max(purity(run) or 0 for run in self.tried[reagents])
             else:
-                route.standing = round(risk(ends, reagents), 1)
-        return sorted(routes, key=lambda route: route.standing)
+                standing = round(risk(ends, reagents), 1)
+            told = self._told(reagents) if reagents in self.tried else _warnings(ends, reagents)
+            judged.append(replace(route, standing=standing, history=tuple(told)))
+        return sorted(judged, key=lambda route: route.standing)
 
-    def two_steps(self, result: Result) -> tuple[TwoStep, ...]:
-        """In order, and without those that failed or are already among the routes."""
-        offered = {frozenset(route.reagents) for route in result.routes}
-        steps = self.ordered(
-            one for one in result.two_step if frozenset(one.reagents) not in offered & self.tried.keys()
-        )
-        return tuple(one for one in steps if one.standing < _GIVEN_UP - 1)
+    def two_steps(self, two_step: Sequence[TwoStep], routes: Sequence[Route]) -> tuple[TwoStep, ...]:
+        """In order, and without those that failed, or that were tried and so are among the direct `routes`."""
+        listed_already = {frozenset(route.reagents) for route in routes} & self.tried.keys()
+        steps = self.ordered(step for step in two_step if frozenset(step.reagents) not in listed_already)
+        return tuple(step for step in steps if step.standing < _GIVEN_UP - 1)
 
     def left_out(self, routes: Sequence[Route]) -> tuple[str, ...]:
         """Sentences on the sets that were tried and are not among these routes, and on runs that are not followed."""
         offered = {frozenset(route.reagents) for route in routes}
-        worked = [each for each in self.worked if each not in offered]
+        refused = {reagents: why for reagents, why in self._why_refused.items() if why and reagents not in offered}
+        worked = [each for each in self.worked if each not in offered and each not in refused]
         failed = [each for each in self.tried if each not in offered and each not in self.worked]
         notes = []
+        for reagents, why in list(refused.items())[:_RUNS_TOLD]:
+            notes.append(f"Your run of {_spelt(reagents)} worked, but it is not offered: {why}.")
         if worked:
             notes.append(f"Worked for you, but not listed here: {_first_sets(worked)}.")
         if failed:
@@ -156,75 +129,99 @@ class History:
             notes.append(f"Other runs that are not followed: {len(self.unclear) - _RUNS_TOLD}.")
         return tuple(notes)
 
-    def set_conditions(self, routes: Iterable[Route]) -> None:
+    def with_wishes(self, routes: Iterable[Route]) -> list[Route]:
+        """Each route that was tried with the wish for its next firing, and a sentence that says which that is."""
+        wished = []
         for route in routes:
             if found := self.next_firing(frozenset(route.reagents)):
-                route.conditions = found[0]
-                route.history += found[1:] if found[1] else ()
+                wish, sentence = found
+                route = replace(route, wish=wish, history=(*route.history, sentence) if sentence else route.history)
+            wished.append(route)
+        return wished
 
     def dead_ends(self, reagents: ReagentSet) -> list[DeadEnd]:
         """Whether a run was too cold to tell is judged by the usual firing of these reagents."""
         return dead_ends(self.target, self._runs, self.usual(reagents))
 
-    def next_firing(self, reagents: ReagentSet) -> tuple[Conditions, str] | None:
+    def next_firing(self, reagents: ReagentSet) -> tuple[Wish, str] | None:
         """For a set that was tried: as it worked, or else with the best remedy; and a sentence that says which."""
         if run := self.success(reagents):
-            conditions = self.as_it_worked(run)
-            but = "" if conditions.atmosphere == run.atmosphere else ", but for the tube: a gas has to enter or leave"
-            return conditions, f"The conditions are those of that run{but}." if how_fired(run) else ""
-        if reagents not in self.tried or not (case := self.case(self.tried[reagents][-1])).gases:
+            found = self.as_it_worked(run)
+            if found.overruled_by:
+                return found.wish, f"The conditions of that run are changed: {found.overruled_by.reason}."
+            return found.wish, "The conditions are those of that run." if how_fired(run) else ""
+        if reagents not in self.tried:
             return None
-        remedy = next((each for each in remedies(case) if not self.has_failed(reagents, each.conditions)), None)
-        return (remedy.conditions, f"Changed for the next run: {remedy.reason}") if remedy else None
+        for firing in next_firings(self.case(self.tried[reagents][-1])):
+            if not self.has_failed(reagents, firing.wish):
+                return firing.wish, f"Changed for the next run: {firing.reason}"
+        return None
 
-    def has_failed(self, reagents: ReagentSet, conditions: Conditions) -> bool:
-        """Whether a run at these very conditions went wrong. A regrind or another gas is not on record, so is new."""
-        return not (conditions.regrind or conditions.gas) and any(
-            not run.worked
-            and abs((run.temperature_c or inf) - (conditions.temperature_c or 0)) < 20
-            and dict(run.excess) == conditions.excess
-            and (run.atmosphere or self.usual(reagents).atmosphere)
-            == (conditions.atmosphere or self.usual(reagents).atmosphere)
-            for run in self.tried.get(reagents, ())[:-1]
-        )
+    def has_failed(self, reagents: ReagentSet, wish: Wish) -> bool:
+        """Whether an earlier run at these very conditions went wrong. A regrind or an exact gas is on no record."""
+        earlier = self.tried.get(reagents, [])[:-1]
+        if not earlier or wish.extra_regrind or wish.gas or wish.temperature_c is None:
+            return False
+        usual = self.usual(reagents).gas.atmosphere
+        for run in earlier:
+            is_as_hot = run.temperature_c is not None and abs(run.temperature_c - wish.temperature_c) < _SAME_C
+            is_same_gas = (run.atmosphere or usual) == (wish.atmosphere or usual)
+            if is_as_hot and is_same_gas and dict(run.excess) == wish.excess and not run.worked:
+                return True
+        return False
 
     def case(self, run: Recipe) -> Case:
-        usual = self.usual(frozenset(run.precursors))
-        limit = ceiling(self.target)
-        if stays_solid(usual, run.temperature_c):
-            span = Span(*(5 * round(share * limit.firing_c / 5) for share in (0.7, 0.9, 1)))
-            usual = replace(Conditions(span.median).applied(usual), sintering_c=span)
-        workable = judge(self.target, run.precursors)
-        gases = workable.gases if isinstance(workable, Atmospheres) else {}
-        apparatus = apparatus_limit(self.target, run.precursors, gases.get(run.atmosphere or "", usual.gas))
-        if usual.method is Method.MELT or not 0 < limit.firing_c < apparatus.firing_c:
-            limit = apparatus
-        findings = read_findings(run.found, self.target)[0]
-        return Case(self.target, run, findings, usual, workable, limit)
+        reagents = frozenset(run.precursors)
+        return Case(self._profile(reagents), self._evidence_on(reagents), run)
 
-    def as_it_worked(self, run: Recipe) -> Conditions:
-        """A tube is not sealed on gas, whatever the record says: the run will have had a firing in the open first."""
-        gases = self.case(run).gases
-        may_seal = "sealed" in gases or not self._needs_open_vessel(run)
-        atmosphere = None if run.atmosphere == "sealed" and not may_seal else run.atmosphere
-        return Conditions(run.temperature_c, run.time_h, atmosphere, gases.get(atmosphere or ""), dict(run.excess))
+    def as_it_worked(self, run: Recipe) -> Granted:
+        """The firing of a run that `success` gave, as far as it is safe."""
+        reagents = frozenset(run.precursors)
+        found = granted(self._profile(reagents), self._evidence_on(reagents), wish_of(run))
+        assert isinstance(found, Granted)
+        return found
 
-    def usual(self, reagents: ReagentSet) -> Firing:
-        if reagents not in self._usual:
-            [self._usual[reagents]] = plan_firing(self._model, [(self.target, sorted(reagents, key=str), None)])
-        return self._usual[reagents]
+    def usual(self, reagents: ReagentSet) -> Conditions:
+        return choose_conditions(self._profile(reagents), self._evidence_on(reagents))
 
-    def _needs_open_vessel(self, run: Recipe) -> bool:
-        try:
-            return bool(balance_moles(self.target, run.precursors).reaction().released)
-        except InputError:  # its amounts are open
-            return True
+    def told(self, run: Recipe) -> str:
+        """One run in a sentence."""
+        if run.worked:
+            sentence = "Worked"
+        else:
+            sentence = "Failed" if run.outcome == FAILED else "Came out impure"
+        if run.target.key != self.target.key:
+            sentence += f" for {run.target.text}"
+        sentence += how_fired(run)
+        if run.found and (share := purity(run)):
+            sentence += f", {share:.0%} pure"
+        if findings := read_findings(run.found, self.target)[0]:
+            sentence += f", leaving {listed([each.name for each in findings])}"
+        return f"{sentence}."
+
+    def _why_not_offered(self, reagents: ReagentSet) -> str | None:
+        """The model's temperatures keep to every limit, so it need not be asked whether any firing is safe."""
+        if not is_feasible(self.target, list(reagents)):
+            return "its reagents do not balance to the target and gases alone, so `weigh` has to give its masses"
+        found = granted(self._profile(reagents), NO_EVIDENCE, wish_of(self.worked[reagents]))
+        return found.reason if isinstance(found, Objection) else None
+
+    def _profile(self, reagents: ReagentSet) -> Profile:
+        in_order = by_name(reagents)
+        return Profile(self.target, in_order, balance_of(self.target, in_order, {}).balance)
+
+    def _evidence_on(self, reagents: ReagentSet) -> Evidence:
+        if reagents not in self._evidence:
+            [self._evidence[reagents]] = self._source.about([(self.target, by_name(reagents))])
+        return self._evidence[reagents]
 
     def _is_promising(self, reagents: ReagentSet) -> bool:
-        """A set that was only ever fired too cold, or whose latest run was its best and came close."""
+        """Whether a set was only ever fired too cold, or its latest run was its best and came close."""
         *earlier, latest = [purity(run) or 0 for run in self.tried[reagents]]
-        is_improving = latest >= _NEAR_MISS and latest > max(earlier, default=0)
-        return is_improving or all(is_cold(run, self.usual(reagents)) for run in self.tried[reagents])
+        if latest >= _NEAR_MISS and latest > max(earlier, default=0):
+            return True
+        usual = self.usual(reagents)
+        return all(is_cold(run, usual) for run in self.tried[reagents])
 
     def _rate(self, reagents: ReagentSet) -> float:
         return sum(run.worked for run in self.tried[reagents]) / len(self.tried[reagents])
@@ -236,14 +233,6 @@ class History:
         if others := len(self.tried[reagents]) - len(runs):
             sentences.append(f"You have {others} other {'run' if others == 1 else 'runs'} of this set.")
         return sentences
-
-    def told(self, run: Recipe) -> str:
-        found = [each.name for each in read_findings(run.found, self.target)[0]]
-        share = purity(run) if run.found else None
-        outcome = "Worked" if run.worked else "Failed" if run.outcome == "failed" else "Came out impure"
-        other = f" for {run.target.text}" * (run.target.key != self.target.key)
-        facts = f", {share:.0%} pure" if share else ""
-        return f"{outcome}{other}{how_fired(run)}{facts}{f', leaving {listed(found)}' if found else ''}."
 
 
 def _merit(run: Recipe) -> tuple[bool, float]:

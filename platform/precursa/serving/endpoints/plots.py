@@ -12,7 +12,7 @@ from precursa.chemistry.reactions.balancing import balance_moles, forms_by_reage
 from precursa.chemistry.reagents.identity import reagent
 from precursa.errors import InputError
 from precursa.planning.options import Reagents
-from precursa.procedure.steps import Step
+from precursa.procedure.render.step import Step
 from precursa.serving.endpoints.common import takes
 from precursa.serving.plots.figures import Fired, energy_plot, furnace_plot, path_plot
 

@@ -10,7 +10,7 @@ from precursa.energetics.reaction import driving_force_ev
 from precursa.energetics.stability import stability
 from precursa.energetics.table import NOISE_EV
 from precursa.errors import InputError
-from precursa.procedure.steps import Step
+from precursa.procedure.render.step import Step
 from precursa.serving.plots.chart import Axis, Chart, Point
 
 _ROOM_C = 25.0
