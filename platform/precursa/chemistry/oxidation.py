@@ -1,7 +1,6 @@
 """What charge balance says about an oxide, measured against the oxidation states that survive firing in air."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from precursa.chemistry.elements import ALKALI, BASIC_METALS, HALOGENS, STATES
@@ -36,7 +35,6 @@ class Charges(NamedTuple):
         return {element: states_in_air(element, self.amounts)[0] for element in ions}
 
 
-@lru_cache(maxsize=256)
 def balance_charges(oxide: Formula) -> Charges:
     """Read each element that could be either as a cation or an anion, whichever comes closer to neutral."""
     amounts = _without_unknown_dopants(oxide) if oxide.unknown else oxide.amounts

@@ -101,7 +101,7 @@ class Ranker:
             for one in candidate.reagents:
                 if one.name not in self._trained_on:
                     unseen = tuple(sorted([*unseen, one.name]))
-            routes.append(Route(candidate.reagents, candidate.probability, share, unseen))
+            routes.append(Route.ranked(candidate.reagents, candidate.probability, share, unseen))
         return routes
 
     def _rank_with_base(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import Field, TypeAdapter, computed_field
 
@@ -47,7 +47,7 @@ class Precedent:
     other_precursors: tuple[str, ...] = ()  # what it used, if that is not the route's set
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Route:
     """One feasible set of precursors. The fields from `reaction` on are filled only when details are asked for."""
 
@@ -67,6 +67,17 @@ class Route:
     standing: Annotated[float, Field(exclude=True)] = 0.0  # by those runs: negative if it worked, positive if in doubt
     wish: Annotated[Wish, Field(exclude=True)] = field(default=NO_WISH, repr=False)  # of a run or a remedy
     firing: Annotated[Firing | None, Field(exclude=True)] = field(default=None, repr=False)  # if it may be carried out
+
+    @classmethod
+    def ranked(cls, reagents: tuple[Reagent, ...], probability: float, share: float, unseen: tuple[str, ...]) -> Self:
+        """A route with no details, whose other fields are the defaults of the class. To set all would slow ranking."""
+        route = object.__new__(cls)
+        object.__setattr__(route, "reagents", reagents)
+        object.__setattr__(route, "probability", probability)
+        object.__setattr__(route, "share", share)
+        if unseen:
+            object.__setattr__(route, "unseen", unseen)
+        return route
 
     @computed_field
     @property
@@ -95,7 +106,7 @@ class Route:
         return tuple([objection.text for objection in self.objections if objection.severity != "note"])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TwoStep(Route):
     """The last step of a route through one or two intermediates. Energies chose it, so it has no probability."""
 

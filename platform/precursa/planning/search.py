@@ -24,7 +24,7 @@ from precursa.model.search import search
 from precursa.planning.candidates import Candidate
 from precursa.planning.limits import NO_LIMITS, Limits
 
-_BATCH_BEAMS = {"cpu": 4608, "gpu": 16384}  # on a CPU, as many as stay in cache
+_BATCH_BEAMS = {"cpu": 9216, "gpu": 16384}  # on a CPU, more no longer stay in cache
 WORTH_SIEVING = 16  # rows; fewer are judged faster one set at a time
 _ENCODED_ONCE = 64  # rows
 Clearing = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.bool_]]  # see `Sieve.cleared`

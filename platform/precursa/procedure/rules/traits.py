@@ -32,7 +32,7 @@ from precursa.procedure.profile.phosphors import of_a_low_dopant
 from precursa.procedure.profile.reagent import ReagentProfile
 from precursa.procedure.profile.reduced_oxides import low_state, may_resist_hydrogen
 from precursa.procedure.profile.route import Profile
-from precursa.procedure.profile.target import HEAVY_ALKALI, target_profile
+from precursa.procedure.profile.target import HEAVY_ALKALI, TargetProfile, target_profile
 from precursa.procedure.profile.tolerance import TOXIC_VOLATILE_OXIDES, of_other_anions
 
 UPHILL_EV = threshold("uphill_ev_per_atom")
@@ -96,7 +96,7 @@ _UNUSUAL_OXIDE = TargetBounds(NO_BOUND_HOLDS)
 def traits_of(profile: Profile) -> int:
     """The traits of a route. `planning/sieve.py` adds up the same bounds on arrays."""
     target = profile.target
-    traits, spare_energy_ev, spare_charge, upset_by = target_bounds(target.formula)
+    traits, spare_energy_ev, spare_charge, upset_by = _bounds_of_a_profile(target)
     cost_ev = cost_charge = 0.0
     for one in profile.reagents:
         bounds = reagent_bounds(one)
@@ -118,7 +118,6 @@ def traits_of(profile: Profile) -> int:
     return traits
 
 
-@lru_cache(maxsize=256)
 def target_bounds(formula: Formula) -> TargetBounds:
     """`formula` is anhydrous."""
     amounts = formula.amounts
@@ -142,6 +141,11 @@ def target_bounds(formula: Formula) -> TargetBounds:
     if is_reduced or of_a_low_dopant(formula, charges):
         return TargetBounds(0, spare_energy_ev, max(_charge_in_air(charges.amounts), 0) + 2 * LEAK * oxygen)
     return TargetBounds(0, spare_energy_ev)
+
+
+@lru_cache(maxsize=256)
+def _bounds_of_a_profile(target: TargetProfile) -> TargetBounds:
+    return target_bounds(target.formula)
 
 
 @lru_cache(maxsize=8192)
