@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.oxidation import balance_charges
 from precursa.chemistry.reactions.practice import Practice
 from precursa.energetics.charges import imbalance
@@ -47,8 +46,8 @@ def is_uphill(profile: Profile) -> str | None:
     # With no gas, the reagents are themselves a mixture that lies on or above the hull.
     if not profile.released or not profile.moles or isinstance(profile.balance, Practice) or not _has_energies(target):
         return None
-    if profile.released.keys() == {"H2"} and GAS_FORMING.isdisjoint(target.amounts):
-        return None  # a hydride gives its H2 to a stream of argon, or to the arc, whatever the alloy melts at
+    if profile.exchange.flows.keys() == {"H2"} and not target.has_oxygen and "H" not in target.amounts:
+        return None  # a hydride gives its H2 to a stream of argon, or to the arc, whatever the target melts at
     temperature_k, end_ev = _as_hot_as_may_be(target)
     oxygen_bar = USUAL_GAS[profile.usual_gas.atmosphere].oxygen_bar
     if profile.exchange.takes_up_oxygen:  # out of air it only burns an organic part, which in truth chars
