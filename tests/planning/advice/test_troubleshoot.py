@@ -114,3 +114,46 @@ def test_a_pure_product_needs_no_advice(troubleshoot):
 def test_bad_input_names_its_cause(troubleshoot, precursors, found, run, cause):
     with pytest.raises(InputError, match=cause):
         troubleshoot("BaTiO3", precursors, found, **run)
+
+
+@pytest.mark.parametrize(
+    ("route", "found"),
+    [
+        (("LiMn2O4", ["Li2CO3", "MnO2"]), "Mn3O4"),
+        (("LiCoO2", ["Li2CO3", "Co3O4"]), "CoO"),
+        (("CaMnO3", ["CaCO3", "MnO2"]), "CaMn2O4"),
+    ],
+)
+def test_a_lower_oxide_after_argon_is_blamed_on_the_gas(troubleshoot, route, found):
+    best = troubleshoot(*route, found, atmosphere="Ar")[0]
+    assert (best.change, best.route.temperature.gas) == ("atmosphere", "air")
+
+
+@pytest.mark.parametrize(
+    ("route", "found", "run"),
+    [
+        (("SrVO3", ["SrCO3", "V2O5"]), "Sr3V2O8", {"temperature_c": 1200, "atmosphere": "H2"}),
+        (("ZnS", ["Zn", "S"]), "ZnO", {"temperature_c": 900, "atmosphere": "air"}),
+        (("LaTiO2N", ["La2O3", "TiO2"]), "La2Ti2O7", {"temperature_c": 950, "atmosphere": "NH3"}),
+        (("Fe3O4", ["Fe2O3", "Fe"]), "FeO, Fe2O3", {"temperature_c": 900, "atmosphere": "Ar"}),
+    ],
+)
+def test_a_cooler_firing_is_no_cure_for_too_much_oxygen(troubleshoot, route, found, run):
+    advice = troubleshoot(*route, found, **run)
+    assert min(each.route.temperature.hottest_c for each in advice if each.change != "route") >= run["temperature_c"]
+
+
+@pytest.mark.parametrize(
+    ("route", "found"),
+    [
+        (("Ta3N5", ["Ta2O5"]), "TaON"),
+        (("TiC", ["TiO2", "C"]), "Ti2O3"),
+        (("BiCuSeO", ["Bi2O3", "Bi", "Cu", "Se"]), "Cu2Se"),
+    ],
+)
+def test_an_intermediate_of_a_change_of_anion_needs_a_longer_firing(troubleshoot, route, found):
+    assert "regrind" in [each.change for each in troubleshoot(*route, found)]
+
+
+def test_a_sulfate_in_an_oxysulfide_is_blamed_on_oxygen(troubleshoot):
+    assert troubleshoot("La2O2S", ["La2O3", "La2S3"], "La2O2SO4")[0].change == "atmosphere"

@@ -23,7 +23,7 @@ from precursa.procedure.choose.limits import apparatus_limit
 from precursa.procedure.firing import Conditions, Method, Span
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.render.changes import excess_in_words
-from precursa.procedure.types import Evidence, Wish
+from precursa.procedure.types import Evidence, Objection, Wish
 
 Change = Literal["excess", "temperature", "atmosphere", "regrind", "route"]
 
@@ -79,7 +79,9 @@ class Case:
     def highest_c(self) -> float:
         """The hottest to advise: nine in ten published firings stay under it, and nothing melts."""
         span = self.usual.hottest_span
-        return min(span.high, self.limit.firing_c) if span else self.limit.firing_c
+        if span is None:
+            return self.limit.firing_c
+        return max(min(span.high, self.limit.firing_c), span.median)
 
     @property
     def is_cold(self) -> bool:
@@ -103,14 +105,22 @@ class Case:
 
     @cached_property
     def reduced(self) -> list[Finding]:
-        return reduced_phases(self.profile, self.phases)
+        return reduced_phases(self.profile, self.phases, self.gas)
 
     @property
     def solid_state_phases(self) -> list[Finding]:
         """The phases that the gas does not explain. It also explains what is left when it takes one cation away."""
+        if self.has_oxygen_to_remove and self.keeps_its_gas:
+            return self.phases
         if not self.profile.target.has_oxygen:
             return [phase for phase in self.phases if phase not in self.oxidised]
-        return [] if self.oxidised or self.reduced else self.phases
+        is_on_one_side = bool(self.oxidised) != bool(self.reduced)  # on both sides, they have yet to react
+        return [] if is_on_one_side else self.phases
+
+    @property
+    def has_oxygen_to_remove(self) -> bool:
+        """Whether a target with no oxygen is made from reagents that hold some, as Ta3N5 is from Ta2O5."""
+        return not self.profile.target.has_oxygen and any("O" in one.elements for one in self.profile.reagents)
 
     def shows(self, sign: Sign) -> bool:
         return any(each.sign is sign for each in self.findings)
@@ -126,8 +136,13 @@ class Case:
         is_step_back = (
             usual.oxygen_bar > self.gas.oxygen_bar if self.oxidised else usual.oxygen_bar < self.gas.oxygen_bar
         )
+        return is_step_back and self.danger_of_its_gas is None
+
+    @cached_property
+    def danger_of_its_gas(self) -> Objection | None:
+        """What `check` has against the run's gas at the usual temperature."""
         in_that_gas = choose(self.profile, self.evidence, Wish(gas=self.gas))
-        return is_step_back and not dangers(check(self.profile, in_that_gas))
+        return next(iter(dangers(check(self.profile, in_that_gas))), None)
 
     @property
     def next_gas(self) -> Gas:

@@ -13,6 +13,8 @@ from precursa.procedure.types import Wish
 def gas_remedies(case: Case) -> Iterator[Remedy]:
     if not case.keeps_its_gas and not _is_harmless(case):
         yield _back_to_the_usual_gas(case)
+    elif case.oxidised and case.has_oxygen_to_remove and not case.gas.is_sealed_in:
+        yield _oxygen_of_the_reagents(case)
     elif case.oxidised and not case.reduced:
         yield _less_oxygen(case) if case.profile.target.has_oxygen else _no_oxygen(case)
     elif case.reduced and not case.oxidised:
@@ -30,10 +32,22 @@ def _is_harmless(case: Case) -> bool:
 
 def _back_to_the_usual_gas(case: Case) -> Remedy:
     used = atmosphere_in_words(case.gas.atmosphere).capitalize()
-    cause = f"{used} does not suit this route: {case.usual.gas_reason}."
+    if case.danger_of_its_gas:
+        why = case.danger_of_its_gas.reason
+    elif case.reduced and not case.oxidised and case.gas.oxygen_bar < case.usual.gas.oxygen_bar:
+        why = "it has too little oxygen for the target"
+    else:
+        why = case.usual.gas_reason
+    cause = f"{used} does not suit this route: {why}."
     if explained := case.oxidised or case.reduced:
         return Remedy("atmosphere", 1.5, f"{cause} That is why it gave {named(explained)}.", case.as_run)
     return Remedy("atmosphere", 1.1, cause, case.as_run)
+
+
+def _oxygen_of_the_reagents(case: Case) -> Remedy:
+    cause = f"{named(case.oxidised)} may hold oxygen of the reagents that the firing has yet to remove."
+    tip = "Use a faster flow of dry gas, with the powder in a thin layer, and check for leaks."
+    return Remedy("atmosphere", 1.0, cause, case.as_run, tip)
 
 
 def _no_oxygen(case: Case) -> Remedy:

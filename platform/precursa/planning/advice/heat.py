@@ -34,13 +34,20 @@ def overheated(case: Case) -> Iterator[Remedy]:
     elif fired_c and fired_c > case.limit.temperature_c:
         cause = f"{fired_c:g} °C is above about {case.limit.temperature_c:.0f} °C: {case.limit.reason}."
         yield Remedy("temperature", 1.35, cause + usual, wish)
-    elif fired_c and case.is_hot and case.phases:
+    elif fired_c and case.is_hot and (phases := _left_by_heat(case)):
         span = case.usual.hottest_span
         is_likely = (span is not None and fired_c > span.high) or _could_react(case, case.solid_state_phases)
-        cause = f"At {fired_c:g} °C the target may have formed and then decomposed, leaving {named(case.phases)}."
+        cause = f"At {fired_c:g} °C the target may have formed and then decomposed, leaving {named(phases)}."
         yield Remedy("temperature", 1.15 if is_likely else 0.85, cause + usual, wish)
-    elif case.reduced:
+    elif case.reduced and not case.oxidised:
         yield Remedy("temperature", 0.8, f"Heat drives oxygen out, which leaves {named(case.reduced)}.", wish)
+
+
+def _left_by_heat(case: Case) -> list[Finding]:
+    """The phases that the target could decompose to. Heat gives it no oxygen, so a cooler firing takes none away."""
+    if case.oxidised and not case.reduced:
+        return [phase for phase in case.solid_state_phases if phase not in case.oxidised]
+    return case.phases
 
 
 def unfinished(case: Case) -> Iterator[Remedy]:

@@ -9,7 +9,7 @@ from precursa.features.compositions import Compositions
 from precursa.features.frozen import SYMBOLS
 from precursa.features.oxidation import oxidation_states
 from precursa.knowledge.elements import element_class
-from precursa.knowledge.gases import Atmosphere
+from precursa.knowledge.gases import Atmosphere, Gas
 from precursa.knowledge.thresholds import threshold
 from precursa.planning.advice.findings import Finding
 from precursa.procedure.profile.route import Profile
@@ -48,24 +48,32 @@ def oxidised_phases(target: TargetProfile, phases: Sequence[Finding]) -> list[Fi
     for phase in oxides:
         ions, states = phase.cations & REDUCIBLE, _states(phase.amounts)
         is_higher = any(states[ion] > own[ion] + _REAL_SHIFT for ion in ions)
-        if is_higher or (ions and has_several_ions and balance_charges(Formula.of(phase.amounts)).deficit < 1e-6):
+        has_burnt_anion = any(own.get(element, 0) < 0 < state for element, state in states.items())  # as in a sulfate
+        is_left_by_air = ions and has_several_ions and balance_charges(Formula.of(phase.amounts)).deficit < 1e-6
+        if is_higher or has_burnt_anion or is_left_by_air:
             found.append(phase)
     return found
 
 
-def reduced_phases(profile: Profile, phases: Sequence[Finding]) -> list[Finding]:
-    """The phases with a cation below both its state in the target and any that it keeps in air."""
+def reduced_phases(profile: Profile, phases: Sequence[Finding], gas: Gas) -> list[Finding]:
+    """The phases with a cation below its state in the target. After air or O2, it must be below any that air leaves."""
     target = profile.target
     if not target.has_oxygen:
         return []
     own, needs_oxygen = _states(target.amounts), forms_only_in_oxygen(target)
     weighed = [one.reagent.amounts for one in profile.reagents]
+    # A nitride has taken the place of oxygen, but a selenide or an arsenide is a part of such a target.
+    other_anions = {element for element, state in own.items() if state < 0} - {"O", "N"}
     found = []
     for phase in phases:
+        if "O" not in phase.amounts and not other_anions.isdisjoint(phase.amounts):
+            continue
         if phase.amounts in weighed and not needs_oxygen:
             continue  # it is only unreacted
         states = _states(phase.amounts)
-        lowest = {ion: own[ion] if needs_oxygen else min(own[ion], STATES[ion].in_air[0]) for ion in phase.cations}
+        lowest = {ion: own[ion] for ion in phase.cations}
+        if gas.is_oxidising and not needs_oxygen:
+            lowest = {ion: min(state, STATES[ion].in_air[0]) for ion, state in lowest.items()}
         if any(states[ion] < state - _REAL_SHIFT for ion, state in lowest.items()):
             found.append(phase)
     return found
