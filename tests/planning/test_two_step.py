@@ -89,3 +89,8 @@ def test_it_all_reaches_json_and_the_terminal(predictor, capsys):
     show_results([result], has_precedents=True)
     shown = capsys.readouterr().out
     assert all(words in shown for words in ("A known phase", "Look for", "In two steps, through LiPO3"))
+
+
+def test_a_route_in_two_steps_is_left_out_if_an_additive_makes_it_dangerous(predictor):
+    assert predictor.predict("LaFeAsO").two_step
+    assert not predictor.predict("LaFeAsO", additives={"NH4Cl": "3%"}).two_step

@@ -246,3 +246,10 @@ def test_a_series_and_its_worksheet_are_those_of_python(client, served):
         assert [tuple(sample["masses_g"]) for sample in samples] == [sample.masses_g for sample in expected]
         assert client.post("/v1/worksheet.xlsx", json=request).content.startswith(b"PK")
     assert client.post("/v1/worksheet.xlsx", json={"target": "Y2O3:Eu", "grams": 2}).status_code == 422
+
+
+@pytest.mark.parametrize(("choice", "severity"), [({"precursors": ["KNO3", "P"]}, "danger"), ({}, "caution")])
+def test_a_worksheet_has_the_objections_of_its_samples(client, choice, severity):
+    worksheet = client.post("/v1/worksheet", json={"target": "KPO3", "grams": 2, **choice}).json()
+    assert worksheet["objections"][0]["severity"] == severity
+    assert worksheet["objections"][0]["text"] in worksheet["cautions"]

@@ -33,7 +33,7 @@ def with_details(
     routes: Sequence[tuple[Formula, AnyRoute, Batch]], ratio: Mapping[str, float], source: EvidenceSource
 ) -> list[AnyRoute]:
     """Each route with all its details, for its target and its batch. `ratio` is the option of that name."""
-    ratios = {reagent(label): (label, share) for label, share in ratio.items()}
+    ratios = by_reagent(ratio)
     sets = [(target, by_name(route.reagents)) for target, route, _ in routes]
     balanced = [balance_of(target, reagents, ratios) for target, reagents in sets]
     profiles = []
@@ -46,6 +46,10 @@ def with_details(
         cited = precedents.nearest(target, plan.profile.plain_reagents) if precedents else ()
         detailed.append(_detailed(route, plan, why_no_masses, cited))
     return detailed
+
+
+def by_reagent(ratio: Mapping[str, float]) -> Ratio:
+    return {reagent(label): (label, share) for label, share in ratio.items()}
 
 
 def balance_of(target: Formula, reagents: Sequence[Reagent], ratios: Ratio) -> Balanced:

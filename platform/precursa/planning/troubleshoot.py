@@ -19,16 +19,18 @@ from precursa.planning.advice.findings import Finding, read_findings
 from precursa.planning.advice.history import History
 from precursa.planning.advice.other_routes import other_routes
 from precursa.planning.advice.remedies import NextFiring, next_firings
-from precursa.planning.details import with_details
+from precursa.planning.advice.wishes import granted
+from precursa.planning.details import by_reagent, with_details
 from precursa.planning.limits import read_limits
 from precursa.planning.options import Trouble
 from precursa.planning.plans import batch_of
 from precursa.planning.results import Route, TwoStep
 from precursa.planning.runs import Run
 from precursa.planning.stages import Stages
-from precursa.procedure.check import first_danger
+from precursa.procedure.check import check, dangers
 from precursa.procedure.choose.excess import weighable_excess
 from precursa.procedure.render.changes import changes_in_words
+from precursa.procedure.types import Batch, Objection, Wish
 
 BATCH_G = 5.0  # of advice, unless a mass is asked for
 _ROUTES_CONSIDERED = 5
@@ -68,13 +70,14 @@ def troubleshoot(asked: Trouble, stages: Stages) -> list[Advice]:
         update={"grams": asked.grams or BATCH_G, "excess": {}, "auto_excess": False, "runs": runs}
     )
     history = stages.runs.histories([target], runs).get(0) or History(target, [failure], stages.evidence)
-    case = history.case(failure)
     limits = read_limits(options)
     options.check_keys()
+    case = history.case(failure, Batch(additives=options.additives), by_reagent(options.ratio))
     for_others = options.model_copy(update={"top": _ROUTES_CONSIDERED, "excess": dict(failure.excess)})
     [result] = stages.answer([(run.target, None)], for_others, limits, details=True)
 
-    danger = None if history.success(reagents) else first_danger(case.profile)
+    usual = granted(case.profile, case.evidence, Wish(has_worked=history.success(reagents) is not None))
+    danger = usual if isinstance(usual, Objection) else None
     ranked = [
         (each.weight, Advice("route", each.reason, each.route)) for each in other_routes(case, history, result, danger)
     ]
@@ -85,13 +88,14 @@ def troubleshoot(asked: Trouble, stages: Stages) -> list[Advice]:
     again = [(target, replace(own, wish=firing.wish), batch) for firing in firings]
     for firing, route in zip(firings, with_details(again, options.ratio, stages.evidence), strict=True):
         ranked.append((firing.weight, Advice(firing.change, firing.reason, route)))
-    if not ranked and danger:
-        raise InputError(f"these reagents cannot work, as {danger.reason}, and no other route is known")
-
     ranked.sort(key=lambda pair: -pair[0])
-    advice = [each for _, each in ranked[: options.top]]
-    if advice:
-        advice[0] = replace(advice[0], reason=_with_caveats(advice[0].reason, target, findings))
+    advice = [each for _, each in ranked if not dangers(each.route.objections)][: options.top]
+    if not advice and danger:
+        verdict = "are dangerous" if danger.is_unsafe else "cannot work"
+        raise InputError(f"these reagents {verdict}, as {danger.reason}, and no other route is known")
+    if not advice:  # an empty list would say that the product was pure
+        raise InputError("every change that the rules suggest has failed in your runs, and no other route is known")
+    advice[0] = replace(advice[0], reason=_with_caveats(advice[0].reason, case, findings))
     return advice
 
 
@@ -129,10 +133,13 @@ def _back_to_a_success(case: Case, history: History) -> Iterator[NextFiring]:
         yield NextFiring(change, _OF_A_SUCCESS, " ".join(sentences), wish)
 
 
-def _with_caveats(reason: str, target: Formula, findings: list[Finding]) -> str:
-    """The first advice also says if the target is in doubt, and what was assumed of a phase that has only a type."""
+def _with_caveats(reason: str, case: Case, findings: list[Finding]) -> str:
+    """The first advice also says if the firing was unsafe or the target is in doubt, and what a type was taken for."""
     sentences = [reason]
-    found = stability(target)
+    unsafe = [objection.reason for objection in check(case.profile, case.as_fired) if objection.is_unsafe]
+    if unsafe and not any(each in reason for each in unsafe):
+        sentences.append(f"Do not repeat that firing as it was: {unsafe[0]}.")
+    found = stability(case.target)
     if found.status == "computed" and (found.above_hull_ev or 0) >= NEAR_HULL_EV:
         sentences.insert(0, f"The target may not exist. {found.reason} If it does:")
     for finding in findings:

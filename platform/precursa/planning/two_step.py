@@ -14,7 +14,7 @@ from precursa.planning.evidence import EvidenceSource
 from precursa.planning.limits import Limits
 from precursa.planning.ranker import Ranker
 from precursa.planning.results import Route, TwoStep
-from precursa.procedure.check import can_be_offered
+from precursa.procedure.check import can_be_offered, dangers
 from precursa.procedure.profile.reagent import reagent_profile
 from precursa.procedure.types import Batch, Wish
 
@@ -55,7 +55,7 @@ class TwoStepPlanner:
         for (_, routes), steps in zip(answers, drafts, strict=True):
             chosen.append([step for step in steps if _can_be_made(step, first_steps, limits, routes[0])][:OFFERED])
         detailed = iter(self._detailed([step for steps in chosen for step in steps], first_steps, batch, ratio))
-        return [tuple([next(detailed) for _ in steps]) for steps in chosen]
+        return [tuple(filter(_meets_no_danger, islice(detailed, len(steps)))) for steps in chosen]
 
     def _detailed(
         self, steps: Sequence[_LastStep], first_steps: Mapping[Reagent, Route], batch: Batch, ratio: Mapping[str, float]
@@ -141,6 +141,11 @@ def _can_be_made(step: _LastStep, first_steps: Mapping[Reagent, Route], limits: 
         return False
     weighed = [*step.reagents, *(bought for one in step.intermediates for bought in first_steps[one].reagents)]
     return limits.require.issubset(weighed) and (not _needs_glovebox(weighed) or _needs_glovebox(direct.reagents))
+
+
+def _meets_no_danger(route: TwoStep) -> bool:
+    """A ratio or an additive can bring a danger to any step, and the others are then of no use."""
+    return not any(dangers(step.objections) for step in (route, *route.made_from.values()))
 
 
 def _needs_glovebox(reagents: Iterable[Reagent]) -> bool:

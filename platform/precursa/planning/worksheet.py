@@ -13,6 +13,7 @@ from precursa.errors import InputError
 from precursa.home import expanded
 from precursa.planning.sheets import SheetWithCautions
 from precursa.procedure.render.step import Step
+from precursa.procedure.types import Objection
 from precursa.tables.forms import Cell, form_workbook, save_form
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Worksheet:
     reagents: tuple[WorksheetReagent, ...]
     samples: tuple[Sample, ...]
     notes: tuple[str, ...]  # those of every sample
+    objections: tuple[Objection, ...]  # those of any sample, the dangers first
     cautions: tuple[str, ...]
 
     def to_xlsx(self) -> bytes:
@@ -70,6 +72,7 @@ class _Entry(NamedTuple):
     target: str  # as typed
     sheet: WeighingSheet
     procedure: tuple[Step, ...]
+    objections: tuple[Objection, ...]
     firing: str = ""
     notes: tuple[str, ...] = ()  # beside those of the sheet
 
@@ -91,7 +94,8 @@ class _Column(NamedTuple):
 def worksheet_of_sheets(series: str, sheets: Sequence[SheetWithCautions]) -> Worksheet:
     """The worksheet of a series whose precursors the user picked, from a sheet for each member."""
     entries = [
-        _Entry(member, sheet, sheet.procedure) for member, sheet in zip(expand_series(series), sheets, strict=True)
+        _Entry(member, sheet, sheet.procedure, sheet.objections)
+        for member, sheet in zip(expand_series(series), sheets, strict=True)
     ]
     return _worksheet(entries, [text for sheet in sheets for text in sheet.cautions], [])
 
@@ -103,7 +107,7 @@ def worksheet_of_results(results: Sequence["Result"], rank: int = 1) -> Workshee
         route = result.routes[rank - 1] if 0 < rank <= len(result.routes) else None
         if route and route.sheet:
             firing, notes = str(route.temperature or ""), result.notes + route.notes
-            entries.append(_Entry(result.target, route.sheet, route.procedure, firing, notes))
+            entries.append(_Entry(result.target, route.sheet, route.procedure, route.objections, firing, notes))
             cautions += route.cautions
         elif route:
             missing.append(f"{result.target}: {' '.join(route.notes)}")
@@ -128,10 +132,12 @@ def _worksheet(entries: Sequence[_Entry], cautions: Sequence[str], notes: Sequen
     for entry, its_notes in zip(entries, notes_by_entry, strict=True):
         own_notes = [note for note in its_notes if note not in shared_notes]
         samples.append(_sample(entry, columns, own_notes))
+    objections = dict.fromkeys(objection for entry in entries for objection in entry.objections)
     return Worksheet(
         reagents=_reagents(columns, by_column),
         samples=tuple(samples),
         notes=(*notes, *shared_notes),
+        objections=tuple(sorted(objections, key=lambda objection: objection.severity != "danger")),
         cautions=tuple(dict.fromkeys(cautions)),
     )
 

@@ -184,3 +184,24 @@ def test_only_the_sets_that_can_be_shown_are_judged(predictor):
         result = predictor.predict("BaTiO3", 3, runs=runs)
     assert [route.history[0] for route in result.routes] == ["Worked."] * 3
     assert judging.call_count < 10
+
+
+@pytest.mark.parametrize("temperature_c", [1650, 1750, 1900])
+def test_a_run_is_repeated_as_it_was_or_the_change_is_told(predictor, temperature_c):
+    runs = [run("SrZrO3", "SrCO3 + ZrO2", temperature_c=temperature_c)]
+    first = predictor.predict("SrZrO3", runs=runs).routes[0]
+    assert (first.temperature.hottest_c != temperature_c) == ("changed" in first.history[-1])
+
+
+def test_a_run_that_should_not_have_worked_is_followed_and_queried(predictor):
+    runs = [run("LiFePO4", "Li2CO3 + FeC2O4 + NH4H2PO4", atmosphere="air")]
+    first = predictor.predict("LiFePO4", runs=runs).routes[0]
+    [doubt] = [each for each in first.objections if each.rule == "target-oxidises"]
+    assert first.temperature.gas == "air"
+    assert doubt.reason in first.history[-1]
+
+
+def test_a_hydride_that_was_made_in_a_tube_is_said_to_get_hydrogen(predictor):
+    first = predictor.predict("MgH2", runs=[run("MgH2", "Mg", atmosphere="sealed")]).routes[0]
+    assert first.temperature.gas == "H2"
+    assert "changed to H2" in first.history[-1]

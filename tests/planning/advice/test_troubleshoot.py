@@ -157,3 +157,25 @@ def test_an_intermediate_of_a_change_of_anion_needs_a_longer_firing(troubleshoot
 
 def test_a_sulfate_in_an_oxysulfide_is_blamed_on_oxygen(troubleshoot):
     assert troubleshoot("La2O2S", ["La2O3", "La2S3"], "La2O2SO4")[0].change == "atmosphere"
+
+
+@pytest.mark.parametrize(
+    ("route", "options"),
+    [
+        (("CaS", ["Ca", "S"]), {"additives": {"NH4Cl": "3%"}}),
+        (("La2O2S", ["La", "La2O3", "S"]), {"ratio": {"La": 2, "La2O3": 0.01}}),
+    ],
+)
+def test_no_advice_keeps_the_danger_of_an_additive_or_a_ratio(troubleshoot, route, options):
+    advice = troubleshoot(*route, "unknown", **options)
+    assert advice
+    assert all(each.route.procedure for each in advice)
+
+
+def test_an_additive_that_no_route_can_take_is_named(troubleshoot):
+    with pytest.raises(InputError, match="NH4Cl"):
+        troubleshoot("GaAs", ["Ga", "As"], "Ga", additives={"NH4Cl": "3%"}, stock=["Ga", "As"])
+
+
+def test_the_first_advice_says_that_a_tube_was_too_hot(troubleshoot):
+    assert "silica tube" in troubleshoot("KFeS2", ["K2S", "Fe", "S"], "FeS", temperature_c=1140)[0].reason

@@ -19,13 +19,14 @@ from precursa.planning.advice.dead_ends import DeadEnd, dead_ends, risk
 from precursa.planning.advice.findings import read_findings
 from precursa.planning.advice.remedies import next_firings
 from precursa.planning.advice.wishes import Granted, granted, wish_of
-from precursa.planning.details import balance_of
+from precursa.planning.details import Ratio, balance_of
 from precursa.planning.evidence import EvidenceSource
 from precursa.planning.results import Route, TwoStep
+from precursa.procedure.check import check, dangers
 from precursa.procedure.choose.conditions import choose_conditions
 from precursa.procedure.firing import Conditions
 from precursa.procedure.profile.route import Profile
-from precursa.procedure.types import NO_EVIDENCE, Evidence, Objection, Wish
+from precursa.procedure.types import NO_BATCH, NO_EVIDENCE, Batch, Evidence, Objection, Wish
 
 _NEAR_MISS = threshold("near_miss_share")
 _SAME_C = threshold("least_advised_step_c")
@@ -147,9 +148,7 @@ class History:
         """For a set that was tried: as it worked, or else with the best remedy; and a sentence that says which."""
         if run := self.success(reagents):
             found = self.as_it_worked(run)
-            if found.overruled_by:
-                return found.wish, f"The conditions of that run are changed: {found.overruled_by.reason}."
-            return found.wish, "The conditions are those of that run." if how_fired(run) else ""
+            return found.wish, self._how_it_is_followed(run, found)
         if reagents not in self.tried:
             return None
         for firing in next_firings(self.case(self.tried[reagents][-1])):
@@ -170,9 +169,10 @@ class History:
                 return True
         return False
 
-    def case(self, run: Recipe) -> Case:
+    def case(self, run: Recipe, batch: Batch = NO_BATCH, ratios: Ratio | None = None) -> Case:
+        """`batch` and `ratios` are those of the next firing, where they bear on what is safe."""
         reagents = frozenset(run.precursors)
-        return Case(self._profile(reagents), self._evidence_on(reagents), run)
+        return Case(self._profile(reagents, batch, ratios), self._evidence_on(reagents), run)
 
     def as_it_worked(self, run: Recipe) -> Granted:
         """The firing of a run that `success` gave, as far as it is safe."""
@@ -199,6 +199,18 @@ class History:
             sentence += f", leaving {listed([each.name for each in findings])}"
         return f"{sentence}."
 
+    def _how_it_is_followed(self, run: Recipe, found: Granted) -> str:
+        """A sentence on how the firing differs from the run that worked, or on why that run is surprising."""
+        if found.overruled_by:
+            return f"The conditions of that run are changed: {found.overruled_by.reason}."
+        gas = found.firing.conditions.gas
+        if run.atmosphere not in (None, gas.atmosphere):
+            return f"The gas of that run is changed to {gas}, which the target needs."
+        as_untried = replace(found.firing, has_worked=False)
+        if doubts := dangers(check(self._profile(frozenset(run.precursors)), as_untried)):
+            return f"That run is followed, but check it, as by our estimate it should not work: {doubts[0].reason}."
+        return "The conditions are those of that run." if how_fired(run) else ""
+
     def _why_not_offered(self, reagents: ReagentSet) -> str | None:
         """The model's temperatures keep to every limit, so it need not be asked whether any firing is safe."""
         if not is_feasible(self.target, list(reagents)):
@@ -206,9 +218,9 @@ class History:
         found = granted(self._profile(reagents), NO_EVIDENCE, wish_of(self.worked[reagents]))
         return found.reason if isinstance(found, Objection) else None
 
-    def _profile(self, reagents: ReagentSet) -> Profile:
+    def _profile(self, reagents: ReagentSet, batch: Batch = NO_BATCH, ratios: Ratio | None = None) -> Profile:
         in_order = by_name(reagents)
-        return Profile(self.target, in_order, balance_of(self.target, in_order, {}).balance)
+        return Profile(self.target, in_order, balance_of(self.target, in_order, ratios or {}).balance, batch)
 
     def _evidence_on(self, reagents: ReagentSet) -> Evidence:
         if reagents not in self._evidence:

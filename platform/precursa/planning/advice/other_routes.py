@@ -12,6 +12,7 @@ from precursa.planning.advice.dead_ends import MOSTLY_SPENT, force_spent, pairs_
 from precursa.planning.advice.findings import Finding, main_elements
 from precursa.planning.advice.history import History
 from precursa.planning.results import Result, Route, TwoStep
+from precursa.procedure.check import dangers
 from precursa.procedure.types import Objection
 
 
@@ -24,7 +25,7 @@ class OtherRoute(NamedTuple):
 def other_routes(case: Case, history: History, result: Result, danger: Objection | None) -> Iterator[OtherRoute]:
     """`result` has the routes to the target, and `danger` is what rules out the reagents that were fired, if any."""
     fired = frozenset(case.run.precursors)
-    others = [route for route in result.routes if frozenset(route.reagents) != fired]
+    others = [route for route in result.routes if frozenset(route.reagents) != fired and not dangers(route.objections)]
     if others and (good := history.success(frozenset(others[0].reagents))):
         best = others.pop(0)
         yield OtherRoute(2.5, f"You have made it from {' + '.join(best.precursors)}. {history.told(good)}", best)
