@@ -94,3 +94,10 @@ def test_it_all_reaches_json_and_the_terminal(predictor, capsys):
 def test_a_route_in_two_steps_is_left_out_if_an_additive_makes_it_dangerous(predictor):
     assert predictor.predict("LaFeAsO").two_step
     assert not predictor.predict("LaFeAsO", additives={"NH4Cl": "3%"}).two_step
+
+
+def test_the_last_step_says_that_its_intermediates_carry_the_excess(predictor):
+    with_excess = step_through(predictor.predict("Li7La3Zr2O12", grams=2, excess={"Li": "10%"}), "Li2ZrO3")
+    without = step_through(predictor.predict("Li7La3Zr2O12", grams=2), "Li2ZrO3")
+    assert any("Li2ZrO3 is made with 10% excess Li" in note for note in with_excess.notes)
+    assert not any("excess" in note for note in without.notes)

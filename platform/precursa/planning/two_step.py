@@ -16,6 +16,7 @@ from precursa.planning.ranker import Ranker
 from precursa.planning.results import Route, TwoStep
 from precursa.procedure.check import can_be_offered, dangers
 from precursa.procedure.profile.reagent import reagent_profile
+from precursa.procedure.render.changes import excess_in_words
 from precursa.procedure.types import Batch, Wish
 
 OFFERED = 3
@@ -75,7 +76,7 @@ class TwoStepPlanner:
                     wanted[key(one, place)] = _as_target(one), first_steps[one], first_batch
         made = dict(zip(wanted, with_details(list(wanted.values()), ratio, self._evidence), strict=True))
         return [
-            replace(routes[place], made_from={one.name: made[key(one, place)] for one in step.intermediates})
+            _with_first_steps(routes[place], {one.name: made[key(one, place)] for one in step.intermediates})
             for place, step in enumerate(steps)
         ]
 
@@ -141,6 +142,15 @@ def _can_be_made(step: _LastStep, first_steps: Mapping[Reagent, Route], limits: 
         return False
     weighed = [*step.reagents, *(bought for one in step.intermediates for bought in first_steps[one].reagents)]
     return limits.require.issubset(weighed) and (not _needs_glovebox(weighed) or _needs_glovebox(direct.reagents))
+
+
+def _with_first_steps(last: TwoStep, made_from: dict[str, Route]) -> TwoStep:
+    """The last step's own masses have no excess that an intermediate carries, so a note says where it is."""
+    notes = list(last.notes)
+    for name, first in made_from.items():
+        if first.sheet and first.firing and (excess := first.firing.weighing.excess):
+            notes.append(f"{name} is made with {excess_in_words(excess)}: add no more in this step.")
+    return replace(last, made_from=made_from, notes=tuple(notes))
 
 
 def _meets_no_danger(route: TwoStep) -> bool:
