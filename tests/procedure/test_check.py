@@ -62,7 +62,7 @@ def named(text):
         ("KPO3", "KNO3 P", "ignites-on-mixing"),
         ("Ba2Ca2Cu3.5Tl0.5O10", "Ba BaO2 CaO CuO Tl2O3", "ignites-on-mixing"),
         ("BaTaO2N", "BaO2 Ta2O5", "oxidiser-out-of-place"),
-        ("TiO2", "TiCl4", "fuming-reagent"),
+        ("Nb2O5", "NbCl5", "fuming-reagent"),
         ("HgBa2CuO4", "Hg BaO BaO2 CuO", "fuming-reagent"),
         ("LiFeAs", "LiH FeAs", "toxic-hydride"),
         ("BaMn2As2", "As BaAs BaH2 Mn", "toxic-hydride"),

@@ -54,7 +54,7 @@ def test_a_strong_oxidiser_says_so_with_no_fuel_beside_it(name):
         ("NaYF4", "Na NH4F YF3"),
         ("Na3PO4", "Na2O2 NH4H2PO4"),
         ("K2CO3", "KNO3 C"),
-        ("Li2OHCl", "LiClO4 LiCH3COO"),
+        ("Na2CO3", "Na2O2 NaCH3COO"),
         ("Cu2O", "CuO CaH2"),
     ],
 )

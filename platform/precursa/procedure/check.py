@@ -60,7 +60,7 @@ def first_danger(profile: Profile, traits: int | None = None) -> Objection | Non
 
 def unsafe_mixture(profile: Profile) -> Objection | None:
     """What makes the reagents dangerous to put together, for a set that has no balance to judge anything else by."""
-    for rule in mixture.IGNITION_RULES:
+    for rule in mixture.RULES_WITHOUT_A_BALANCE:
         if reason := rule.reason(profile, None):
             return _objection(rule, reason, has_worked=False)
     return None

@@ -136,8 +136,8 @@ def test_options_refuse_a_path_and_bad_runs(runs, cause):
 
 
 def test_a_run_is_offered_with_the_bottle_that_it_named(predictor):
-    runs = [run("Li2B12H12", "LiBH4; B10H14")]
-    assert predictor.predict("Li2B12H12", runs=runs).routes[0].precursors == ("B10H14", "LiBH4")
+    runs = [run("BaTiO3", "Ba(HCOO)2; TiO2")]
+    assert predictor.predict("BaTiO3", runs=runs).routes[0].precursors == ("Ba(HCOO)2", "TiO2")
 
 
 def test_a_run_for_a_neighbouring_line_compound_says_nothing(predictor):

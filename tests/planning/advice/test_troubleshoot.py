@@ -162,7 +162,7 @@ def test_a_sulfate_in_an_oxysulfide_is_blamed_on_oxygen(troubleshoot):
 @pytest.mark.parametrize(
     ("route", "options"),
     [
-        (("CaS", ["Ca", "S"]), {"additives": {"NH4Cl": "3%"}}),
+        (("ZnS", ["Zn", "S"]), {"additives": {"NH4Cl": "3%"}}),
         (("La2O2S", ["La", "La2O3", "S"]), {"ratio": {"La": 2, "La2O3": 0.01}}),
     ],
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from precursa.chemistry.elements import HALOGENS
 from precursa.knowledge.thresholds import threshold
+from precursa.procedure.choose.enclosure import enclosure_for
 from precursa.procedure.firing import Conditions, Place, Weighing
 from precursa.procedure.profile.reagent import ReagentProfile
 from precursa.procedure.profile.route import Profile, oxidiser_and_fuel
@@ -31,16 +32,19 @@ class Charge:
     can_ignite: bool  # it has the heat to run away, or holds an oxidiser and a fuel
     product_needs_glovebox: bool
     needs_glovebox: bool  # the product or a reagent does
+    enclosure: Place  # that its toxic dust and fumes call for
 
     @property
     def hottest_or_usual_c(self) -> float:
         """For choices that need a temperature although the model gives none."""
         return self.conditions.hottest_c or USUAL_C
 
+    @property
+    def is_toxic(self) -> bool:
+        return self.enclosure is not Place.BENCH
+
     def place(self, in_glovebox: bool) -> Place:
-        if in_glovebox:
-            return Place.GLOVEBOX
-        return Place.FUME_HOOD if self.target.is_toxic else Place.BENCH
+        return Place.GLOVEBOX if in_glovebox else self.enclosure
 
 
 def charge_of(profile: Profile, conditions: Conditions, weighing: Weighing, wish: Wish) -> Charge:
@@ -61,6 +65,7 @@ def charge_of(profile: Profile, conditions: Conditions, weighing: Weighing, wish
         can_ignite=profile.runaway_heat_kj_g is not None or oxidiser_and_fuel(profile.reagents) is not None,
         product_needs_glovebox=product_needs_glovebox,
         needs_glovebox=reagent_needs_glovebox or product_needs_glovebox,
+        enclosure=enclosure_for(profile),
     )
 
 

@@ -4,8 +4,9 @@ from precursa.procedure.choose import closed_firing, hydride_reduction, open_fir
 from precursa.procedure.choose.bench import drying, weighing_out
 from precursa.procedure.choose.charge import charge_of
 from precursa.procedure.choose.conditions import choose_conditions
+from precursa.procedure.choose.enclosure import enclosed
 from precursa.procedure.choose.weighing import choose_weighing
-from precursa.procedure.firing import Firing, Method
+from precursa.procedure.firing import Firing, Method, Place
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.types import NO_EVIDENCE, NO_WISH, Evidence, Wish
 
@@ -32,4 +33,6 @@ def choose(profile: Profile, evidence: Evidence = NO_EVIDENCE, wish: Wish = NO_W
     if conditions.method is None or not charge.solids:
         return Firing(conditions, weighing, (), wish.has_worked)
     operations = (*drying(charge), weighing_out(charge), *_OPERATIONS[conditions.method](charge))
+    if charge.enclosure is not Place.BENCH:
+        operations = tuple(enclosed(operations, charge.enclosure))
     return Firing(conditions, weighing, operations, wish.has_worked)

@@ -20,6 +20,8 @@ def choose_gas(profile: Profile, evidence: Evidence, wish: Wish) -> tuple[Gas, s
     if wished is not None and wished != gas:
         gas, reason = wished, wish.gas_reason
     if not gas.is_oxidising and not gas.reagent and is_metal_hydride(profile.target.host):
+        if gas != HYDROGEN and wished is not None:
+            reason = "a hydride loses its hydrogen unless it is kept under it"
         gas = HYDROGEN  # in an autoclave, which stands in for a sealed tube too
     return gas, reason
 

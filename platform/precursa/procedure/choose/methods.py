@@ -23,6 +23,7 @@ from precursa.procedure.profile.max_temperature import max_temperature, melting_
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.profile.target import TargetProfile
 
+_NEED_CONTAINMENT = element_class("need_containment")
 _NOT_IN_ALLOYS = element_class("not_in_alloys")
 _MELTED_FROM_ELEMENTS = element_class("melted_from_elements")
 _ATTACK_ALL_CRUCIBLES = element_class("attack_all_crucibles")
@@ -38,6 +39,8 @@ def choose_method(profile: Profile, gas: Gas, estimate_c: float | None) -> tuple
     `estimate_c` is the hottest firing by the model. A limit of 0 °C means that there is no procedure.
     """
     target = profile.target
+    if profile.holds(_NEED_CONTAINMENT):
+        return Method.POWDER, LIMITS["containment"]
     if gas.is_sealed_in and gas.reagent:
         return Method.HYDRIDE_REDUCTION, reduction_window(target, gas.reagent)
     plain_method = Method.TUBE if gas.is_sealed_in else Method.POWDER

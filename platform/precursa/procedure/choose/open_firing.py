@@ -125,7 +125,7 @@ def _decomposition(charge: Charge, next_stage_c: float) -> Stage | None:
         gas = AIR if gas == AMMONIA and "NO2" in vented else ARGON
     if charge.can_ignite:
         precautions.append(Precaution(Care.MIXTURE_CAN_IGNITE))
-    if charge.target.is_toxic:
+    if charge.is_toxic:
         precautions.append(Precaution(Care.EXTRACTION))
     vessel = open_vessel(charge.target.host, gas, temperature_c, charge.profile.reagents).without_lid()
     ramp = SLOW_RAMP if charge.can_ignite else CAREFUL_RAMP
@@ -147,7 +147,7 @@ def _calcination(charge: Charge, decomposition: Stage | None, cools: Cooling | N
         ramp = USUAL_RAMP if "O" in charge.target.host else CAREFUL_RAMP
 
     precautions = [Precaution(Care.POWDER_CAN_BURN, burning)] if burning else []
-    precautions += _before_heating(gas, charge.target.is_toxic)
+    precautions += _before_heating(gas, charge.is_toxic)
     if not decomposition and (vented := _vented(charge)):
         precautions.append(Precaution(Care.VENT, gases=vented))
 

@@ -8,14 +8,17 @@ from precursa.chemistry.reagents.bottles import SOLD_IN_WATER, usual_hydrate
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import ammonium, nitrate
 from precursa.energetics.melting import listed_points
+from precursa.knowledge.catalogue import reagent_class
 from precursa.knowledge.elements import element_class
 from precursa.knowledge.files import numbers, texts
 from precursa.knowledge.thresholds import threshold
+from precursa.procedure.profile.familiar import is_a_chromate_or_manganate, is_of_a_familiar_class
 from precursa.procedure.profile.hydrolysis import ELECTROPOSITIVE_METALS, REACTIVE_METALS, water_hazard
 from precursa.procedure.profile.melting import OXIDE_MELTS_C, melting_point
 
 _TABLE = "reagent_handling.csv"
 _CLASSES = {name: frozenset(classes.split()) for name, classes in texts(_TABLE, "classes").items()}
+_LISTED = frozenset([*texts(_TABLE, "source"), *reagent_class("ordinary"), *texts("less_common_halides.csv", "source")])
 _BOILS_C = numbers(_TABLE, "boils_c")
 _VAPOUR_REACTS_C = numbers(_TABLE, "vapour_reacts_c")
 _DRY_AT_C = numbers(_TABLE, "dry_at_c")
@@ -49,11 +52,14 @@ class ReagentProfile:
     is_acidic: bool  # an acid or an ammonium salt
 
     # Its hazards.
+    is_known: bool  # its hazards are known, by its name or by its class
+    is_too_hazardous: bool  # for any procedure
     hazard: str | None  # in words that follow its name, as is the next
     water_hazard: str | None
     is_oxidiser: bool
     is_strong_oxidiser: bool
     is_fuel: bool  # it ignites with an oxidiser
+    burns_with_nitrates: bool  # an organic compound or an ammonium salt with no metal
     is_electropositive: bool  # such a metal, or its hydride
     is_pyrophoric: bool  # a metal that burns in air, or what water would ignite: a nitride, an amide, a phosphide
     is_flammable_powder: bool
@@ -112,11 +118,14 @@ def reagent_profile(one: Reagent) -> ReagentProfile:
         is_organic=would_char and "H" in elements,
         would_char=would_char,
         is_acidic=gives_acid or name in SOLD_IN_WATER,
+        is_known=name in _LISTED or is_of_a_familiar_class(amounts),
+        is_too_hazardous="too_hazardous" in classes,
         hazard=_HAZARD.get(name) or _hazard_of_its_class(one),
         water_hazard=with_water,
-        is_oxidiser="oxidiser" in classes,
+        is_oxidiser="oxidiser" in classes or is_a_chromate_or_manganate(amounts),
         is_strong_oxidiser="strong_oxidiser" in classes,
         is_fuel="fuel" in classes,
+        burns_with_nitrates="burns_with_nitrates" in classes,
         is_electropositive=elements != {"H"} and elements - {"H"} <= ELECTROPOSITIVE_METALS,
         is_pyrophoric=name in _BURN_IN_AIR or (with_water is not None and elements.isdisjoint(HALOGENS | {"O"})),
         is_flammable_powder="flammable_powder" in classes or name in _FLAMMABLE_AS_POWDERS,

@@ -47,6 +47,15 @@ class Profile:
         return [reagent_profile(reagent(label)) for label in self.batch.additives]
 
     @property
+    def mixture(self) -> tuple[ReagentProfile, ...]:
+        """All that is weighed into the vessel: the reagents, then the additives."""
+        return (*self.reagents, *self.additives) if self.batch.additives else self.reagents
+
+    def holds(self, elements: frozenset[str]) -> bool:
+        """Whether the target, a reagent or an additive has any of the elements."""
+        return not elements.isdisjoint(self.target.amounts) or any(elements & one.elements for one in self.mixture)
+
+    @property
     def solid_by_products(self) -> Mapping[Reagent, float]:
         """In moles. Only a set of the user's own can have any."""
         return self.balance.solids if isinstance(self.balance, Practice) else {}

@@ -20,8 +20,8 @@ from precursa.procedure.profile.survival import GasTolerance
 from precursa.procedure.profile.tolerance import TOXIC_VOLATILE_OXIDES, gas_tolerance, is_nitride
 
 HEAVY_ALKALI = element_class("heavy_alkali_metals")
+TOXIC = element_class("toxic_as_dust_or_fumes")
 
-_TOXIC = element_class("toxic_as_dust_or_fumes")
 _BURN_IN_NITROGEN = element_class("burn_in_nitrogen")
 _WEAK_OXIDE_FORMERS = element_class("weak_oxide_formers")
 _DISTIL = element_class("distil_as_highest_oxide")
@@ -70,7 +70,7 @@ class TargetProfile:
     @property
     def is_toxic(self) -> bool:
         """Whether its dust or its fumes call for extraction."""
-        return not _TOXIC.isdisjoint(self.amounts)
+        return not TOXIC.isdisjoint(self.amounts)
 
     @property
     def is_toxic_oxide(self) -> bool:

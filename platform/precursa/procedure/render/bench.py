@@ -101,6 +101,15 @@ _WORDING = {
         gas="Ar",
     ),
 }
+# The tasks whose wording says where they are done.
+_IN_A_FUME_HOOD = {Task.FREEZE_LIQUID, Task.STIR_IN_LIQUID, Task.STIR_IN_LIQUID_ON_ICE, Task.WASH_OUT_HYDRIDE}
+_IN_A_GLOVEBOX = {
+    Task.GRIND_WITH_TOXIC,
+    Task.GRIND_HYDRIDE,
+    Task.GRIND_WITH_WEIGHED_HYDRIDE,
+    Task.GRIND_WITH_ADDED_HYDRIDE,
+    Task.GRIND_AND_LOOK_FOR_PARENT,
+}
 
 
 @lru_cache(maxsize=1024)
@@ -112,7 +121,13 @@ def bench_step(work: BenchWork) -> Step:
         place="" if work.place is Place.BENCH else f", {_WHERE[work.place]}",
         mass_g=work.mass_g,
     )
+    if work.place is not Place.BENCH and "{place}" not in wording.text and not _names_its_place(work):
+        text += f" Do this {_WHERE[work.place]}."
     return Step(wording.action, text, gas=wording.gas, vessel=vessel_name(work.vessel) if work.vessel else wording.tool)
+
+
+def _names_its_place(work: BenchWork) -> bool:
+    return work.task in _IN_A_GLOVEBOX or (work.task in _IN_A_FUME_HOOD and work.place is Place.FUME_HOOD)
 
 
 @lru_cache(maxsize=1024)
@@ -138,8 +153,10 @@ def weighing_step(weighing: WeighingOut) -> Step:
     else:
         what = listed(weighing.names)
 
-    if weighing.place is Place.GLOVEBOX:
+    if weighing.air_sensitive:
         text = f"Weigh {what}, in a glovebox: air spoils {listed(weighing.air_sensitive)}."
+    elif weighing.place is Place.GLOVEBOX:
+        text = f"Weigh {what}, in a glovebox that is kept for such toxic dust."
     elif weighing.place is Place.FUME_HOOD:
         text = f"Weigh {what}, in a fume hood."
     else:
@@ -147,7 +164,7 @@ def weighing_step(weighing: WeighingOut) -> Step:
     if weighing.excess_left_out:
         shares = listed([f"{share:.0%} of {element}" for element, share in weighing.excess_left_out])
         text += f" An excess of about {shares} would make up for what evaporates; it is not included."
-    return Step("weigh", text, gas="Ar" if weighing.place is Place.GLOVEBOX else None)
+    return Step("weigh", text, gas="Ar" if weighing.air_sensitive else None)
 
 
 @lru_cache(maxsize=256)

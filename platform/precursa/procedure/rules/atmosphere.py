@@ -15,6 +15,7 @@ from precursa.procedure.rules.traits import Trait
 
 _PARTLY_AMMONOLYSED = element_class("partly_ammonolysed")
 _TOXIC_AS_VAPOUR = element_class("toxic_as_vapour")
+_REDUCED_TO_TOXIC_VAPOUR = element_class("reduced_to_toxic_vapour")
 _GASES_THAT_GIVE = {"NH3": (AMMONIA,), "N2": (NITROGEN, HYDROGEN_IN_NITROGEN, AMMONIA), "H2": (HYDROGEN,)}
 
 
@@ -31,6 +32,27 @@ def burns_in_oxygen(profile: Profile, gas: Gas) -> str | None:
     ):
         burning = [one for one in burning if one.name not in OXIDISED_BEFORE_MIXING]
     return f"{burning[0]} would have to burn in oxygen" if burning else None
+
+
+@gas_rule("charge-burns", Kind.UNSAFE, Trait.NOT_AN_OXIDE | Trait.GASES_MATTER)
+def burns_its_charge(profile: Profile, gas: Gas) -> str | None:
+    """A target with no oxygen is fired in air or O2, from a fuel or a flammable metal: Zn + S, Ti + C."""
+    if gas.is_oxidising and not profile.target.has_oxygen:
+        for one in profile.reagents:
+            if one.is_fuel or one.is_flammable_powder:
+                return f"{one} would burn in {gas}"
+    return None
+
+
+@gas_rule("reduced-to-toxic-vapour", Kind.UNSAFE, Trait.GASES_MATTER)
+def reduces_an_oxide_to_toxic_vapour(profile: Profile, gas: Gas) -> str | None:
+    """An oxide of Cd, As or Se that needs no hydrogen is fired in it, which carries the free element off."""
+    target = profile.target
+    if not gas.is_flammable or gas.is_sealed_in or not target.has_oxygen or gas in profile.suitable.gases:
+        return None
+    if elements := sorted(_REDUCED_TO_TOXIC_VAPOUR & target.main_elements):
+        return f"{gas} would reduce the {listed(elements)} of the target, and carry it off as toxic vapour"
+    return None
 
 
 @set_rule("no-nitrogen-source", Kind.INFEASIBLE, Trait.GASES_MATTER)
@@ -112,7 +134,7 @@ def leaves_a_toxic_oxide_open(profile: Profile, gas: Gas) -> str | None:
 
 @gas_rule("toxic-reagent-boils", Kind.UNSAFE, Trait.BOILS | Trait.GASES_MATTER)
 def boils_a_toxic_reagent_away(profile: Profile, gas: Gas) -> str | None:
-    """Free Se, P, As, Hg, Br or I is in an open vessel."""
+    """Free Se, P, As, Cd, Hg, Br or I is in an open vessel."""
     return _boiling_away([one for one in profile.reagents if one.elements <= _TOXIC_AS_VAPOUR], profile, gas)
 
 
@@ -162,6 +184,8 @@ def _no_flow_in_a_tube(profile: Profile) -> str:
 
 
 RULES = (
+    burns_its_charge,
+    reduces_an_oxide_to_toxic_vapour,
     has_no_source_of_nitrogen,
     is_short_of_oxygen,
     has_oxygen_to_spare,

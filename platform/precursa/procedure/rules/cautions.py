@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from precursa.chemistry.elements import INDEX, RADIOACTIVE
+from precursa.chemistry.elements import INDEX, RADIOACTIVE, molar_mass_g_mol
+from precursa.chemistry.reactions.byproducts import GASES
 from precursa.chemistry.reactions.practice import Practice
 from precursa.chemistry.reagents.identity import reagent
 from precursa.knowledge.files import texts
 from precursa.knowledge.gases import GAS_HAZARD
+from precursa.knowledge.thresholds import threshold
 from precursa.procedure.choose.limits import boiling_limit
 from precursa.procedure.firing import Firing, Method
 from precursa.procedure.profile.exchange import likely_gases
@@ -16,6 +18,7 @@ from precursa.procedure.profile.route import Profile, oxidiser_and_fuel
 from precursa.procedure.rules.rule import Kind, caution
 
 _ELEMENT_HAZARD = texts("element_hazards.csv", "hazard")
+_MOST_VENTED_G = threshold("most_vented_gas_g")
 _HARMFUL = RADIOACTIVE | _ELEMENT_HAZARD.keys()
 
 
@@ -126,10 +129,27 @@ def has_a_hazardous_gas(profile: Profile, firing: Firing) -> Iterator[str]:
         given_off = [gas for gas in given_off if gas != "H2"]
     for gas in dict.fromkeys(given_off):
         if gas in GAS_HAZARD:
-            yield f"Releases {gas}, which is {GAS_HAZARD[gas]}: vent the furnace."
+            yield _release_of(gas, profile)
     for gas in ("H2", "NH3"):
         if gas == furnace_gas.name or released.get(gas, 0) < 0:
             yield f"Fired in {gas}, which is {GAS_HAZARD[gas]}: purge the tube first, and vent it."
+
+
+def _release_of(gas: str, profile: Profile) -> str:
+    """With the mass of the gas, if that is more than a vent copes with."""
+    grams, moles = profile.batch.grams, profile.released.get(gas, 0)
+    if grams and profile.balance:
+        gas_g = grams * moles * molar_mass_g_mol(GASES[gas]) / molar_mass_g_mol(profile.product.amounts)
+        if gas_g > _MOST_VENTED_G:
+            remedy = "burn off" if gas in ("H2", "CO") else "scrub"
+            amount = f"about {_to_two_figures(gas_g)} g of {gas}, which is {GAS_HAZARD[gas]}"
+            most = _to_two_figures(grams * _MOST_VENTED_G / gas_g)
+            return f"Releases {amount}. A vent is not enough: {remedy} the gas, or make at most {most} g at a time."
+    return f"Releases {gas}, which is {GAS_HAZARD[gas]}: vent the furnace."
+
+
+def _to_two_figures(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,g}"
 
 
 def _bystanders(profile: Profile) -> list[ReagentProfile]:

@@ -4,12 +4,30 @@ from precursa.chemistry.elements import ALKALI, HALOGENS, NON_METALS
 from precursa.energetics.heat import thermite
 from precursa.procedure.profile.gases import is_major
 from precursa.procedure.profile.hydrolysis import REACTIVE_METALS, TOXIC_HYDRIDE
-from precursa.procedure.profile.reagent import ReagentProfile
+from precursa.procedure.profile.reagent import ReagentProfile, reagent_profile
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.rules.rule import Kind, set_rule
 from precursa.procedure.rules.traits import GETTERS, NOBLE_OXIDISERS, Trait
 
 _OF_A_NON_OXIDE = Trait.NOT_AN_OXIDE | Trait.GASES_MATTER
+
+
+@set_rule("too-hazardous", Kind.UNSAFE, Trait.UNFIT)
+def is_too_hazardous(profile: Profile) -> str | None:
+    """A reagent or an additive is too toxic, volatile or explosive to grind and heat: Ni(CO)4, NaN3, KClO4, CS2."""
+    for one in profile.mixture:
+        if one.is_too_hazardous:
+            return f"{one} {one.hazard}"
+    return None
+
+
+@set_rule("hazards-not-known", Kind.UNSAFE, Trait.UNFIT)
+def has_unknown_hazards(profile: Profile) -> str | None:
+    """A reagent, an additive or a solid by-product is neither listed nor of a familiar class: Mn(ClO4)2, S2Br2."""
+    for one in (*profile.mixture, *map(reagent_profile, profile.solid_by_products)):
+        if not one.is_known:
+            return f"hazards not known for {one}, so no procedure is given: read its safety data sheet"
+    return None
 
 
 @set_rule("thermite", Kind.UNSAFE, Trait.OXYGEN_FREE | Trait.HOLDS_OXYGEN)
@@ -29,11 +47,24 @@ def is_a_thermite(profile: Profile) -> str | None:
 def ignites_on_mixing(profile: Profile) -> str | None:
     """A fuel meets an oxidiser (KNO3 + C); a strong oxidiser an acid, an ammonium or an organic salt (Na2O2 +
     NH4H2PO4); or a reactive metal an oxidiser, a halogen, an acid or a covalent halide (Cs + Br2, K + AlCl3)."""
-    for one in profile.reagents:
+    for one in profile.mixture:
         if one.is_fuel or one.is_strong_oxidiser or one.is_electropositive:
-            for other in profile.reagents:
+            for other in profile.mixture:
                 if other is not one and _ignites_with(one, other):
                     return f"{one} and {other} can ignite or explode when they are mixed or warmed"
+    return None
+
+
+@set_rule("nitrate-with-fuel", Kind.UNSAFE, Trait.NITRATE_OR_OXIDISER | Trait.BURNS_WITH_NITRATES)
+def mixes_a_nitrate_with_a_fuel(profile: Profile) -> str | None:
+    """A nitrate or another oxidiser is ground with an organic compound, or with an ammonium salt that holds no metal
+    and no phosphate: LiNO3 + NH4Cl, Fe(NO3)3 + glycine."""
+    for fuel in profile.mixture:
+        if fuel.burns_with_nitrates:
+            for one in profile.mixture:
+                is_a_trace = one in profile.reagents and not is_major(one, profile.target)
+                if (one.is_nitrate or one.is_oxidiser) and not is_a_trace:
+                    return f"{one} and {fuel} can ignite or explode when they are heated together dry"
     return None
 
 
@@ -136,9 +167,16 @@ def _is_displaced(free: ReagentProfile, other: ReagentProfile) -> bool:
     return ("O" in other.elements and is_fuel) or ("F" in other.elements and (is_fuel or bool(free.cations)))
 
 
-IGNITION_RULES = (is_a_thermite, ignites_on_mixing, displaces_a_nobler_element)
+RULES_WITHOUT_A_BALANCE = (
+    is_too_hazardous,
+    has_unknown_hazards,
+    is_a_thermite,
+    ignites_on_mixing,
+    mixes_a_nitrate_with_a_fuel,
+    displaces_a_nobler_element,
+)
 RULES = (
-    *IGNITION_RULES,
+    *RULES_WITHOUT_A_BALANCE,
     has_an_oxidiser_out_of_place,
     has_a_fuming_reagent,
     gives_a_toxic_hydride,

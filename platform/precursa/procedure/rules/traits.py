@@ -45,7 +45,7 @@ _DEEP_DEFICIT = 0.3  # charge for each oxygen, from which hydrogen may be too we
 _DEEP_DEFICIT_OF_A_PHOSPHATE = 0.4
 _SURPLUS = 0.1  # charge for each oxygen, from which the own energy of a listed target, such as a peroxide, counts
 _NOT_IN_ORDINARY_OXIDES = TOXIC_VOLATILE_OXIDES | {"C", "H", "N"}
-_NOT_IN_A_STREAM_OF_H2 = TOXIC_VOLATILE_OXIDES | TOXIC_HYDRIDE.keys()
+_NOT_IN_A_STREAM_OF_H2 = TOXIC_VOLATILE_OXIDES | TOXIC_HYDRIDE.keys() | element_class("toxic_as_vapour")
 _STATE_IN_AIR = {element: -1 if element in HALOGENS else states.in_air[0] for element, states in STATES.items()}
 
 
@@ -53,11 +53,14 @@ class Trait(IntFlag):
     # Of the target.
     NOT_AN_OXIDE = auto()
     # Of any reagent.
+    UNFIT = auto()  # for a procedure
     HOLDS_OXYGEN = auto()
     OXYGEN_FREE = auto()
     CAN_IGNITE = auto()
     FEEDS_A_FIRE = auto()
     OXIDISER = auto()
+    NITRATE_OR_OXIDISER = auto()
+    BURNS_WITH_NITRATES = auto()
     PYROPHORIC = auto()
     BOILS = auto()
     GIVES_H2 = auto()
@@ -72,6 +75,9 @@ GASES_MATTER = int(Trait.GASES_MATTER)  # as plain integers, which are combined 
 MAY_BE_UPHILL = int(Trait.MAY_BE_UPHILL)
 NO_BOUND_HOLDS = GASES_MATTER | MAY_BE_UPHILL
 _BOILS = int(Trait.BOILS)
+_OF_A_HAZARDOUS_MIXTURE = int(
+    Trait.UNFIT | Trait.CAN_IGNITE | Trait.FEEDS_A_FIRE | Trait.NITRATE_OR_OXIDISER | Trait.BURNS_WITH_NITRATES
+)
 
 
 class TargetBounds(NamedTuple):
@@ -97,6 +103,8 @@ def traits_of(profile: Profile) -> int:
     """The traits of a route. `planning/sieve.py` adds up the same bounds on arrays."""
     target = profile.target
     traits, spare_energy_ev, spare_charge, upset_by = _bounds_of_a_profile(target)
+    if profile.batch.additives or profile.solid_by_products:  # which ranking never sees
+        traits |= _OF_A_HAZARDOUS_MIXTURE
     cost_ev = cost_charge = 0.0
     for one in profile.reagents:
         bounds = reagent_bounds(one)
@@ -158,6 +166,12 @@ def reagent_bounds(one: ReagentProfile) -> ReagentBounds:
     can_oxidise = one.is_oxidiser or one.is_nitrate or is_noble_compound or not one.elements.isdisjoint(HALOGENS)
     if can_oxidise or one.is_acidic or one.is_organic:
         traits |= Trait.FEEDS_A_FIRE
+    if one.is_too_hazardous or not one.is_known:
+        traits |= Trait.UNFIT
+    if one.is_nitrate or one.is_oxidiser:
+        traits |= Trait.NITRATE_OR_OXIDISER
+    if one.burns_with_nitrates:
+        traits |= Trait.BURNS_WITH_NITRATES
     if one.is_oxidiser:
         traits |= Trait.OXIDISER
     if one.is_pyrophoric or one.is_hydride or (one.is_gas and one.is_fuel):
