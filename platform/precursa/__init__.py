@@ -26,11 +26,17 @@ if sys.platform == "darwin":
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # Imported on first use, so that `precursa --help` and `parse_formula` do not wait for torch.
-_MODULES = ("chemistry.parser", "chemistry.reactions.balancing", "planning.options", "planning.predictor")
+_MODULE_OF = {
+    "parse_formula": "chemistry.parser",
+    "balance": "chemistry.reactions.balancing",
+    "Options": "planning.options",
+    "Predictor": "planning.predictor",
+    "Result": "planning.results",
+    "Route": "planning.results",
+}
 
 
 def __getattr__(name: str) -> object:
-    if name not in __all__:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

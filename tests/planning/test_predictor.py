@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import precursa
 from precursa import InputError, Predictor
 from precursa.chemistry.parser import parse_target
 from precursa.chemistry.reactions.feasibility import is_feasible
@@ -247,3 +248,8 @@ def test_a_target_gets_the_same_answer_alone_and_in_any_batch(predictor):
 @pytest.mark.parametrize("stock", [["BaCO3 (empty)", "BaO2", "TiO2"], "BaO2, BaCO3, 99%, on order; TiO2"])
 def test_a_label_that_marks_its_bottle_as_gone_is_no_stock(predictor, stock):
     assert [route.precursors for route in predictor.predict("BaTiO3", stock=stock).routes] == [("BaO2", "TiO2")]
+
+
+@pytest.mark.parametrize("name", precursa.__all__)
+def test_every_public_name_can_be_imported(name):
+    assert getattr(precursa, name).__name__ == name
