@@ -279,11 +279,6 @@ def test_a_worksheet_has_one_procedure_in_full_and_then_what_differs(predictor):
     assert sum(text.startswith("Grind together") for text in cells) == 1
 
 
-def test_an_excess_of_sulfur_gets_room_in_the_tube():
-    assert "Allow 5 mL" in text(own("MoS2", "Mo S"))
-    assert "under 10 bar" in text(own("MoS2", "Mo S", excess={"S": 0.2}))
-
-
 @pytest.mark.parametrize(
     ("target", "precursors", "said"), [("SnP3", "Sn P", "White phosphorus"), ("ZrB2", "ZrO2 B4C C", "Vent the CO")]
 )

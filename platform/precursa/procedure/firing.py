@@ -168,8 +168,11 @@ class Sealing:
     gas: Gas  # that the tube will hold
     room_ml_g: float
     most_g: float  # in one tube
-    holds_gas: bool  # so that the room is set by its pressure
+    holds_gas: bool  # so that its pressure sets the room or calls for a cool end
     silver_oxide_g: float | None = None  # for each gram of charge, if it gives the oxygen and the amounts are known
+    hottest_c: float | None = None  # that the room is enough for
+    cool_end_c: float | None = None  # the hottest that the empty end may be, if that sets the pressure
+    tubes: int = 1  # that the batch needs
 
 
 class Care(Enum):
@@ -195,7 +198,7 @@ class Care(Enum):
     REPEAT_UNTIL_CONSTANT = auto()
     VAPOUR_REACTS = auto()
     VAPOUR_PRESSURE = auto()
-    VAPOUR_CAN_BURST_TUBE = auto()
+    LIQUID_AT_COOL_END = auto()
     MELTS_ON_PURPOSE = auto()
     HYDROGEN_UPTAKE_HEATS = auto()
     REDUCTION_CAN_RUN_AWAY = auto()
@@ -211,7 +214,6 @@ class Precaution(NamedTuple):
     names: tuple[str, ...] = ()  # of the reagents that call for it
     gases: tuple[str, ...] = ()
     temperature_c: float = 0
-    pressure_bar: float = 0
 
 
 class Purpose(Enum):
@@ -261,6 +263,7 @@ class Stage:
     place: Place = Place.BENCH  # of the furnace, for a sealed tube
     names: tuple[str, ...] = ()  # of the reagents that are fired on their own
     pressure_bar: float = 1
+    cool_end_c: float | None = None  # of a sealed tube, if one end is kept cooler than the charge
 
 
 Operation = Drying | WeighingOut | BenchWork | Regrinding | Sealing | Stage
@@ -276,6 +279,11 @@ class Firing:
     @property
     def stages(self) -> list[Stage]:
         return [operation for operation in self.operations if isinstance(operation, Stage)]
+
+    @property
+    def sealing(self) -> Sealing | None:
+        """That of its first tube. Any later tube is the same."""
+        return next((operation for operation in self.operations if isinstance(operation, Sealing)), None)
 
     @property
     def has_extra_regrind(self) -> bool:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import ceil, inf
 
+from precursa.chemistry.elements import HALOGENS, NON_METALS
 from precursa.chemistry.evaporation import LOST_IN_THE_ARC
 from precursa.energetics.table import ZERO_C_K
 from precursa.knowledge.gases import AIR, ARGON, OXYGEN_FROM_SOLID
@@ -15,12 +17,15 @@ from precursa.procedure.choose.methods import is_storage_alloy
 from precursa.procedure.choose.open_firing import cooling
 from precursa.procedure.choose.tubes import (
     LEAST_ML_G,
+    has_metal_tube,
+    largest_charge_g,
     precalcination_c,
-    room_ml_g,
+    room_and_cool_end,
     silver_oxide_g,
     vapour_holds,
     without_toxic_oxides,
 )
+from precursa.procedure.choose.vapours import contents_of
 from precursa.procedure.choose.vessels import open_vessel, tube_vessel
 from precursa.procedure.firing import (
     BenchWork,
@@ -48,7 +53,8 @@ def sealed_tube(charge: Charge) -> Iterator[Operation]:
         yield mix
         if can_be_pressed(mix):
             yield PRESS
-    yield _sealing(charge, vessel)
+    sealing = _sealing(charge, vessel)
+    yield sealing
 
     is_fired_once = charge.target.is_toxic_oxide
     in_glovebox = charge.needs_glovebox and not is_fired_once
@@ -59,7 +65,7 @@ def sealed_tube(charge: Charge) -> Iterator[Operation]:
     else:
         temperature_c, hours = conditions.forming_c, first_firing_hours(conditions)
     first = Stage(Purpose.REACT_IN_TUBE, conditions.gas, vessel, temperature_c, hours, CAREFUL_RAMP, cooling=opening)
-    warming = _with_vapour_holds(first, charge)
+    warming = _with_vapour_holds(first, charge, sealing)
     yield from warming
     yield Regrinding(charge.place(in_glovebox))
     if is_fired_once:
@@ -74,7 +80,7 @@ def sealed_tube(charge: Charge) -> Iterator[Operation]:
         warming[-1].ramp_c_min,
         cooling=tube_opening(in_glovebox),
     )
-    second_firing = PRESS, BenchWork(Task.RESEAL, vessel=vessel), again
+    second_firing = PRESS, BenchWork(Task.RESEAL, vessel=vessel), _with_cool_end(again, sealing)
     yield from second_firing
     if charge.wish.extra_regrind:
         yield Regrinding(charge.place(in_glovebox))
@@ -95,14 +101,17 @@ def melt(charge: Charge) -> Iterator[Operation]:
         vessel, cools = open_vessel(charge.target.host, gas, charge.hottest_or_usual_c), cooling(charge)
     on_purpose = (Precaution(Care.MELTS_ON_PURPOSE),)
     melting = Stage(Purpose.MELT, gas, vessel, conditions.hottest_c, conditions.hours, CAREFUL_RAMP, on_purpose)
-    if gas.is_sealed_in:
-        yield _sealing(charge, vessel)
-        yield from _with_vapour_holds(melting, charge)
+    sealing = _sealing(charge, vessel) if gas.is_sealed_in else None
+    if sealing:
+        yield sealing
+        yield from _with_vapour_holds(melting, charge, sealing)
     else:
         yield melting
 
     annealing_c, hours = _share_of_melting_c(charge, threshold("ingot_annealing_share")), threshold("ingot_annealing_h")
     annealing = Stage(Purpose.ANNEAL_INGOT, gas, vessel, annealing_c, hours, CAREFUL_RAMP, (), cools, follows_on=True)
+    if sealing:
+        annealing = _with_cool_end(annealing, sealing)
     yield annealing
     yield Regrinding(charge.place(charge.product_needs_glovebox))
     if charge.wish.extra_regrind:
@@ -175,26 +184,38 @@ def _precalcination(charge: Charge) -> Iterator[Operation]:
 
 
 def _sealing(charge: Charge, vessel: Vessel) -> Sealing:
-    target, gas = charge.target, charge.conditions.gas
-    gas_moles, source_g = 0.0, None
-    if gas == OXYGEN_FROM_SOLID and charge.profile.balance:
-        gas_moles = charge.profile.exchange.oxygen_from_solid
-        source_g = silver_oxide_g(target, gas_moles)
-    elif gas == OXYGEN_FROM_SOLID:  # while the amounts are open, the source may have to give all of the oxygen
-        gas_moles = target.amounts.get("O", 0) / 2
-    # An excess of a volatile element has nothing to react with, and stays as a vapour of two atoms.
-    volatile = {element for one in charge.profile.reagents if one.boils_away for element in one.elements}
-    for element, share in charge.weighing.excess.items():
-        if element in volatile:
-            gas_moles += share * target.amounts.get(element, 0) / 2
+    """A tube that stands its hottest stage even if nothing in it has reacted. Every later tube is the same."""
+    profile, gas, hottest_c = charge.profile, charge.conditions.gas, charge.hottest_or_usual_c
+    source_g = None
+    if gas == OXYGEN_FROM_SOLID and profile.balance:
+        source_g = silver_oxide_g(charge.target, profile.exchange.oxygen_from_solid)
 
-    room = room_ml_g(charge.profile, gas_moles, charge.hottest_or_usual_c)
-    holds_gas = room > LEAST_ML_G
-    most_g = threshold("tube_hazardous_charge_g" if holds_gas or charge.can_ignite else "tube_charge_g")
-    return Sealing(vessel, gas, room, most_g, holds_gas, source_g)
+    contents = contents_of(profile, gas, charge.weighing.excess)
+    room, cool_end_c = room_and_cool_end(contents, vessel, hottest_c)
+    holds_gas = room > LEAST_ML_G or cool_end_c is not None
+    most_g = largest_charge_g(vessel, room, is_hazardous=charge.can_ignite or (holds_gas and contents.gas_moles_g > 0))
+    tubes = ceil((profile.batch.grams or most_g) / most_g - 1e-9)
+    return Sealing(vessel, gas, room, most_g, holds_gas, source_g, hottest_c, cool_end_c, tubes)
 
 
-def _with_vapour_holds(stage: Stage, charge: Charge) -> list[Stage]:
+def _with_cool_end(stage: Stage, sealing: Sealing) -> Stage:
+    """A stage that is no hotter than the cool end heats the whole tube."""
+    if sealing.cool_end_c is not None and (stage.temperature_c or inf) > sealing.cool_end_c:
+        return replace(stage, cool_end_c=sealing.cool_end_c)
+    return stage
+
+
+def _volatile_liquids(charge: Charge) -> tuple[str, ...]:
+    """The liquids of the charge, with the halogens and their compounds with non-metals, which melt as it warms."""
+    labels = charge.profile.batch.own_forms or {}
+    return tuple(
+        labels.get(one.reagent, one.name)
+        for one in charge.bulk
+        if one.is_liquid or (one.elements <= NON_METALS and one.elements & HALOGENS)
+    )
+
+
+def _with_vapour_holds(stage: Stage, charge: Charge, sealing: Sealing) -> list[Stage]:
     """The first firing of a tube: the holds on the way up, and then the stage itself, as gently as it needs."""
     place = Place.FUME_HOOD if charge.target.is_toxic else Place.BENCH
     stages: list[Stage] = []
@@ -215,7 +236,13 @@ def _with_vapour_holds(stage: Stage, charge: Charge) -> list[Stage]:
     is_hazardous = charge.can_ignite or charge.target.is_toxic or any(one.is_soft for one in charge.bulk)
     has_vapour = bool(stages) or not charge.target.main_elements.isdisjoint({"S", "P"})
     ramp = SLOW_RAMP if is_hazardous or has_vapour else CAREFUL_RAMP
-    return [*stages, replace(stage, ramp_c_min=ramp, follows_on=bool(stages), place=place)]
+    stages.append(replace(stage, ramp_c_min=ramp, follows_on=bool(stages), place=place))
+
+    liquids = _volatile_liquids(charge)
+    if liquids and sealing.holds_gas and sealing.cool_end_c is None and not has_metal_tube(sealing.vessel):
+        first = stages[0]
+        stages[0] = replace(first, precautions=(*first.precautions, Precaution(Care.LIQUID_AT_COOL_END, liquids)))
+    return [_with_cool_end(each, sealing) for each in stages]
 
 
 def _share_of_melting_c(charge: Charge, share: float) -> float:

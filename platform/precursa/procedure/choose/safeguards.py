@@ -8,9 +8,10 @@ from precursa.knowledge.thresholds import threshold
 from precursa.knowledge.vessels import AUTOCLAVE, Vessel
 from precursa.procedure.choose.charge import USUAL_C
 from precursa.procedure.choose.limits import apparatus_limit
-from precursa.procedure.choose.tubes import LEAST_ML_G, Hold, room_ml_g, vapour_holds
+from precursa.procedure.choose.tubes import MOST_BAR, Hold, vapour_holds
+from precursa.procedure.choose.vapours import contents_of, pressure_bar
 from precursa.procedure.choose.vessels import tube_vessel
-from precursa.procedure.firing import Conditions, Method
+from precursa.procedure.firing import Firing, Method, Sealing
 from precursa.procedure.profile.route import Profile
 
 
@@ -21,10 +22,12 @@ class Safeguards:
     reason: str = ""  # for that vessel
     hydrogen_bar: float | None = None
     holds: Sequence[Hold] = ()
-    room_ml_g: float | None = None  # if the gas sets it
+    sealing: Sealing | None = None  # that of the steps, if its pressure matters at any temperature within the limit
+    is_unsafe_hotter: bool = False  # than the steps, in that tube
 
 
-def safeguards(profile: Profile, conditions: Conditions) -> Safeguards:
+def safeguards(profile: Profile, firing: Firing) -> Safeguards:
+    conditions = firing.conditions
     if conditions.method in (None, Method.ARC, Method.HYDRIDE_REDUCTION):
         return Safeguards()
     if conditions.method is Method.HYDRIDING:
@@ -39,11 +42,16 @@ def safeguards(profile: Profile, conditions: Conditions) -> Safeguards:
         is_surprising = limit.temperature_c < (USUAL_C if limit is own else threshold("noted_apparatus_limit_c"))
         return Safeguards(limit if is_surprising else None)
 
-    room = room_ml_g(profile, profile.exchange.oxygen_from_solid, limit.firing_c)
+    sealing = firing.sealing
+    if sealing is None:
+        return Safeguards(limit, tube_vessel(profile), conditions.gas_reason)
+    contents = contents_of(profile, conditions.gas, firing.weighing.excess)
+    is_unsafe_hotter = pressure_bar(contents, sealing.room_ml_g, limit.temperature_c, sealing.cool_end_c) > MOST_BAR
     return Safeguards(
         limit,
-        tube_vessel(profile),
+        sealing.vessel,
         conditions.gas_reason,
-        holds=vapour_holds(profile, limit.firing_c),
-        room_ml_g=room if room > LEAST_ML_G else None,
+        holds=vapour_holds(profile, conditions.hottest_c or USUAL_C),
+        sealing=sealing if sealing.holds_gas or is_unsafe_hotter else None,
+        is_unsafe_hotter=is_unsafe_hotter,
     )

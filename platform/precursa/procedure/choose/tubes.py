@@ -1,18 +1,18 @@
-"""What keeps a sealed tube whole: waiting for vapours to react, and room for the gas that is left."""
+"""What keeps a sealed tube whole: room for all of its gas, or a cool end, and holds for its vapours to react."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from math import ceil, exp
+from math import ceil, floor, log10
 from typing import NamedTuple
 
-from precursa.chemistry.elements import ALKALI, BASIC_METALS, molar_mass_g_mol
+from precursa.chemistry.elements import molar_mass_g_mol
 from precursa.chemistry.formula import Formula
 from precursa.energetics.table import ZERO_C_K
-from precursa.knowledge.files import numbers
 from precursa.knowledge.thresholds import threshold
+from precursa.knowledge.vessels import PLATINUM_TUBE, Vessel
+from precursa.procedure.choose.vapours import GAS_CONSTANT_ML_BAR, Contents, molecules_of, pressure_bar, saturated_bar
 from precursa.procedure.firing import Care, Precaution
-from precursa.procedure.profile.composition import atoms_among
 from precursa.procedure.profile.max_temperature import max_temperature
-from precursa.procedure.profile.reagent import ReagentProfile
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.profile.target import TargetProfile
 from precursa.procedure.profile.tolerance import TOXIC_VOLATILE_OXIDES
@@ -20,17 +20,11 @@ from precursa.procedure.profile.tolerance import TOXIC_VOLATILE_OXIDES
 MOST_BAR = threshold("tube_pressure_bar")
 LEAST_ML_G = threshold("tube_least_ml_g")
 
-_GAS_FROM_OXIDE = numbers("element_hazards.csv", "gas_per_atom_from_its_oxide")
 _MARGIN_C = threshold("vapour_margin_c")
 _TRACE = threshold("vapour_trace_share")
 _NOTED_BAR = threshold("vapour_noted_bar")
-_HOLD_H = {
-    Care.VAPOUR_REACTS: threshold("vapour_hold_h"),
-    Care.VAPOUR_PRESSURE: threshold("vapour_hold_under_pressure_h"),
-    Care.VAPOUR_CAN_BURST_TUBE: threshold("vapour_hold_near_bursting_h"),
-}
-_TROUTON = 10.6  # the entropy of boiling over R, which is much the same for all liquids
-_GAS_CONSTANT_ML_BAR = 83.145
+_STEP_ML_G = 5
+_STEP_C = 25
 
 
 class Hold(NamedTuple):
@@ -46,40 +40,48 @@ def vapour_holds(profile: Profile, hottest_c: float) -> list[Hold]:
         if one.boils_c and one.vapour_reacts_c and hottest_c > max(one.boils_c - _MARGIN_C, one.vapour_reacts_c):
             brought = max(target.amounts.get(element, 0) for element in one.elements)
             if brought >= _TRACE * target.atoms:
-                waiting[one.vapour_reacts_c].append((one.boils_c, one.name))
+                waiting[one.vapour_reacts_c].append(one)
 
     holds = []
-    for temperature_c, vapours in sorted(waiting.items()):
-        lowest_boiling_c, _ = min(vapours)
-        pressure_bar = _vapour_bar(lowest_boiling_c, hottest_c)
-        if pressure_bar > MOST_BAR:
-            care = Care.VAPOUR_CAN_BURST_TUBE
-        elif pressure_bar > _NOTED_BAR:
-            care = Care.VAPOUR_PRESSURE
+    for temperature_c, reagents in sorted(waiting.items()):
+        most_bar = max(saturated_bar(molecules_of(one), hottest_c) for one in reagents)
+        if most_bar > MOST_BAR:
+            care, hours = Care.VAPOUR_PRESSURE, threshold("vapour_hold_near_bursting_h")
+        elif most_bar > _NOTED_BAR:
+            care, hours = Care.VAPOUR_PRESSURE, threshold("vapour_hold_under_pressure_h")
         else:
-            care = Care.VAPOUR_REACTS
-        names = tuple(name for _, name in vapours)
-        precaution = Precaution(care, names, temperature_c=hottest_c, pressure_bar=pressure_bar)
-        holds.append(Hold(temperature_c, _HOLD_H[care], precaution))
+            care, hours = Care.VAPOUR_REACTS, threshold("vapour_hold_h")
+        holds.append(Hold(temperature_c, hours, Precaution(care, tuple(one.name for one in reagents))))
     return holds
 
 
-def room_ml_g(profile: Profile, added_moles: float, hottest_c: float) -> float:
-    """The room for each gram of target that holds all the gas that could form, and `added_moles` of any other."""
-    amounts, gas_moles = profile.target.amounts, added_moles
-    if "O" in amounts:  # in case a toxic oxide breaks up or evaporates before it reacts
-        gas_moles += sum(gas * amounts.get(element, 0) for element, gas in _GAS_FROM_OXIDE.items())
-    for one in profile.reagents:
-        if gas := _gas_from_decomposing(one):
-            own = one.reagent.amounts
-            gas_moles += gas * min(amounts.get(metal, 0) / own[metal] for metal in one.elements - {"O", "H", "N"})
-    return volume_ml_g(profile.target, gas_moles, hottest_c)
+def room_and_cool_end(contents: Contents, vessel: Vessel, hottest_c: float) -> tuple[float, float | None]:
+    """The mL for each gram that keep the pressure safe, and the °C of a cool end if that room would be impractical."""
+    room = _room_ml_g(contents, hottest_c)
+    if room > threshold("tube_cool_end_above_ml_g") and not has_metal_tube(vessel):
+        coolest_c, margin_c = threshold("tube_cool_end_least_c"), threshold("tube_cool_end_margin_c")
+        for cool_end_c in reversed(range(int(coolest_c), int(hottest_c), _STEP_C)):
+            if pressure_bar(contents, LEAST_ML_G, hottest_c, cool_end_c + margin_c) <= MOST_BAR:
+                return LEAST_ML_G, cool_end_c
+    return room, None
+
+
+def largest_charge_g(vessel: Vessel, room_ml_g: float, is_hazardous: bool) -> float:
+    """The most for one tube, rounded down to two figures."""
+    tube_ml = threshold("tube_largest_metal_ml" if has_metal_tube(vessel) else "tube_largest_ml")
+    most_g = min(tube_ml / room_ml_g, threshold("tube_hazardous_charge_g" if is_hazardous else "tube_charge_g"))
+    scale = 10 ** (1 - floor(log10(most_g)))
+    return float(floor(most_g * scale + 1e-9) / scale)
+
+
+def has_metal_tube(vessel: Vessel) -> bool:
+    """Whether the charge is shut in a metal tube, which is too short to have a cool end."""
+    return vessel.is_welded or vessel.liner == PLATINUM_TUBE
 
 
 def volume_ml_g(target: TargetProfile, gas_moles: float, hottest_c: float) -> float:
     """The room for each gram of target that keeps these moles of gas, for each mole of it, at a safe pressure."""
-    volume_ml = gas_moles * _GAS_CONSTANT_ML_BAR * (hottest_c + ZERO_C_K) / MOST_BAR / molar_mass_g_mol(target.amounts)
-    return max(5 * ceil(volume_ml / 5), LEAST_ML_G)
+    return _room_ml_g(Contents(gas_moles / molar_mass_g_mol(target.amounts), ()), hottest_c)
 
 
 def silver_oxide_g(target: TargetProfile, oxygen_moles: float) -> float:
@@ -98,20 +100,9 @@ def precalcination_c(target: TargetProfile) -> float:
     return 25 * (min(threshold("precalcination_c"), most_c) // 25)
 
 
-def _vapour_bar(boils_c: float, temperature_c: float) -> float:
-    """The pressure over the liquid, by Trouton's rule."""
-    return exp(_TROUTON * (1 - (boils_c + ZERO_C_K) / (temperature_c + ZERO_C_K)))
-
-
-def _gas_from_decomposing(one: ReagentProfile) -> float:
-    """The molecules that a formula unit of a peroxide, a hydride, an azide or Ag2O can give off by itself."""
-    amounts, metals = one.reagent.amounts, one.elements - {"O", "H", "N"}
-    if not metals or len(one.elements - metals) != 1:
-        return 0
-    metal_atoms = atoms_among(amounts, metals)
-    if "H" in amounts or amounts.get("N", 0) >= 3 * metal_atoms:
-        return atoms_among(amounts, ("H", "N")) / 2
-    if metals <= BASIC_METALS:
-        oxygen_of_the_oxide = metal_atoms / 2 if metals <= ALKALI else metal_atoms
-        return max(amounts.get("O", 0) - oxygen_of_the_oxide, 0) / 2
-    return 0.5 if metals == {"Ag"} else 0
+def _room_ml_g(contents: Contents, hottest_c: float) -> float:
+    """The least room for each gram that is safe with the whole tube at this temperature."""
+    most_moles_g = contents.gas_moles_g + sum(vapour.moles_g for vapour in contents.vapours)
+    enough_ml_g = most_moles_g * GAS_CONSTANT_ML_BAR * (hottest_c + ZERO_C_K) / MOST_BAR
+    rooms = range(int(LEAST_ML_G), ceil(LEAST_ML_G + enough_ml_g) + _STEP_ML_G, _STEP_ML_G)
+    return rooms[bisect_left(rooms, True, key=lambda room: pressure_bar(contents, room, hottest_c) <= MOST_BAR)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from precursa.chemistry.wording import listed, mass_text
 from precursa.knowledge.gases import AIR, OXYGEN_FROM_SOLID, VACUUM
-from precursa.procedure.choose.tubes import MOST_BAR
+from precursa.procedure.choose.tubes import MOST_BAR, has_metal_tube
 from precursa.procedure.firing import BenchWork, Drying, Place, Regrinding, Sealing, Task, WeighingOut
 from precursa.procedure.render.step import Action, Step
 from precursa.procedure.render.words import vessel_name, with_article
@@ -201,9 +201,26 @@ def sealing_step(sealing: Sealing) -> Step:
     if sealing.gas == OXYGEN_FROM_SOLID:
         sentences.append(_oxygen_source(sealing.silver_oxide_g))
     sentences.append("Evacuate the silica tube and seal it, keeping the charge cool.")
-    pressure = f" which keeps its gas under {MOST_BAR:g} bar," if sealing.holds_gas else ""
-    sentences.append(f"Allow {sealing.room_ml_g:g} mL for each gram,{pressure} {most}")
+    sentences.append(tube_size(sealing))
     return Step("seal", " ".join(sentences), vessel=vessel_name(sealing.vessel))
+
+
+def tube_size(sealing: Sealing) -> str:
+    """The room, the charge and any cool end of a tube."""
+    tube = "metal tube" if has_metal_tube(sealing.vessel) else "tube"
+    text = f"Allow {sealing.room_ml_g:g} mL of {tube} for each gram, and put at most {sealing.most_g:g} g in a tube"
+    text += f": weigh out {sealing.tubes} equal shares, one for each tube." if sealing.tubes > 1 else "."
+    if sealing.cool_end_c is not None:
+        return (
+            f"{text} Heated evenly, its vapour could burst it. Make it at least 25 cm long, for a two-zone furnace, "
+            f"with the charge at one end: the empty end, at no more than {sealing.cool_end_c:g} °C by its own "
+            f"thermocouple, keeps the vapour under {MOST_BAR:g} bar."
+        )
+    if sealing.holds_gas:
+        return (
+            f"{text} Up to {sealing.hottest_c:g} °C, that keeps its gas under {MOST_BAR:g} bar even if nothing reacts."
+        )
+    return text
 
 
 def _oxygen_source(mass_g: float | None) -> str:

@@ -11,9 +11,6 @@ from precursa.procedure.firing import Care, Cooling, Place, Precaution, Purpose,
 from precursa.procedure.render.step import Action, Step
 from precursa.procedure.render.words import gas_name, in_gas, vessel_name, with_article
 
-_VAPOUR_PRESSURE = (
-    "Do not cut this short: at {temperature_c:g} °C the vapour of any free {names} could reach about {bar:g} bar"
-)
 _CARE = {
     Care.FLUSH_OUT_AIR: "Flush out the air first.",
     Care.FLUSH_BEFORE_FLAMMABLE_GAS: "Flush out the air with Ar first, and vent the outlet.",
@@ -40,8 +37,11 @@ _CARE = {
     ),
     Care.REPEAT_UNTIL_CONSTANT: "Repeat until the mass and the colour stop changing.",
     Care.VAPOUR_REACTS: "This lets the {names} react.",
-    Care.VAPOUR_PRESSURE: _VAPOUR_PRESSURE + ".",
-    Care.VAPOUR_CAN_BURST_TUBE: _VAPOUR_PRESSURE + ", and burst the tube.",
+    Care.VAPOUR_PRESSURE: "Do not cut this short: the more of the {names} reacts here, the lower the pressure later.",
+    Care.LIQUID_AT_COOL_END: (
+        "From here on, leave the empty end of the tube outside the furnace, where the {names} collects, and draw it "
+        "in little by little, only as that is used up."
+    ),
     Care.MELTS_ON_PURPOSE: "This melts the charge, on purpose.",
     Care.HYDROGEN_UPTAKE_HEATS: (
         "The uptake gives off heat, so let the gas in slowly. Work behind a shield, away from flames."
@@ -118,7 +118,6 @@ def sentences(precautions: Iterable[Precaution]) -> list[str]:
             names=listed(each.names) if each.names else "",
             gases=listed(each.gases) if each.gases else "",
             temperature_c=each.temperature_c,
-            bar=float(f"{each.pressure_bar:.1g}"),
         )
         for each in precautions
     ]
@@ -126,7 +125,7 @@ def sentences(precautions: Iterable[Precaution]) -> list[str]:
 
 def _heating_text(stage: Stage) -> str:
     if stage.purpose in _WHOLE_TEXT:
-        return _filled(_WHOLE_TEXT[stage.purpose], stage)
+        return " ".join([_filled(_WHOLE_TEXT[stage.purpose], stage), *_cool_end(stage)])
     if stage.follows_on:
         opening = "Without cooling,"
     elif stage.vessel.is_sealed:
@@ -143,7 +142,13 @@ def _heating_text(stage: Stage) -> str:
     else:
         goal = "the temperature of a precedent, as the model has none,"
     hold = f"hold for {stage.hours:g} h" if stage.hours else "hold overnight"
-    return " ".join([f"{opening} {heat} to {goal} and {hold}.", *sentences(stage.precautions)])
+    return " ".join([f"{opening} {heat} to {goal} and {hold}.", *_cool_end(stage), *sentences(stage.precautions)])
+
+
+def _cool_end(stage: Stage) -> list[str]:
+    if stage.cool_end_c is None:
+        return []
+    return [f"That is for the end with the charge: keep the empty end at {stage.cool_end_c:g} °C, and never hotter."]
 
 
 def _filled(template: str, stage: Stage) -> str:

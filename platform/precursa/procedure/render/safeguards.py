@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from precursa.procedure.choose.safeguards import Safeguards
-from precursa.procedure.choose.tubes import MOST_BAR
+from precursa.procedure.render.bench import tube_size
 from precursa.procedure.render.furnace import sentences
 from precursa.procedure.render.words import vessel_name, with_article
 
@@ -17,7 +17,9 @@ def safeguards_in_words(safeguards: Safeguards) -> Iterator[str]:
     for hold in safeguards.holds:
         [reason] = sentences([hold.precaution])
         yield f"Heat slowly to {hold.temperature_c:g} °C and hold for {hold.hours:g} h. {reason}"
-    if safeguards.room_ml_g:
-        yield f"Allow {safeguards.room_ml_g:g} mL of tube for each gram, which keeps its gas under {MOST_BAR:g} bar."
+    if sealing := safeguards.sealing:
+        yield tube_size(sealing)
+        if safeguards.is_unsafe_hotter:
+            yield f"Do not take a tube of that size above {sealing.hottest_c:g} °C: a hotter firing needs more room."
     if limit := safeguards.limit:
         yield f"Stay below about {limit.temperature_c:.0f} °C: {limit.reason}."

@@ -2,10 +2,13 @@
 
 from precursa.chemistry.reagents.bottles import Bottle
 from precursa.knowledge.gases import Atmosphere
+from precursa.procedure.choose.charge import USUAL_C
 from precursa.procedure.choose.hydrates import dries_cleanly, is_wet
 from precursa.procedure.choose.limits import vessel_limit
 from precursa.procedure.choose.methods import reduction_window
-from precursa.procedure.firing import Firing
+from precursa.procedure.choose.tubes import MOST_BAR
+from precursa.procedure.choose.vapours import contents_of, pressure_bar
+from precursa.procedure.firing import Firing, Method
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.rules.rule import Kind, firing_rule
 
@@ -18,6 +21,25 @@ def is_too_hot_for_its_vessel(profile: Profile, firing: Firing) -> str | None:
             limit = vessel_limit(profile.target, stage.vessel)
             if stage.temperature_c > limit.firing_c:
                 return f"{stage.temperature_c:g} °C is above {limit.firing_c:g} °C, where {limit.reason}"
+    return None
+
+
+@firing_rule("tube-pressure", Kind.UNSAFE)
+def could_burst_its_tube(profile: Profile, firing: Firing) -> str | None:
+    """All that can be gas in a sealed tube would pass `tube_pressure_bar` at some stage, in the room that it has."""
+    sealing = firing.sealing
+    if sealing is None or firing.conditions.method is Method.HYDRIDE_REDUCTION:  # whose reagents only make the parent
+        return None
+    contents = contents_of(profile, sealing.gas, firing.weighing.excess)
+    for stage in firing.stages:
+        if stage.vessel.is_sealed:
+            temperature_c = stage.temperature_c or USUAL_C
+            bar = pressure_bar(contents, sealing.room_ml_g, temperature_c, stage.cool_end_c)
+            if bar > MOST_BAR:
+                return (
+                    f"at {temperature_c:g} °C, a tube with {sealing.room_ml_g:g} mL for each gram could reach "
+                    f"{bar:.0f} bar, and is safe only to {MOST_BAR:g}"
+                )
     return None
 
 
@@ -67,4 +89,11 @@ def _wet_form(profile: Profile, firing: Firing, harm: str) -> str | None:
     return None
 
 
-RULES = (is_too_hot_for_its_vessel, is_too_hot_for_a_hydride, seals_an_additive_in, seals_water_in, is_spoiled_by_water)
+RULES = (
+    is_too_hot_for_its_vessel,
+    could_burst_its_tube,
+    is_too_hot_for_a_hydride,
+    seals_an_additive_in,
+    seals_water_in,
+    is_spoiled_by_water,
+)
