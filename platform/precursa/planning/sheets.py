@@ -56,7 +56,7 @@ def weighing_sheet(target: str, precursors: Sequence[str], options: WeighOptions
 
     cautions, steps = [objection.text for objection in plan.objections], tuple[Step, ...]()
     if plan.may_go_ahead:
-        cautions += safeguards_in_words(safeguards(profile, plan.firing.conditions))
+        cautions += safeguards_in_words(safeguards(profile, plan.firing))
         steps = render(plan.firing, plan.energetics.impurities)
     sheet = plan.firing.weighing.sheet
     assert sheet
