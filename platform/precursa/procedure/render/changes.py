@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from precursa.chemistry.wording import listed
 from precursa.procedure.firing import Care, Conditions, Firing, Method
+from precursa.procedure.render.bench import tube_size
 from precursa.procedure.render.words import in_gas
 
 
@@ -18,6 +19,10 @@ def changes_in_words(before: Firing, after: Firing) -> dict[str, str]:
         changes["atmosphere"] = f"Fire {'it' if new.gas.is_sealed_in else 'and cool'} {in_gas(new.gas)}."
     if new.hottest_c and new.hottest_c != old.hottest_c:
         changes["temperature"] = f"{'Melt' if new.method is Method.MELT else 'Fire'} at {new.hottest_c:g} °C."
+    sealing = None if new.method is Method.HYDRIDE_REDUCTION else after.sealing
+    if changes and sealing and sealing.holds_gas:  # the tube of the run may not stand these changes
+        last = list(changes)[-1]
+        changes[last] += f" {tube_size(sealing)}"
     if _has_powder_bed(after) and not _has_powder_bed(before):
         changes["powder bed"] = "Bury the pellet in a powder bed of its own mixture, under a lid."
 
