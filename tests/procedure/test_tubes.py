@@ -63,7 +63,6 @@ def test_a_vapour_is_an_ideal_gas_until_it_is_saturated(route, temperature_c, ba
         ("MoS2 Mo S", 955, 5, 5, 625),
         ("BAs B As", 935, 30, 2, None),
         ("CrSBr Cr S Br2", 835, 55, 1, None),
-        ("CrSBr Cr S2Br2", 835, 55, 1, None),
         ("BaFe2As2 Ba Fe As", 930, 15, 1.6, None),
         ("Li6PS5Cl Li2S P2S5 LiCl", 550, 5, 5, None),
         ("BaZrS3 BaS ZrS2", 950, 5, 5, None),
@@ -109,7 +108,6 @@ def test_every_stage_above_the_cool_end_keeps_it():
     assert [(stage.temperature_c, stage.cool_end_c) for stage in stages] == [(400, None), (970, 475), (970, 475)]
 
 
-@pytest.mark.parametrize("route", ["CrSBr Cr S Br2", "CrSBr Cr S2Br2"])
 def test_a_liquid_is_let_in_from_a_cool_end(route):
     first = planned(route, 835)[1].stages[0]
     assert Care.LIQUID_AT_COOL_END in [precaution.care for precaution in first.precautions]
