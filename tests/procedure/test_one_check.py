@@ -17,7 +17,15 @@ from precursa.knowledge.gases import Atmosphere
 from precursa.planning.details import balance_of
 from precursa.planning.search import SetSearch
 from precursa.planning.sieve import Sieve
-from precursa.procedure.check import RULES, can_be_offered, check, dangers, first_danger
+from precursa.procedure.check import (
+    RULES,
+    can_be_offered,
+    check,
+    concerns_no_rule,
+    dangers,
+    first_danger,
+    meets_no_danger,
+)
 from precursa.procedure.choose.firing import choose
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.rules.cautions import CAUTIONS
@@ -112,15 +120,19 @@ def test_ranking_refuses_just_what_the_check_of_the_whole_firing_does_whatever_t
         assert can_be_offered(*pair) == (not dangers(check(profile, choose(profile, evidence)))), (pair, evidence)
 
 
-def test_the_sieve_clears_most_plain_sets_and_none_that_a_rule_refuses(predictor):
+def test_the_sieve_clears_most_plain_sets_and_changes_no_verdict(predictor):
     search, targets = SetSearch.of(predictor.bundle, torch.device("cpu")), list(map(parse_target, TARGETS))
     read, sieve = search.read(targets, None), Sieve(targets, list(map(target_bounds, targets)), search.by_token)
     cleared = {}
-    for row, (candidates, _) in zip(read.order, search.likeliest(read, read.order, 24, 24, sieve.cleared), strict=True):
-        cleared[TARGETS[row]] = [each.reagents for each in candidates if each.is_cleared]
-        for reagents in cleared[TARGETS[row]]:
-            assert is_feasible(targets[row], reagents)
-            assert first_danger(Profile(targets[row], reagents), ALL_TRAITS) is None, (TARGETS[row], reagents)
+    for row, (found, _) in zip(read.order, search.likeliest(read, read.order, 24, 24, sieve), strict=True):
+        target, candidates = targets[row], list(found)
+        cleared[TARGETS[row]] = [each for each in candidates if each.balances and concerns_no_rule(each.traits)]
+        for each in candidates:
+            balances = is_feasible(target, each.reagents)
+            assert balances or not each.balances
+            if balances:
+                in_full = first_danger(Profile(target, each.reagents), ALL_TRAITS) is None
+                assert meets_no_danger(target, each.reagents, each.traits) == in_full, (TARGETS[row], each.reagents)
     assert min(len(cleared[each]) for each in ("La0.7Sr0.3MnO3", "Y2O3:Eu", "Ce0.9Gd0.1O1.95", "LiFePO4")) >= 2
     assert cleared["CuFeS2"] == cleared["LaTiO2N"] == cleared["Tl2Ba2CuO6"] == []
 

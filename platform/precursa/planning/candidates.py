@@ -9,4 +9,5 @@ from precursa.chemistry.reagents.identity import Reagent
 class Candidate:
     reagents: tuple[Reagent, ...]
     probability: float
-    is_cleared: bool = False  # the sieve found that it balances and concerns no rule
+    traits: int | None = None  # by the bounds, if the sieve has added them up
+    balances: bool = False  # if the sieve could tell

@@ -9,6 +9,7 @@ from itertools import islice
 import torch
 
 from precursa.chemistry.formula import Formula
+from precursa.chemistry.reactions.feasibility import is_feasible
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.model.bundle import Bundle
 from precursa.model.inputs import Structures
@@ -19,9 +20,9 @@ from precursa.planning.limits import NO_LIMITS, Limits
 from precursa.planning.pages import FIRST_PAGE, page_ends, shares_among, with_tail
 from precursa.planning.repair import Request, needs_exact_oxygen, repaired_routes, sources_for
 from precursa.planning.results import Route
-from precursa.planning.search import WORTH_SIEVING, Clearing, Read, SetSearch
+from precursa.planning.search import WORTH_SIEVING, Read, SetSearch
 from precursa.planning.sieve import Sieve
-from precursa.procedure.check import can_be_offered
+from precursa.procedure.check import concerns_no_rule, meets_no_danger
 from precursa.procedure.rules.traits import target_bounds
 
 _CHUNK_ROWS = 8192  # featurized and sorted by length together
@@ -149,7 +150,7 @@ class Ranker:
                 growing.append(rankings[row])
         if to_repair:
             self._repair(search, read, to_repair, page_ends(top)[-1], limits)
-        sieve = Sieve(targets, bounds, search.by_token).cleared if len(targets) >= WORTH_SIEVING else None
+        sieve = Sieve(targets, bounds, search.by_token) if len(targets) >= WORTH_SIEVING else None
         for end in page_ends(top):
             self._add_page(search, read, sieve, growing, end, limits)
             growing = [ranking for ranking in growing if len(ranking.found) == end]
@@ -158,7 +159,7 @@ class Ranker:
         return [self._calibrated(ranking.found) for ranking in rankings]
 
     def _add_page(
-        self, search: SetSearch, read: Read, sieve: Clearing | None, rankings: list[_Ranking], end: int, limits: Limits
+        self, search: SetSearch, read: Read, sieve: Sieve | None, rankings: list[_Ranking], end: int, limits: Limits
     ) -> None:
         """Lengthen each list to `end` routes, searching more widely for those that fall short."""
         earlier = {ranking.row: ranking.found for ranking in rankings}
@@ -226,16 +227,22 @@ class Ranker:
 def _first_feasible(ranking: _Ranking, candidates: Iterator[Candidate], count: int) -> list[Candidate]:
     found = []
     for candidate in candidates:
-        if not candidate.is_cleared:
-            verdict = ranking.verdicts.get(candidate.reagents)
-            if verdict is None:
-                verdict = ranking.verdicts[candidate.reagents] = can_be_offered(ranking.target, candidate.reagents)
-            if not verdict:
-                continue
+        is_cleared = candidate.balances and concerns_no_rule(candidate.traits)
+        if not is_cleared and not _can_be_offered(ranking, candidate):
+            continue
         found.append(candidate)
         if len(found) == count:
             break
     return found
+
+
+def _can_be_offered(ranking: _Ranking, candidate: Candidate) -> bool:
+    target, reagents = ranking.target, candidate.reagents
+    verdict = ranking.verdicts.get(reagents)
+    if verdict is None:
+        balances = candidate.balances or is_feasible(target, reagents)
+        verdict = ranking.verdicts[reagents] = balances and meets_no_danger(target, reagents, candidate.traits)
+    return verdict
 
 
 def _within(limits: Limits, target: Formula, candidates: Iterator[Candidate]) -> Iterator[Candidate]:

@@ -1,7 +1,7 @@
 """The first stage: from targets to the sets that the network finds likeliest, whether or not they can work."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -23,11 +23,11 @@ from precursa.model.network import Encoded, Network
 from precursa.model.search import search
 from precursa.planning.candidates import Candidate
 from precursa.planning.limits import NO_LIMITS, Limits
+from precursa.planning.sieve import Sieve, Sifted
 
 _BATCH_BEAMS = {"cpu": 9216, "gpu": 16384}  # on a CPU, more no longer stay in cache
 WORTH_SIEVING = 16  # rows; fewer are judged faster one set at a time
-_ENCODED_ONCE = 64  # rows
-Clearing = Callable[[NDArray[np.int64], NDArray[np.int64]], NDArray[np.bool_]]  # see `Sieve.cleared`
+_ENCODED_ONCE = 64
 
 
 class Read(NamedTuple):
@@ -118,7 +118,7 @@ class SetSearch:
         return self.encode(batch_of(read.rows, chosen))
 
     def likeliest(
-        self, read: Read, pending: list[int], beams: int, keep: int, sieve: Clearing | None = None
+        self, read: Read, pending: list[int], beams: int, keep: int, sieve: Sieve | None = None
     ) -> Iterator[Proposed]:
         """For each pending row, its sets with raw probabilities, best first."""
         network = self.network
@@ -136,13 +136,10 @@ class SetSearch:
             )
             scores, paths, may_be_more = (each.cpu().numpy() for each in found)
             is_reordered = not network.ordered or network.config.length_penalty
+            sifted = None
             if sieve and len(index) >= WORTH_SIEVING and not is_reordered:
-                cleared = sieve(index, paths)
-            else:
-                cleared = np.zeros(scores.shape, dtype=bool)
-            for candidates, has_more in zip(
-                self._candidates(scores, paths, cleared), may_be_more.tolist(), strict=True
-            ):
+                sifted = sieve.sift(index, paths)
+            for candidates, has_more in zip(self._candidates(scores, paths, sifted), may_be_more.tolist(), strict=True):
                 yield Proposed(self._distinct(candidates) if is_reordered else candidates, has_more)
 
     @cached_property
@@ -161,18 +158,21 @@ class SetSearch:
         return (supplied[rows["elements"].long()] | ~rows["needed"]).all(1).tolist()
 
     def _candidates(
-        self, scores: NDArray[np.float32], paths: NDArray[np.int64], cleared: NDArray[np.bool_]
+        self, scores: NDArray[np.float32], paths: NDArray[np.int64], sifted: Sifted | None
     ) -> Iterator[Iterator[Candidate]]:
         """Each row's sets. They are cut from flat lists only as they are asked for, as most never are."""
         found = scores > -math.inf
         paths = paths[found]
         reagents = tuple(self.by_token[paths[paths > 0]].tolist())
         bounds = [0, *np.count_nonzero(paths, axis=1).cumsum().tolist()]
-        probabilities, is_cleared = np.exp(scores[found], dtype=float).tolist(), cleared[found].tolist()
+        probabilities = np.exp(scores[found], dtype=float).tolist()
+        traits = sifted.traits[found].tolist() if sifted else [None] * len(paths)
+        balances = sifted.balances[found].tolist() if sifted else [False] * len(paths)
 
         def of_a_row(first: int, last: int) -> Iterator[Candidate]:
             for place in range(first, last):
-                yield Candidate(reagents[bounds[place] : bounds[place + 1]], probabilities[place], is_cleared[place])
+                its_reagents = reagents[bounds[place] : bounds[place + 1]]
+                yield Candidate(its_reagents, probabilities[place], traits[place], balances[place])
 
         first = 0
         for last in found.sum(1).cumsum().tolist():

@@ -1,10 +1,11 @@
-"""Finds, for a whole search at once, the sets that concern no rule, so that only the others are checked one by one.
+"""Adds up the traits of all the sets of a search at once, so that only those that concern a rule are checked.
 
-It adds up the traits and the bounds of `procedure/rules/traits.py` on arrays. It looks only at reagents that each
-bring one element. Such a set balances, since the search gives each element a source.
+It uses the bounds of `procedure/rules/traits.py`, on arrays. It also marks the sets that are sure to balance: those of
+an ordinary oxide or an alloy whose reagents each bring one element, since the search gives each element a source.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +14,21 @@ from precursa.chemistry.formula import Formula
 from precursa.chemistry.reactions.equations import GASEOUS
 from precursa.features.compositions import NO_ELEMENT, padded_elements
 from precursa.features.frozen import INDEX
-from precursa.procedure.check import rules_on_routes
 from precursa.procedure.profile.reagent import reagent_profile
 from precursa.procedure.rules.traits import (
-    ALL_TRAITS,
-    GASES_MATTER,
     MAY_BE_UPHILL,
+    MAY_TAKE_UP_GAS,
     NO_BOUND_HOLDS,
     TargetBounds,
     reagent_bounds,
 )
 
 _NOT_YET_READ = -1
+
+
+class Sifted(NamedTuple):
+    traits: NDArray[np.int64]  # [rows, sets]
+    balances: NDArray[np.bool_]  # True where the set is sure to
 
 
 class Sieve:
@@ -40,23 +44,22 @@ class Sieve:
         self._spare_energy_ev = np.array([each.spare_energy_ev for each in bounds])
         self._spare_charge = np.array([each.spare_charge for each in bounds])
         self._upset_by = np.array([each.upset_by for each in bounds])
-        self._has_bounds = self._target_traits & NO_BOUND_HOLDS == 0
 
         # The same of each reagent, filled in as it first comes up.
         self._by_token = by_token
         self._element = np.full(len(by_token), _NOT_YET_READ)
         self._element[0] = NO_ELEMENT
         self._traits = np.zeros(len(by_token), dtype=np.int64)
+        self._brings_one_element = np.ones(len(by_token), dtype=bool)
         self._energy_ev, self._charge = np.zeros(len(by_token)), np.zeros(len(by_token))
 
-    def cleared(self, rows: NDArray[np.int64], paths: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """[rows, sets]: whether each set may be offered as it is. `paths` is [rows, sets, steps] tokens."""
-        longest = max(paths.any((0, 1)).sum(), 1)
-        paths = np.where(self._has_bounds[rows, None, None], paths[:, :, :longest], 0)
+    def sift(self, rows: NDArray[np.int64], paths: NDArray[np.int64]) -> Sifted:
+        """`paths` is [rows, sets, steps] tokens."""
+        paths = paths[:, :, : max(paths.any((0, 1)).sum(), 1)]
         for token in np.flatnonzero(np.bincount(paths[self._element.take(paths) == _NOT_YET_READ])).tolist():
             self._read(token)
 
-        by_element = np.zeros((len(rows), NO_ELEMENT + 1))
+        by_element = np.ones((len(rows), NO_ELEMENT + 1))
         np.put_along_axis(by_element, self._elements[rows], self._amounts[rows], axis=1)
         atoms = by_element[np.arange(len(rows))[:, None, None], self._element.take(paths)]
         cost_ev = (atoms * self._energy_ev.take(paths)).sum(2)
@@ -64,17 +67,14 @@ class Sieve:
 
         traits = np.bitwise_or.reduce(self._traits.take(paths), axis=2) | self._target_traits[rows, None]
         traits[traits & self._upset_by[rows, None] > 0] |= NO_BOUND_HOLDS
+        balances = (traits & NO_BOUND_HOLDS == 0) & self._brings_one_element.take(paths).all(2) & (paths[:, :, 0] > 0)
         traits[cost_ev > self._spare_energy_ev[rows, None]] |= MAY_BE_UPHILL
-        traits[cost_charge > self._spare_charge[rows, None]] |= GASES_MATTER
-        needs = np.unique([rule.needs for rule in rules_on_routes(ALL_TRAITS)])
-        concerns_a_rule = (traits[:, :, None] & needs == needs).any(2)
-        is_cleared: NDArray[np.bool_] = ~concerns_a_rule & (paths[:, :, 0] > 0)
-        return is_cleared
+        traits[cost_charge > self._spare_charge[rows, None]] |= MAY_TAKE_UP_GAS
+        return Sifted(traits, balances)
 
     def _read(self, token: int) -> None:
         one = self._by_token[token]
         bounds = reagent_bounds(reagent_profile(one))
-        brings_one_element = len(one.elements - GASEOUS) == 1
-        self._traits[token] = bounds.traits if brings_one_element else ALL_TRAITS
-        self._element[token] = INDEX[bounds.element]
+        self._traits[token], self._element[token] = bounds.traits, INDEX[bounds.element]
         self._energy_ev[token], self._charge[token] = bounds.energy_ev, bounds.charge
+        self._brings_one_element[token] = len(one.elements - GASEOUS) == 1

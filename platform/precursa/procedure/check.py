@@ -12,7 +12,7 @@ from precursa.procedure.profile.route import Profile
 from precursa.procedure.rules import apparatus, atmosphere, by_products, energy, mixture
 from precursa.procedure.rules.cautions import CAUTIONS
 from precursa.procedure.rules.rule import FiringRule, Kind, Rule, SetRule
-from precursa.procedure.rules.traits import traits_of
+from precursa.procedure.rules.traits import MAY_TAKE_UP_GAS, narrowed, traits_of
 from precursa.procedure.types import Objection, Severity
 
 # In the order in which they are asked, the cheap and the plain causes first.
@@ -67,13 +67,26 @@ def unsafe_mixture(profile: Profile) -> Objection | None:
 
 
 def can_be_offered(target: Formula, reagents: Sequence[Reagent]) -> bool:
-    """Whether a set balances and meets no danger.
+    """Whether a set balances and meets no danger."""
+    return is_feasible(target, reagents) and meets_no_danger(target, reagents)
 
-    An implausible formula has no chemistry to judge by, so its sets need only balance. Benchmarks rank such formulas.
+
+def meets_no_danger(target: Formula, reagents: Sequence[Reagent], by_the_bounds: int | None = None) -> bool:
+    """For a set that balances. `by_the_bounds` are its traits, if the sieve has added them up.
+
+    An implausible formula has no chemistry to judge by, so its sets meet none. Benchmarks rank such formulas.
     """
-    if not is_feasible(target, reagents):
-        return False
-    return first_danger(Profile(target, reagents)) is None or is_implausible(target)
+    if concerns_no_rule(by_the_bounds):
+        return True
+    profile = Profile(target, reagents)
+    traits = None if by_the_bounds is None else narrowed(profile, by_the_bounds)
+    return first_danger(profile, traits) is None or is_implausible(target)
+
+
+@cache
+def concerns_no_rule(by_the_bounds: int | None) -> bool:
+    """Whether the sieve's traits, if there are any, are enough to pass a set."""
+    return by_the_bounds is not None and not by_the_bounds & MAY_TAKE_UP_GAS and not rules_on_routes(by_the_bounds)
 
 
 def dangers(objections: Iterable[Objection]) -> list[Objection]:

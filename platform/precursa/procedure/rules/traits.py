@@ -68,11 +68,13 @@ class Trait(IntFlag):
     # Of either, or from a bound.
     GASES_MATTER = auto()
     MAY_BE_UPHILL = auto()
+    MAY_TAKE_UP_GAS = auto()  # and if it does, its gases matter
 
 
 ALL_TRAITS = int(~Trait(0))
 GASES_MATTER = int(Trait.GASES_MATTER)  # as plain integers, which are combined twenty times as fast
 MAY_BE_UPHILL = int(Trait.MAY_BE_UPHILL)
+MAY_TAKE_UP_GAS = int(Trait.MAY_TAKE_UP_GAS)
 NO_BOUND_HOLDS = GASES_MATTER | MAY_BE_UPHILL
 _BOILS = int(Trait.BOILS)
 _OF_A_HAZARDOUS_MIXTURE = int(
@@ -100,11 +102,28 @@ _UNUSUAL_OXIDE = TargetBounds(NO_BOUND_HOLDS)
 
 
 def traits_of(profile: Profile) -> int:
-    """The traits of a route. `planning/sieve.py` adds up the same bounds on arrays."""
-    target = profile.target
-    traits, spare_energy_ev, spare_charge, upset_by = _bounds_of_a_profile(target)
+    """The traits of a route."""
+    traits = _by_the_bounds(profile)
     if profile.batch.additives or profile.solid_by_products:  # which ranking never sees
         traits |= _OF_A_HAZARDOUS_MIXTURE
+    if profile.balance and not profile.is_direct_reaction:
+        return traits & ~NO_BOUND_HOLDS  # the rules on gases and energies do not cover it
+    return narrowed(profile, traits)
+
+
+def narrowed(profile: Profile, traits: int) -> int:
+    """The traits that the bounds gave, with those that they left open settled by the gases of the reaction."""
+    if not profile.target.has_oxygen:
+        return traits if traits & NO_BOUND_HOLDS and _may_involve_gas(profile, traits) else traits & ~NO_BOUND_HOLDS
+    if traits & MAY_TAKE_UP_GAS and _takes_up_gas(profile):
+        return traits | GASES_MATTER
+    return traits
+
+
+def _by_the_bounds(profile: Profile) -> int:
+    """`planning/sieve.py` adds up the same bounds on arrays."""
+    target = profile.target
+    traits, spare_energy_ev, spare_charge, upset_by = _bounds_of_a_profile(target)
     cost_ev = cost_charge = 0.0
     for one in profile.reagents:
         bounds = reagent_bounds(one)
@@ -112,17 +131,12 @@ def traits_of(profile: Profile) -> int:
         atoms = target.amounts.get(bounds.element, 1.0)
         cost_ev += atoms * bounds.energy_ev
         cost_charge += atoms * bounds.charge
-
-    if profile.balance and not profile.is_direct_reaction:
-        return traits & ~NO_BOUND_HOLDS  # the rules on gases and energies do not cover it
     if traits & upset_by:
         traits |= NO_BOUND_HOLDS
-    if traits & NO_BOUND_HOLDS and not target.has_oxygen and not _may_involve_gas(profile, traits):
-        return traits & ~NO_BOUND_HOLDS
     if cost_ev > spare_energy_ev:
         traits |= MAY_BE_UPHILL
-    if cost_charge > spare_charge and _takes_up_gas(profile):
-        traits |= GASES_MATTER
+    if cost_charge > spare_charge:
+        traits |= MAY_TAKE_UP_GAS
     return traits
 
 
