@@ -108,7 +108,8 @@ def test_every_stage_above_the_cool_end_keeps_it():
     assert [(stage.temperature_c, stage.cool_end_c) for stage in stages] == [(400, None), (970, 475), (970, 475)]
 
 
-def test_a_liquid_is_let_in_from_a_cool_end(route):
+def test_a_liquid_is_let_in_from_a_cool_end():
+    route = "CrSBr Br2 Cr S"
     first = planned(route, 835)[1].stages[0]
     assert Care.LIQUID_AT_COOL_END in [precaution.care for precaution in first.precautions]
 
