@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
 from math import inf
+from typing import NamedTuple
 
 from numpy import format_float_positional
 
@@ -117,7 +118,12 @@ def balance_moles(target: Formula, reagents: Sequence[Reagent], ratio: Mapping[s
     return Balance(target, moles, tuple(notes))
 
 
-def any_moles(target: Formula, reagents: Sequence[Reagent]) -> dict[Reagent, float]:
+class Solution(NamedTuple):
+    moles: dict[Reagent, float]
+    is_unique: bool
+
+
+def any_solution(target: Formula, reagents: Sequence[Reagent]) -> Solution:
     """One choice of moles that makes a mole of the target, even if they are not unique.
 
     An amount that stays open is taken as large as it can be, within a factor of four. Raises `InputError` if the set
@@ -125,13 +131,14 @@ def any_moles(target: Formula, reagents: Sequence[Reagent]) -> dict[Reagent, flo
     """
     exact = moles_by_inspection(target.anhydrous(), reagents)
     if exact:
-        return exact
+        return Solution(exact, is_unique=True)
     amounts, _ = _settled_amounts(target, reagents, None)
     values = amounts.values()
+    is_unique = None not in values
     while None in values:
         amounts = _with_large_amount(amounts, values.index(None), max(target.amounts.values()))
         values = amounts.values()
-    return {one: value or 0.0 for one, value in zip(reagents, values, strict=True)}
+    return Solution({one: value or 0.0 for one, value in zip(reagents, values, strict=True)}, is_unique)
 
 
 def _with_large_amount(amounts: Amounts, column: int, most: float) -> Amounts:

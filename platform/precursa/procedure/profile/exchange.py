@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from precursa.chemistry.elements import ALKALI, GAS_FORMING, HALOGENS
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
-from precursa.chemistry.reactions.balancing import any_moles
+from precursa.chemistry.reactions.balancing import any_solution
 from precursa.chemistry.reactions.byproducts import LEAK, byproducts
 from precursa.chemistry.reagents.volatiles import ammonium
 from precursa.errors import InputError
@@ -75,7 +75,7 @@ def gases_with_open_amounts(target: TargetProfile, reagents: Sequence[ReagentPro
         return gases
     host = Formula.of({element: amount for element, amount in target.amounts.items() if element not in dopants})
     try:
-        moles = any_moles(host, [one.reagent for one in reagents if dopants.isdisjoint(one.elements)])
+        moles, _ = any_solution(host, [one.reagent for one in reagents if dopants.isdisjoint(one.elements)])
     except InputError:  # the host leans on a dopant's source, which only matters where no gas makes up the difference
         if target.tolerance.reducing_gas is None:
             gases["O2"] = -host.amounts.get("O", 0)

@@ -1,11 +1,12 @@
 """A target with one set of reagents. Each fact is worked out when it is first asked for."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.formula import Formula
-from precursa.chemistry.reactions.balancing import Balance, any_moles, balance_moles
+from precursa.chemistry.reactions.balancing import Balance, Solution, any_solution
 from precursa.chemistry.reactions.byproducts import byproducts
 from precursa.chemistry.reactions.practice import Practice
 from precursa.chemistry.reagents.identity import Reagent, by_name, reagent
@@ -74,26 +75,22 @@ class Profile:
     @property
     def fixed_moles(self) -> Mapping[Reagent, float] | None:
         """The moles of each reagent for one of the target, unless an amount or a ratio is open."""
-        if self.balance:
-            return self.balance.moles
-        if self.target.formula.unknown:
-            return None
-        try:
-            return balance_moles(self.target.formula, by_name(self.plain_reagents)).moles
-        except InputError:
-            return None
+        moles, is_unique = self._solution
+        return moles if is_unique else None
 
-    @cached_property
+    @property
     def moles(self) -> Mapping[Reagent, float]:
         """One way to balance the set, which is the same in any order; empty if the target has an unknown amount."""
+        return self._solution.moles
+
+    @cached_property
+    def _solution(self) -> Solution:
         if self.balance:
-            return self.balance.moles
-        if self.target.formula.unknown:
-            return {}
-        try:
-            return any_moles(self.target.formula, by_name(self.plain_reagents))
-        except InputError:
-            return {}
+            return Solution(self.balance.moles, is_unique=True)
+        if not self.target.formula.unknown:
+            with suppress(InputError):
+                return any_solution(self.target.formula, by_name(self.plain_reagents))
+        return Solution({}, is_unique=False)
 
     @cached_property
     def released(self) -> Mapping[str, float]:
@@ -120,7 +117,7 @@ class Profile:
     def suitable(self) -> SuitableGases:
         return suitable_gases(self.target, self.reagents, self.exchange)
 
-    @property
+    @cached_property
     def usual_gas(self) -> Gas:
         return self.suitable.gases[0]
 
