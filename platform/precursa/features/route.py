@@ -98,7 +98,7 @@ def _stoichiometry(compositions: Compositions) -> np.ndarray:
     atoms = np.where(is_whole.any(1), is_whole.argmax(1) + 1, _MOST_ATOMS)
     cations = shares * ~IS_GAS_FORMING[elements]
     cation_share = cations.sum(1).clip(1e-9)
-    oxygen_share = (shares * (elements == INDEX["O"])).sum(1)
+    oxygen_share = np.where(elements == INDEX["O"], shares, 0).sum(1)
     columns = [
         (shares > 0).sum(1).clip(max=8),
         is_whole.any(1),

@@ -56,10 +56,10 @@ def balance_of(target: Formula, reagents: Sequence[Reagent], ratios: Ratio) -> B
     if target.unknown:
         return Balanced(None, f"the amount of {', '.join(sorted(target.unknown))} is not given")
     shares = dict(ratios[one] for one in reagents if one in ratios) if ratios else {}
+    if len(shares) == 1:  # it is meant for another route
+        shares = {}
     try:
-        return Balanced(
-            balance_moles(target, reagents, shares if len(shares) > 1 else None)
-        )  # one is for another route
+        return Balanced(balance_moles(target, reagents, shares))
     except InputError as error:
         return Balanced(None, str(error))
 

@@ -52,18 +52,12 @@ def check(profile: Profile, firing: Firing, traits: int | None = None) -> tuple[
 
 def first_danger(profile: Profile, traits: int | None = None) -> Objection | None:
     """The first danger that `check` would find in the route's usual firing, which need not be chosen for this."""
-    for rule in rules_on_routes(traits_of(profile) if traits is None else traits):
-        if reason := rule.reason(profile, None):
-            return _objection(rule, reason, has_worked=False)
-    return None
+    return _first_objection(rules_on_routes(traits_of(profile) if traits is None else traits), profile)
 
 
 def unsafe_mixture(profile: Profile) -> Objection | None:
     """What makes the reagents dangerous to put together, for a set that has no balance to judge anything else by."""
-    for rule in mixture.RULES_WITHOUT_A_BALANCE:
-        if reason := rule.reason(profile, None):
-            return _objection(rule, reason, has_worked=False)
-    return None
+    return _first_objection(mixture.RULES_WITHOUT_A_BALANCE, profile)
 
 
 def can_be_offered(target: Formula, reagents: Sequence[Reagent]) -> bool:
@@ -103,6 +97,13 @@ def rules_on_routes(traits: int) -> tuple[Rule, ...]:
 def _rules_on_firings(traits: int) -> tuple[Rule, ...]:
     """The traits say nothing of a gas that is not the usual one, so only rules on the set itself can be skipped."""
     return tuple(rule for rule in RULES if not isinstance(rule, SetRule) or traits & rule.needs == rule.needs)
+
+
+def _first_objection(rules: Iterable[Rule], profile: Profile) -> Objection | None:
+    for rule in rules:
+        if reason := rule.reason(profile, None):
+            return _objection(rule, reason, has_worked=False)
+    return None
 
 
 def _objection(rule: Rule, reason: str, has_worked: bool) -> Objection:

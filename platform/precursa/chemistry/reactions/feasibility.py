@@ -11,8 +11,7 @@ from collections.abc import Collection, Sequence
 
 from precursa.chemistry.elements import ALKALI, GAS_FORMING, INDEX
 from precursa.chemistry.formula import TRACE_PER_ATOM, Formula
-from precursa.chemistry.reactions.equations import ANIONS, CARBON, equate_elements
-from precursa.chemistry.reactions.equations import GASEOUS as GASEOUS
+from precursa.chemistry.reactions.equations import ANIONS, CARBON, GASEOUS, equate_elements
 from precursa.chemistry.reactions.furnace_gases import from_gas, is_ammonolysis, is_made_from_oxides
 from precursa.chemistry.reactions.inspection import balances_by_inspection
 from precursa.chemistry.reactions.linear import Amounts

@@ -6,8 +6,6 @@ from precursa.chemistry.elements import GAS_FORMING
 from precursa.chemistry.reagents.identity import Reagent
 from precursa.chemistry.reagents.volatiles import CURRENT_CLASSES, ElementClasses
 
-AMMONOLYSED = CURRENT_CLASSES.ammonolysed
-
 
 def from_gas(elements: Collection[str], classes: ElementClasses = CURRENT_CLASSES) -> frozenset[str]:
     """The elements that a furnace gas can give to a target of these elements."""

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from precursa.corpus.recipe import Recipe
 from precursa.knowledge.gases import Atmosphere
-from precursa.knowledge.temperatures import Limit
 from precursa.procedure.check import check, dangers
 from precursa.procedure.choose.firing import choose
-from precursa.procedure.choose.limits import vessel_limit
+from precursa.procedure.choose.limits import vessel_limits_passed
 from precursa.procedure.firing import Firing
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.types import Evidence, Objection, Wish
@@ -37,7 +36,8 @@ def granted(profile: Profile, evidence: Evidence, wish: Wish) -> Granted | Objec
         firing = choose(profile, evidence, attempt)
         found = dangers(check(profile, firing))
         overruled_by = overruled_by or next(iter(found), None)
-        limit = _lowest_limit_passed(profile, firing)
+        passed = [limit for _, limit in vessel_limits_passed(profile.target, firing)]
+        limit = min(passed, key=lambda limit: limit.firing_c, default=None)
         if limit and attempt.temperature_c and attempt.temperature_c > limit.firing_c:
             note = f"Held at {limit.firing_c:g} °C: {limit.reason}. Go hotter only in a vessel that is made for it."
             attempt = replace(attempt, temperature_c=limit.firing_c, temperature_note=note)
@@ -46,13 +46,3 @@ def granted(profile: Profile, evidence: Evidence, wish: Wish) -> Granted | Objec
         if not found:
             return Granted(attempt, firing, overruled_by)
     return found[0]
-
-
-def _lowest_limit_passed(profile: Profile, firing: Firing) -> Limit | None:
-    """Each stage is held to its own vessel, and not to that of a cooler stage."""
-    passed = []
-    for stage in firing.stages:
-        limit = vessel_limit(profile.target, stage.vessel)
-        if stage.temperature_c and stage.temperature_c > limit.firing_c:
-            passed.append(limit)
-    return min(passed, key=lambda limit: limit.firing_c, default=None)

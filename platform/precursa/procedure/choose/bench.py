@@ -6,7 +6,7 @@ from precursa.knowledge.elements import element_class
 from precursa.knowledge.gases import AIR, VACUUM
 from precursa.knowledge.thresholds import threshold
 from precursa.knowledge.vessels import ALUMINA_CRUCIBLE
-from precursa.procedure.choose.charge import Charge, names_of
+from precursa.procedure.choose.charge import Charge, names_of, place_for
 from precursa.procedure.firing import BenchWork, Drying, Place, Task, WeighingOut
 from precursa.procedure.profile.hydrolysis import REACTIVE_METALS
 
@@ -46,12 +46,12 @@ def weighing_out(charge: Charge) -> WeighingOut:
         masses_g = {form: mass_g for form, mass_g in weighing.sheet.grams.items() if form not in gases}
     left_out = [(element, share) for element, share in weighing.suggested_excess.items() if element not in weighed_in]
     air_sensitive = tuple([one.name for one in charge.solids if one.needs_glovebox])
-    place = charge.place(in_glovebox=bool(air_sensitive))
+    place = place_for(in_glovebox=bool(air_sensitive))
     return WeighingOut(names_of(charge.solids), tuple(masses_g.items()), air_sensitive, place, tuple(left_out))
 
 
 def mixing(charge: Charge) -> BenchWork:
-    place, solids = charge.place(charge.needs_glovebox), names_of(charge.solids)
+    place, solids = place_for(charge.needs_glovebox), names_of(charge.solids)
     soft = tuple([one.name for one in charge.bulk if one.is_soft])
     has_flammable_powder = any(one.is_flammable_powder for one in charge.bulk)
     if len(solids) == 1:

@@ -43,9 +43,6 @@ class Charge:
     def is_toxic(self) -> bool:
         return self.enclosure is not Place.BENCH
 
-    def place(self, in_glovebox: bool) -> Place:
-        return Place.GLOVEBOX if in_glovebox else self.enclosure
-
 
 def charge_of(profile: Profile, conditions: Conditions, weighing: Weighing, wish: Wish) -> Charge:
     target = profile.target
@@ -67,6 +64,11 @@ def charge_of(profile: Profile, conditions: Conditions, weighing: Weighing, wish
         needs_glovebox=reagent_needs_glovebox or product_needs_glovebox,
         enclosure=enclosure_for(profile),
     )
+
+
+def place_for(in_glovebox: bool) -> Place:
+    """Where air allows the work to be done. `enclosed` then moves it, if the charge is toxic."""
+    return Place.GLOVEBOX if in_glovebox else Place.BENCH
 
 
 def names_of(reagents: Iterable[ReagentProfile]) -> tuple[str, ...]:

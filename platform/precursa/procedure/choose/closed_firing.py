@@ -11,7 +11,7 @@ from precursa.knowledge.gases import AIR, ARGON, OXYGEN_FROM_SOLID
 from precursa.knowledge.thresholds import threshold
 from precursa.knowledge.vessels import ARC_HEARTH, AUTOCLAVE, GRAPHITE_DIE, SILICA_TUBE, TANTALUM_FOIL, Vessel
 from precursa.procedure.choose.bench import PRESS, can_be_pressed, mixing
-from precursa.procedure.choose.charge import CAREFUL_RAMP, SLOW_RAMP, USUAL_RAMP, Charge, names_of
+from precursa.procedure.choose.charge import CAREFUL_RAMP, SLOW_RAMP, USUAL_RAMP, Charge, names_of, place_for
 from precursa.procedure.choose.conditions import first_firing_hours
 from precursa.procedure.choose.methods import is_storage_alloy
 from precursa.procedure.choose.open_firing import cooling
@@ -67,7 +67,7 @@ def sealed_tube(charge: Charge) -> Iterator[Operation]:
     first = Stage(Purpose.REACT_IN_TUBE, conditions.gas, vessel, temperature_c, hours, CAREFUL_RAMP, cooling=opening)
     warming = _with_vapour_holds(first, charge, sealing)
     yield from warming
-    yield Regrinding(charge.place(in_glovebox))
+    yield Regrinding(place_for(in_glovebox))
     if is_fired_once:
         return
 
@@ -83,7 +83,7 @@ def sealed_tube(charge: Charge) -> Iterator[Operation]:
     second_firing = PRESS, BenchWork(Task.RESEAL, vessel=vessel), _with_cool_end(again, sealing)
     yield from second_firing
     if charge.wish.extra_regrind:
-        yield Regrinding(charge.place(in_glovebox))
+        yield Regrinding(place_for(in_glovebox))
         yield from second_firing
 
 
@@ -113,7 +113,7 @@ def melt(charge: Charge) -> Iterator[Operation]:
     if sealing:
         annealing = _with_cool_end(annealing, sealing)
     yield annealing
-    yield Regrinding(charge.place(charge.product_needs_glovebox))
+    yield Regrinding(place_for(charge.product_needs_glovebox))
     if charge.wish.extra_regrind:
         yield PRESS
         if gas.is_sealed_in:

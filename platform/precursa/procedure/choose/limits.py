@@ -1,5 +1,7 @@
 """How hot the vessel, the gas and a free metal allow a firing to be."""
 
+from collections.abc import Iterator
+
 from precursa.chemistry.elements import ALKALI, NON_METALS
 from precursa.energetics.melting import listed_points
 from precursa.knowledge.gases import AMMONIA, Gas
@@ -7,6 +9,7 @@ from precursa.knowledge.temperatures import LIMITS, Limit
 from precursa.knowledge.thresholds import threshold
 from precursa.knowledge.vessels import Vessel
 from precursa.procedure.choose.vessels import tube_vessel
+from precursa.procedure.firing import Firing
 from precursa.procedure.profile.composition import atoms_among
 from precursa.procedure.profile.route import Profile
 from precursa.procedure.profile.target import TargetProfile
@@ -33,6 +36,15 @@ def vessel_limit(target: TargetProfile, vessel: Vessel) -> Limit:
     if has_alkali and not vessel.is_welded:
         return LIMITS["alkali_in_silica"]
     return Limit(vessel.max_temperature_c, f"a sealed {vessel.name} softens", 0)
+
+
+def vessel_limits_passed(target: TargetProfile, firing: Firing) -> Iterator[tuple[float, Limit]]:
+    """The temperature in °C of each stage that is too hot for its own vessel, with what that vessel stands."""
+    for stage in firing.stages:
+        if stage.temperature_c and (stage.vessel.is_sealed or stage.temperature_c > stage.vessel.max_temperature_c):
+            limit = vessel_limit(target, stage.vessel)
+            if stage.temperature_c > limit.firing_c:
+                yield stage.temperature_c, limit
 
 
 def boiling_limit(profile: Profile) -> Limit | None:

@@ -10,7 +10,7 @@ from precursa.knowledge.gases import AIR, AMMONIA, ARGON, DILUTE_OXYGEN, GAS_HAZ
 from precursa.knowledge.thresholds import threshold
 from precursa.knowledge.vessels import ALUMINA_BOAT
 from precursa.procedure.choose.bench import PRESS, mixing
-from precursa.procedure.choose.charge import CAREFUL_RAMP, SLOW_RAMP, USUAL_C, USUAL_RAMP, Charge, names_of
+from precursa.procedure.choose.charge import CAREFUL_RAMP, SLOW_RAMP, USUAL_C, USUAL_RAMP, Charge, names_of, place_for
 from precursa.procedure.choose.conditions import first_firing_hours
 from precursa.procedure.choose.vessels import open_vessel
 from precursa.procedure.firing import Care, Cooling, Operation, Precaution, Purpose, Regrinding, Stage
@@ -47,7 +47,7 @@ def powder(charge: Charge) -> Iterator[Operation]:
         yield decomposition
         yield _regrinding_after(decomposition, charge)
     is_oxide = "O" in charge.target.host
-    place = charge.place(charge.product_needs_glovebox if is_oxide else charge.needs_glovebox)
+    place = place_for(charge.product_needs_glovebox if is_oxide else charge.needs_glovebox)
     if conditions.calcination_c and not conditions.sintering_c:
         yield from _calcination(charge, decomposition, cooling(charge))
         yield Regrinding(place, repeat_if_unreacted=True)
@@ -81,7 +81,7 @@ def ammonolysis(charge: Charge) -> Iterator[Operation]:
     conditions, vessel = charge.conditions, open_vessel(charge.target.host, AMMONIA, charge.hottest_or_usual_c)
     first = Stage(Purpose.AMMONOLYSE, AMMONIA, vessel, conditions.hottest_c, conditions.hours, USUAL_RAMP, tuple(traps))
     yield first
-    yield Regrinding(charge.place(charge.needs_glovebox), cools_in=AMMONIA)
+    yield Regrinding(place_for(charge.needs_glovebox), cools_in=AMMONIA)
     repeat = (Precaution(Care.REPEAT_UNTIL_CONSTANT),)
     yield replace(first, purpose=Purpose.AMMONOLYSE_AGAIN, precautions=repeat, cooling=cooling(charge))
 
@@ -133,7 +133,7 @@ def _decomposition(charge: Charge, next_stage_c: float) -> Stage | None:
 
 
 def _regrinding_after(decomposition: Stage, charge: Charge) -> Regrinding:
-    return Regrinding(charge.place(charge.needs_glovebox and decomposition.gas != AIR), cools_in=decomposition.gas)
+    return Regrinding(place_for(charge.needs_glovebox and decomposition.gas != AIR), cools_in=decomposition.gas)
 
 
 def _calcination(charge: Charge, decomposition: Stage | None, cools: Cooling | None) -> Iterator[Stage]:

@@ -38,7 +38,7 @@ def choose_weighing(profile: Profile, conditions: Conditions, wish: Wish) -> Wei
 
     dry = None
     if conditions.gas.atmosphere is Atmosphere.SEALED or profile.target.must_be_dry:
-        weighed = [one.reagent for one in (*profile.reagents, *profile.additives)]
+        weighed = [one.reagent for one in profile.mixture]
         dry = dry_bottles(weighed, batch.stock, batch.required_forms)
     hydrates = tuple(dry.hydrates) if dry else ()
     if balance is None or batch.grams is None:
@@ -61,7 +61,7 @@ def _suggested_sheet(
     batch = profile.batch
     stock, required, purity = batch.stock, batch.required_forms, {}
     if batch.purity:
-        weighed = {one.reagent for one in (*profile.reagents, *profile.additives)}
+        weighed = {one.reagent for one in profile.mixture}
         purity = {label: share for label, share in batch.purity.items() if reagent(label) in weighed}
     if dry:
         stock = dry.stock

@@ -76,7 +76,10 @@ def melting_point_of(target: Formula) -> MeltingPoint:
     anions_by_kind = [kind & may_be_anions for kind in KINDS]
 
     def weight(anions: frozenset[str]) -> float:
-        return atoms_among(host, anions) * (_NITROGEN_WEIGHT if "N" in anions else 1)
+        atoms = atoms_among(host, anions)
+        if "N" in anions:
+            return _NITROGEN_WEIGHT * atoms
+        return atoms
 
     main_anions = max(anions_by_kind, key=weight)
     left_out = left_out.union(*anions_by_kind) - main_anions

@@ -4,7 +4,7 @@ from precursa.chemistry.reagents.bottles import Bottle
 from precursa.knowledge.gases import Atmosphere
 from precursa.procedure.choose.charge import USUAL_C
 from precursa.procedure.choose.hydrates import dries_cleanly, is_wet
-from precursa.procedure.choose.limits import vessel_limit
+from precursa.procedure.choose.limits import vessel_limits_passed
 from precursa.procedure.choose.methods import reduction_window
 from precursa.procedure.choose.tubes import MOST_BAR
 from precursa.procedure.choose.vapours import contents_of, pressure_bar
@@ -16,11 +16,8 @@ from precursa.procedure.rules.rule import Kind, firing_rule
 @firing_rule("vessel-too-hot", Kind.UNSAFE)
 def is_too_hot_for_its_vessel(profile: Profile, firing: Firing) -> str | None:
     """A stage is hotter than its vessel stands. Silica stands less with the vapour of an alkali metal in it."""
-    for stage in firing.stages:
-        if stage.temperature_c and (stage.vessel.is_sealed or stage.temperature_c > stage.vessel.max_temperature_c):
-            limit = vessel_limit(profile.target, stage.vessel)
-            if stage.temperature_c > limit.firing_c:
-                return f"{stage.temperature_c:g} °C is above {limit.firing_c:g} °C, where {limit.reason}"
+    for temperature_c, limit in vessel_limits_passed(profile.target, firing):
+        return f"{temperature_c:g} °C is above {limit.firing_c:g} °C, where {limit.reason}"
     return None
 
 
